@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev]"
+	touch $@
+
+demo: install
+	$(BIN)/reprobot demo
+
+test: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: install
+	{ echo "# Compiled from pyproject.toml by 'make lock'."; \
+	  echo "# TensorFlow is not here: it is installed for each report, inside the sandbox."; \
+	  $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml; \
+	} > requirements.new
+	mv requirements.new requirements.txt

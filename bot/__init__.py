@@ -1,0 +1,1 @@
+"""reprobot: the GitHub App, its command line and its sandbox."""

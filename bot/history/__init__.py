@@ -1,0 +1,1 @@
+"""Work on a repository's past: sync, train, backtest and sweep."""

@@ -1,0 +1,1 @@
+"""Durable workflows, a file each."""

@@ -1,0 +1,32 @@
+"""All that a reproduction needs, so that it can run with no access to GitHub or the store."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
+
+from bot.repro.runs import Limits
+from classifiers.reading.report import Report
+from classifiers.reading.suggestion import Suggestion
+from classifiers.signatures.known_error import KnownError
+
+
+@dataclass(frozen=True)
+class Request:
+    report: Report
+    known_error: KnownError | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+    allow: tuple[str, ...] = ()
+    limits: Limits = field(default_factory=Limits)
+    bisect: bool = True
+    try_fixes: bool = True
+    nightly: str | None = None
+    also_on: tuple[str, ...] = ()  # more releases that a maintainer asked for
+
+    @property
+    def digest(self) -> str:
+        """Equal for requests that would lead to the same runs."""
+        return hashlib.sha256(_REQUEST.dump_json(self)).hexdigest()
+
+
+_REQUEST = TypeAdapter(Request)

@@ -1,0 +1,62 @@
+"""What goes into the sandbox and what comes out."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Outcome = Literal[
+    "passed",
+    "raised",
+    "exited",  # with a status other than 0
+    "signalled",
+    "timed_out",
+    "over_limit",  # memory, processes, disk or output
+]
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: int = 60
+    memory_mb: int = 4096
+
+
+@dataclass(frozen=True)
+class Program:
+    script: str
+    arguments: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+    checkout: Path | None = None  # mounted read-only and importable
+    checkout_edits: dict[str, str] = field(default_factory=dict)  # new text by relative path
+    library_edits: dict[str, str] = field(default_factory=dict)  # the same, under site-packages
+    helpers: dict[str, str] = field(default_factory=dict)  # importable files beside the script
+
+
+@dataclass(frozen=True)
+class RaisedFrame:
+    origin: Literal["script", "checkout", "library", "other"]
+    path: str  # relative to the checkout or to site-packages
+    line: int
+    function: str
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An uncaught exception, as the interpreter saw it and not as the script printed it."""
+
+    type: str
+    message: str
+    frames: tuple[RaisedFrame, ...] = ()  # outermost first
+    causes: tuple[tuple[str, str], ...] = ()  # type and message of each chained exception
+
+
+@dataclass(frozen=True)
+class Run:
+    outcome: Outcome
+    seconds: float
+    stdout: str = ""
+    stderr: str = ""
+    raised: Raised | None = None
+    signal: str | None = None  # such as SIGSEGV
+    exit_status: int | None = None
+    limit: str | None = None  # which one was hit, in words
+    last_line: int | None = None  # of the script, when a signal or time-out ended it, if known

@@ -1,0 +1,1 @@
+"""Assesses a thread and composes the answer. Posts nothing."""

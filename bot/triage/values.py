@@ -1,0 +1,57 @@
+"""The values that pass between assess, reproduce and compose."""
+
+from dataclasses import dataclass, field
+
+from bot.config import Config
+from bot.repro.evidence import Evidence
+from bot.repro.request import Request
+from classifiers.duplicates.link import Link
+from classifiers.labels.guess import LabelGuess
+from classifiers.reading.findings import Detail, Kind
+from classifiers.reading.report import Report
+from classifiers.signatures.known_error import KnownError
+
+
+@dataclass(frozen=True)
+class Project:
+    """What is known of the repository that an issue is in."""
+
+    config: Config = field(default_factory=Config)
+    labels: tuple[str, ...] | None = None  # those it has; None to go by its stored issues
+    rule_files: dict[str, str] = field(default_factory=dict)  # its own rules: YAML by file name
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A stage that could not do its work. Shown to maintainers, never posted."""
+
+    stage: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    repo: str
+    number: int | None
+    title: str
+    thread_digest: str
+    config: Config
+    kind: Kind
+    report: Report
+    labels: tuple[LabelGuess, ...] = ()
+    repository_labels: tuple[str, ...] = ()
+    waiting_label: str | None = None  # the repository's; wanted while `missing` holds anything
+    related: tuple[Link, ...] = ()
+    missing: tuple[Detail, ...] = ()
+    known_error: KnownError | None = None
+    request: Request | None = None  # None when there is nothing to run
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Triage:
+    assessment: Assessment
+    evidence: Evidence | None  # None until, or unless, the run stage has been through
+    labels: tuple[LabelGuess, ...]  # the assessment's, with the waiting and verdict labels
+    comment: str | None
+    held: bool = False  # a suspected vulnerability: nothing about the run is made public

@@ -1,0 +1,1 @@
+"""The HTTP entrance: webhook, health, metrics and dashboard."""

@@ -1,0 +1,1 @@
+"""Finds earlier issues that report the same thing."""

@@ -1,0 +1,1 @@
+"""Predicts an issue's kind and labels."""

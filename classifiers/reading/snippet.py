@@ -1,0 +1,14 @@
+"""The script made from what a reporter pasted."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Snippet:
+    code: str
+    repairs: tuple[str, ...] = ()  # each completes the sentence "I ..."
+    arguments: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+    wrong_output: str | None = None
+    expected_output: str | None = None
+    flaw: str | None = None  # why it cannot be made to parse

@@ -1,0 +1,1 @@
+"""Error fingerprints and the rules for known errors."""
