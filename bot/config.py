@@ -1,72 +1,214 @@
 """A repository's settings, as written in `.github/reprobot.yml`."""
 
-from typing import Literal
+import difflib
+from typing import Annotated, Any, Literal, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field
+import regex
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
 
+from bot.errors import ReprobotError
+from bot.yaml_text import YamlError, load_yaml
 from classifiers.reading.findings import Detail
+from classifiers.thread import Thread
+
+CONFIG_PATH = ".github/reprobot.yml"
+_PATTERN_SECONDS = 0.05
+_DISTRIBUTION = r"^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$"
+_REPOSITORY = r"^([A-Za-z0-9_.-]+/)?[A-Za-z0-9_.-]+$"
+
+
+class ConfigError(ReprobotError):
+    """Names the file, and the line or key, of each mistake."""
+
+
+def _check_pattern(pattern: str) -> str:
+    # The engine unrolls counted repeats as it compiles, which no time-out covers.
+    unrolled = 1
+    for count in regex.findall(r"\{\s*(\d+)", pattern):
+        unrolled *= max(int(count), 1)
+    if unrolled > 10_000:
+        raise ValueError("repeats too often to match a title")
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+    return pattern
+
+
+Distribution = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_DISTRIBUTION)]
+Repository = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_REPOSITORY)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
+Pattern = Annotated[
+    str, StringConstraints(min_length=1, max_length=200), AfterValidator(_check_pattern)
+]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write(cls, given: Any) -> Any:
+        """A key left empty means its default, and a single value stands for a list of one."""
+        if not isinstance(given, dict):
+            return given
+        lists = {name for name, f in cls.model_fields.items() if get_origin(f.annotation) is tuple}
+        return {
+            key: [value] if key in lists and isinstance(value, str) else value
+            for key, value in given.items()
+            if value is not None or key not in cls.model_fields
+        }
 
 
 class Stages(Section):
     labels: bool = True
+    """Set labels."""
     related: bool = True
+    """Link earlier issues."""
     ask: bool = True
+    """Ask for missing details and set the waiting label."""
     run: bool = True
+    """Run the reporter's code."""
     bisect: bool = True
+    """Search for the release that fixed or broke it."""
     fixes: bool = True
+    """Try suggested fixes."""
     comment: bool = True
+    """Post the comment."""
 
 
 class VerdictLabels(Section):
-    reproduced: str | None = None
-    regression: str | None = None
-    fixed_in_newest: str | None = None
+    reproduced: Label | None = None
+    """Set when the report was reproduced."""
+    regression: Label | None = None
+    """Set when an earlier release was seen to work."""
+    fixed_in_newest: Label | None = None
+    """Set when it fails on the reported version and passes on the newest."""
 
 
 class Labels(Section):
     precision: float = Field(0.9, ge=0.5, le=1)
-    map: dict[str, str] = {}
-    waiting: str | None = None
+    """Apply a label only where this precision was reached on recent history."""
+    map: dict[str, Label] = {}
+    """The repository's label for each of the bot's names, such as `bug: "type:bug"`."""
+    waiting: Label | None = None
+    """Set while details are missing. By default, one the repository has, such as needs-info."""
     version: Literal["reported", "newest_reproducing"] = "reported"
+    """Which version a version label names."""
     verdicts: VerdictLabels = VerdictLabels()
-    clear: str | None = None
+    clear: Label | None = None
+    """Removed once the bot has labelled the issue, such as Needs Triage."""
     create: bool = False
+    """Create a label that the repository lacks."""
 
 
 class Ask(Section):
     details: tuple[Detail, ...] = ("version", "python", "os", "hardware", "code", "traceback")
+    """What the bot may ask for."""
     maintainers: bool = False
+    """Also ask people who have the triage role or higher."""
 
 
 class Run(Section):
-    allow: tuple[str, ...] = ()
+    allow: tuple[Distribution, ...] = ()
+    """Packages that may be installed, beside the default allow-list."""
     who: Literal["everyone", "triage", "write"] = "everyone"
+    """The role whose code is run unasked. Anyone else's waits for a maintainer's /triage."""
     seconds: int = Field(60, ge=1)
+    """Time limit of one run."""
     memory_mb: int = Field(4096, ge=64)
-    nightly: str | None = None
+    """Memory limit of one run."""
+    nightly: Distribution | None = None
+    """The distribution that holds nightly builds, such as tf-nightly."""
 
 
 class Skip(Section):
     bots: bool = True
-    titles: tuple[str, ...] = ()
+    """Skip issues that bots opened."""
+    titles: Annotated[tuple[Pattern, ...], Field(max_length=50)] = ()
+    """Skip titles in which one of these regular expressions is found, in any case."""
 
 
 class Sweep(Section):
     on_release: bool = False
+    """Sweep the open backlog when the library has a new release."""
     minutes: int = Field(60, ge=1)
+    """Time budget of one sweep."""
 
 
 class Config(Section):
-    package: str | None = None
+    """A repository's settings for reprobot. All are optional."""
+
+    package: Distribution | None = None
+    """The library under test, by its distribution name."""
     shadow: bool = False
-    upstreams: tuple[str, ...] = ()
+    """Record everything and post nothing."""
+    upstreams: tuple[Repository, ...] = ()
+    """Other stored repositories, as OWNER/NAME, whose issues may be linked."""
     stages: Stages = Stages()
     labels: Labels = Labels()
     ask: Ask = Ask()
     run: Run = Run()
     skip: Skip = Skip()
     sweep: Sweep = Sweep()
+
+
+def parse_config(text: str | bytes, name: str = CONFIG_PATH) -> Config:
+    try:
+        document = load_yaml(text)
+        return Config.model_validate({} if document is None else document)
+    except YamlError as error:
+        raise ConfigError(f"{name}: {error}") from error
+    except ValidationError as error:
+        mistakes = "; ".join(_explain(mistake) for mistake in error.errors()[:5])
+        raise ConfigError(f"{name}: {mistakes}") from error
+
+
+def skip_reason(config: Config, thread: Thread) -> str | None:
+    """Why the configuration leaves this issue out of triage and training, if it does."""
+    if config.skip.bots and thread.author.endswith("[bot]"):
+        return "a bot opened it"
+    for pattern in config.skip.titles:
+        try:
+            if regex.search(pattern, thread.title, regex.IGNORECASE, timeout=_PATTERN_SECONDS):
+                return f"its title matches {pattern}"
+        except TimeoutError:
+            continue
+    return None
+
+
+def _explain(mistake: ErrorDetails) -> str:
+    key = ".".join(str(part)[:60] for part in mistake["loc"])
+    given = repr(mistake["input"])[:60]
+    match mistake["type"]:
+        case "extra_forbidden":
+            return f"`{key}` is not a setting{_nearest(mistake['loc'])}"
+        case "model_type" | "dict_type":
+            return f"{f'`{key}`' if key else 'the file'} must hold `key: value` lines, not {given}"
+        case "tuple_type":
+            return f"`{key}` must be a list, not {given}"
+        case "string_type":
+            return f"`{key}` must be text, not {given}; put it in quotes"
+        case "string_pattern_mismatch":
+            wanted = "OWNER/NAME" if key.startswith("upstreams") else "a package's bare name"
+            return f"`{key}` must be {wanted}, not {given}"
+        case "value_error":
+            return f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}"
+    return f"`{key}`: {mistake['msg'].removeprefix('Input ')}, not {given}"
+
+
+def _nearest(location: tuple[int | str, ...]) -> str:
+    section: Any = Config
+    for part in location[:-1]:
+        section = section.model_fields[part].annotation
+    close = difflib.get_close_matches(str(location[-1]).lower()[:60], section.model_fields, n=1)
+    return f" (did you mean `{close[0]}`?)" if close else ""

@@ -1,0 +1,92 @@
+"""Reads YAML that strangers may have written, however their editor saved it."""
+
+import codecs
+from typing import Any
+
+import yaml
+
+from bot.errors import ReprobotError
+
+MAX_YAML_BYTES = 128 * 1024
+MAX_YAML_DEPTH = 20
+MAX_YAML_VALUES = 20_000  # counted with aliases expanded
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class YamlError(ReprobotError):
+    """The message names the line and the cause; the caller adds the file."""
+
+
+def decode(content: bytes) -> str:
+    """Text from UTF-8, UTF-16 or UTF-32, else from the Windows code page."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
+    if encoding is None and b"\0" in content[:2]:
+        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    try:
+        return content.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode(encoding or "cp1252", errors="replace")
+
+
+def load_yaml(content: str | bytes) -> Any:
+    if len(content) > MAX_YAML_BYTES:
+        raise YamlError(f"larger than the limit of {MAX_YAML_BYTES // 1024} KB")
+    text = decode(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
+    text = text.rstrip("\x1a")
+    try:
+        _check_shape(text)
+        documents = [found for found in yaml.load_all(text, _Loader) if found is not None]
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise YamlError(f"line {mark.line + 1 if mark else 1}: {_cause(error)}") from error
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise YamlError(f"line {line}: a control character, which YAML forbids") from error
+    except (ValueError, KeyError, AttributeError, IndexError) as error:  # such as month 13
+        raise YamlError(f"a value that YAML can't read; put it in quotes ({error})") from error
+    if len(documents) > 1:
+        raise YamlError("several YAML documents; remove the `---` between them")
+    return documents[0] if documents else None
+
+
+def _cause(error: yaml.MarkedYAMLError) -> str:
+    problem = error.problem or error.context or "not valid YAML"
+    return "a tab; indent with spaces" if "'\\t'" in problem else problem
+
+
+def _check_shape(text: str) -> None:
+    """Refuse deep nesting and alias bombs from the event stream, before anything is built."""
+    total = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, yaml.SafeLoader):
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_YAML_DEPTH:
+            raise YamlError(f"line {line}: nested deeper than the limit of {MAX_YAML_DEPTH}")
+        if total > MAX_YAML_VALUES:
+            raise YamlError(f"line {line}: more than the limit of {MAX_YAML_VALUES:,} values")
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where PyYAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise YamlError(f"line {key.start_mark.line + 1}: `{key.value}` is set twice")
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
