@@ -1,0 +1,90 @@
+"""Reads the answers in an issue form, or in an older template of headings and bullets."""
+
+import re
+from functools import lru_cache
+
+from classifiers.reading.blocks import split_blocks
+from classifiers.reading.findings import Kind
+from classifiers.thread import Thread
+
+_HEADING = re.compile(r"#{2,6} *(\S.{0,200})$|\*\*([^*]{2,200})\*\*[:：]?$")
+_ANSWER = re.compile(r"([-*•+] +|\d\. +)?((?:[^:：(\n]|\([^)\n]{0,200}\)){2,160})[:：](?!//)(.*)")
+_ASIDE = re.compile(r"\([^)]{0,200}\)")
+_EMPTY = re.compile(r"[_*` ]*(?:no response|none|n/?a|nil|-+|\?+|not applicable)?[_*`. ]*", re.I)
+_MAX_LABEL_WORDS = 12
+
+_KIND_LABELS = ("issue type", "type of issue", "type", "issue kind", "kind", "category")
+_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    ("docs", re.compile(r"\bdoc")),
+    ("feature", re.compile(r"feature|enhancement|proposal")),
+    ("question", re.compile(r"support|question|help")),
+    ("bug", re.compile(r"bug|build|install|performance|crash|regression")),
+)
+
+
+def heading_of(line: str) -> str | None:
+    """The label of a line that is a Markdown heading, or wholly bold."""
+    found = _HEADING.match(line)
+    return _label(found[1] or found[2]) if found else None
+
+
+def answer_of(line: str) -> tuple[str, str] | None:
+    """The label and value of a line such as "- Python version (e.g. 3.6): 3.9"."""
+    found = _ANSWER.match(line) if ":" in line or "：" in line else None
+    if found is None:
+        return None
+    label = _label(found[2])
+    short = label.count(" ") < (_MAX_LABEL_WORDS if found[1] or "**" in found[2] else 5)
+    return (label, found[3].strip("* \t")) if label and short else None
+
+
+def form_fields(body: str) -> dict[str, str]:
+    """Answers by lower-case label, without the label's examples. Unanswered ones are empty."""
+    return dict(_fields(body))
+
+
+@lru_cache(maxsize=64)
+def _fields(body: str) -> tuple[tuple[str, str], ...]:
+    fields: dict[str, list[str]] = {}
+    section: list[str] = []
+    unanswered: list[str] | None = None  # a bullet's answer may stand on the line below it
+    for block in split_blocks(body):
+        if block.fenced:
+            section.append(block.text)
+            if unanswered is not None and block.text.count("\n") < 3:
+                unanswered.append(block.text)
+            unanswered = None
+            continue
+        for line in map(str.strip, block.text.split("\n")):
+            if (heading := heading_of(line)) is not None:
+                section, unanswered = fields.setdefault(heading, []), None
+                continue
+            section.append(line)
+            if (answer := answer_of(line)) and not any(fields.get(answer[0], ())):
+                fields[answer[0]] = [answer[1]]
+                unanswered = None if answer[1] else fields[answer[0]]
+            elif unanswered is not None and not answer and not line.startswith(("- ", "* ")):
+                unanswered.append(line)
+                unanswered = None
+            else:
+                unanswered = None
+    values = ((label, "\n".join(lines).strip()) for label, lines in fields.items())
+    return tuple((label, "" if is_blank(value) else value) for label, value in values)
+
+
+def is_blank(value: str) -> bool:
+    return len(value) < 40 and _EMPTY.fullmatch(value) is not None
+
+
+def stated_kind(thread: Thread) -> Kind | None:
+    """The form's own answer to "Issue type"."""
+    fields = form_fields(thread.body)
+    for label in _KIND_LABELS:
+        answer = fields.get(label, "").partition("\n")[0].lower()
+        if 0 < len(answer) < 40:
+            return next((kind for kind, words in _KINDS if words.search(answer)), None)
+    return None
+
+
+def _label(text: str) -> str:
+    return " ".join(_ASIDE.sub(" ", text).replace("*", "").lower().split()).strip("#:：?_` ")

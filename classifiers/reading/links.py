@@ -1,0 +1,94 @@
+"""Finds links to the reporter's code, and to other issues."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from classifiers.reading.blocks import _without_html_comments, split_blocks
+from classifiers.reading.findings import CodeLink
+from classifiers.reading.prose import without_quotes
+from classifiers.thread import Thread
+
+_MAX_LINKS = 10
+_MAX_CITATIONS = 50
+_URL = re.compile(r"https?://[^\s<>\"'`\]\[)(]{1,1000}")
+_COLAB = r"colab\.(?:research|sandbox)\.google\.com"
+_REPOSITORY = r"[\w.-]+/[\w.-]+"
+_CODE_FILE = r"[^?#]+\.(?:py|ipynb)"
+_TEMPLATES_OWN = re.compile(r"tf_env_collect|/ymodak/|/tools/(?:pip_package|ci_build)/")
+
+# kind, what follows the scheme, and the address on GitHub that it stands for
+_LINKS: tuple[tuple[Literal["gist", "github_file", "attachment", "drive"], str, str], ...] = (
+    (
+        "gist",
+        rf"(?:gist\.github(?:usercontent)?\.com|{_COLAB}/gist|nbviewer\.[\w.]+/gist)"
+        r"/((?:[\w-]+/)?[0-9a-f]{20,32})\b",
+        r"https://gist.github.com/\1",
+    ),
+    (
+        "github_file",
+        rf"(?:(?:www\.)?github\.com|{_COLAB}/github|nbviewer\.[\w.]+/github)"
+        rf"/({_REPOSITORY})/(?:blob|raw)/({_CODE_FILE})(?:$|\?|#(?!L\d))",
+        r"https://github.com/\1/blob/\2",
+    ),
+    (
+        "github_file",
+        rf"raw\.githubusercontent\.com/({_REPOSITORY})/(?:refs/heads/)?({_CODE_FILE})$",
+        r"https://github.com/\1/blob/\2",
+    ),
+    (
+        "attachment",
+        rf"(github\.com/(?:user-attachments|{_REPOSITORY})/files/\d+/[^/?#]+\.(?:py|ipynb|txt|zip))$",
+        r"https://\1",
+    ),
+    ("drive", rf"((?:{_COLAB}/drive|drive\.google\.com)/.+)", r"https://\1"),
+)
+_PATTERNS = tuple((kind, re.compile(pattern), address) for kind, pattern, address in _LINKS)
+_NOT_CODE = re.compile(r"(?:log|env|trace|error|output|requirements|freeze)[^/]*\.(?:txt|zip)$", re.I)
+_NUMBER = re.compile(r"(?<![\w&/])(?:#|GH-|gh-)([1-9]\d{0,7})\b(?! +0x)")
+
+
+def code_links(thread: Thread) -> tuple[CodeLink, ...]:
+    """The reporter's links to code, with Colab's and nbviewer's turned into GitHub's own."""
+    body, *replies = thread.reporter_posts
+    text = _without_html_comments("\n".join((body, *map(without_quotes, replies))))
+    links = (_code_link(url.rstrip(".,;:!*_"), thread.repo) for url in _URL.findall(text))
+    return tuple(dict.fromkeys(filter(None, links)))[:_MAX_LINKS]
+
+
+def _code_link(url: str, repo: str) -> CodeLink | None:
+    rest = url.partition("://")[2]
+    if _TEMPLATES_OWN.search(rest):
+        return None
+    for kind, pattern, address in _PATTERNS:
+        if found := pattern.match(rest):
+            if kind == "attachment" and _NOT_CODE.search(rest):
+                return None
+            if kind == "github_file" and _is_library_source(found[1], found[2], repo):
+                return None
+            return CodeLink(found.expand(address), kind)
+    return None
+
+
+def _is_library_source(linked_repo: str, path: str, repo: str) -> bool:
+    """A link into the project's own modules points at a cause; it is no reproduction."""
+    runnable = path.endswith(".ipynb") or re.search(r"example|demo|tutorial", path)
+    return linked_repo.lower() == repo.lower() and not runnable
+
+
+def cited_issues(thread: Thread) -> tuple[int, ...]:
+    """The numbers of this repository's other issues that the reporter refers to."""
+    posts = (thread.title, *thread.reporter_posts)
+    numbers = dict.fromkeys(n for post in posts for n in _citations(post, thread.repo))
+    return tuple(number for number in numbers if number != thread.number)[:_MAX_CITATIONS]
+
+
+def _citations(post: str, repo: str) -> Iterator[int]:
+    if "#" not in post and "github.com" not in post and "GH-" not in post and "gh-" not in post:
+        return
+    by_address = re.compile(rf"{re.escape(repo)}(?:/issues/|/pull/|#)(\d{{1,8}})\b", re.I)
+    for block in split_blocks(post):
+        if repo:
+            yield from map(int, by_address.findall(block.text))
+        if not block.fenced:
+            yield from map(int, _NUMBER.findall(block.text))

@@ -1,0 +1,52 @@
+"""Restores pasted output to one stripped line for each thing that was printed."""
+
+import html
+import re
+from functools import lru_cache
+
+from classifiers.reading.blocks import _without_html_comments, normalise
+
+# Colour codes whose escape byte was lost or spelled out on the way.
+_COLOUR = re.compile(r"(?:\\x1b|\\033|\\u001b|[␛\ufffd])?\[[0-9]{1,2}(?:;[0-9]{1,3}){0,4}m")
+_ENTITY = re.compile(r"&(?:quot|lt|gt|amp|#39|#x27);")
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+# What Markdown, pytest, exception groups, process launchers and CI put in front of each line.
+_PREFIX = re.compile(
+    r"(?:> ?){1,3}(?!>)|E {2,}|E (?=\w+Error)|[|+] |\[rank\d+\]: |[\w.-]{1,40} +\| (?= *\S)"
+    r"|\d{4}-\d\d-\d\dT[\d:.]+Z |\(\w* ?pid=\d+[^)]{0,40}\) "
+)
+_NAME = r"(?:\w{1,60}\.){0,9}_?[A-Z]\w{0,60}(?:Error|Exception)"
+_BREAK = re.compile(
+    r" (?=File \"[^\"]{1,400}\", line \d|Traceback \(most recent call last\):"
+    rf"|During handling of the above|{_NAME}(?:: | +Traceback \(most))"
+)
+_FLATTENED = re.compile(r"\S +File \"|\", line \d+.{0,400}(?:Error|Exception): |call last\):? +\S")
+
+
+@lru_cache(maxsize=64)
+def log_lines(text: str) -> tuple[str, ...]:
+    """The text's lines, without colours, indentation or prefixes, and with lost breaks put back."""
+    text = _without_html_comments(normalise(text))
+    if "[0" in text or "[1m" in text:
+        text = _COLOUR.sub("", text)
+    if not text.isascii():
+        text = text.translate(_QUOTES)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    lines = []
+    for raw in text.split("\n"):
+        line = raw.strip()
+        if (prefix := _PREFIX.match(line)) and not _is_arrow(line):
+            line = line[prefix.end() :].strip()
+        if line.startswith(("`File", "`Traceback")):
+            line = line[1:]
+        if ('File "' in line or "call last)" in line) and _FLATTENED.search(line):
+            lines += [part.strip() for part in _BREAK.split(line.replace("\\n", " "))]
+        else:
+            lines.append(line)
+    return tuple(lines)
+
+
+def _is_arrow(line: str) -> bool:
+    """IPython marks a five-digit line with a bare ">", which is no quotation."""
+    return line.startswith("> ") and line[2:7].isdigit()
