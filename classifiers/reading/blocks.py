@@ -32,7 +32,7 @@ def normalise(text: str) -> str:
 @lru_cache(maxsize=128)
 def split_blocks(post: str) -> tuple[Block, ...]:
     """The post's blocks in order, without its HTML comments."""
-    text = _without_html_comments(normalise(post))
+    text = without_html_comments(normalise(post))
     if "```" not in text and "~~~" not in text:
         return (Block(text),) if text.strip() else ()
     lines = _fences_on_own_lines(text.split("\n"))
@@ -46,7 +46,7 @@ def split_blocks(post: str) -> tuple[Block, ...]:
     return tuple(block for block in blocks if block.text.strip())
 
 
-def _without_html_comments(text: str) -> str:
+def without_html_comments(text: str) -> str:
     kept, position = [], 0
     while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
         kept.append(text[position:start])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from classifiers.reading.blocks import _without_html_comments, split_blocks
+from classifiers.reading.blocks import without_html_comments, split_blocks
 from classifiers.reading.findings import CodeLink
 from classifiers.reading.prose import without_quotes
 from classifiers.thread import Thread
@@ -51,7 +51,7 @@ _NUMBER = re.compile(r"(?<![\w&/])(?:#|GH-|gh-)([1-9]\d{0,7})\b(?! +0x)")
 def code_links(thread: Thread) -> tuple[CodeLink, ...]:
     """The reporter's links to code, with Colab's and nbviewer's turned into GitHub's own."""
     body, *replies = thread.reporter_posts
-    text = _without_html_comments("\n".join((body, *map(without_quotes, replies))))
+    text = without_html_comments("\n".join((body, *map(without_quotes, replies))))
     links = (_code_link(url.rstrip(".,;:!*_"), thread.repo) for url in _URL.findall(text))
     return tuple(dict.fromkeys(filter(None, links)))[:_MAX_LINKS]
 

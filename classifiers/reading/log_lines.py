@@ -4,7 +4,7 @@ import html
 import re
 from functools import lru_cache
 
-from classifiers.reading.blocks import _without_html_comments, normalise
+from classifiers.reading.blocks import without_html_comments, normalise
 
 # Colour codes whose escape byte was lost or spelled out on the way.
 _COLOUR = re.compile(r"(?:\\x1b|\\033|\\u001b|[␛\ufffd])?\[[0-9]{1,2}(?:;[0-9]{1,3}){0,4}m")
@@ -27,7 +27,7 @@ _FLATTENED = re.compile(r"\S +File \"|\", line \d+.{0,400}(?:Error|Exception): |
 @lru_cache(maxsize=64)
 def log_lines(text: str) -> tuple[str, ...]:
     """The text's lines, without colours, indentation or prefixes, and with lost breaks put back."""
-    text = _without_html_comments(normalise(text))
+    text = without_html_comments(normalise(text))
     if "[0" in text or "[1m" in text:
         text = _COLOUR.sub("", text)
     if not text.isascii():

@@ -12,3 +12,6 @@ class Snippet:
     wrong_output: str | None = None
     expected_output: str | None = None
     flaw: str | None = None  # why it cannot be made to parse
+    guessed: bool = False  # a repair may have changed its meaning, so a clean run clears nothing
+    stand_in: bool = False  # some data is made up, so no run on any release clears it
+    alternatives: tuple["Snippet", ...] = ()  # other readings, to try if this one shows nothing
