@@ -35,6 +35,7 @@ _MAX_LINE = 2000
 _INSTALLED = re.compile(r"(?:site|dist)-packages/(?:[^/]+\.egg/)?([^/]+)")
 _STANDARD = re.compile(r"(?:^|/)(?:lib(?:64)?/python[\d.]+|lib)/([^/]+)", re.I)
 _SOURCE_TREE = re.compile(r"(?:^|/)(tensorflow(?:_core)?)/(?:python|contrib|lite)/|/(keras)/src/")
+_DEBUGGER = re.compile(r"/(ptvsd|debugpy|pydev)/")
 _COMPILED = re.compile(r"(\w+)/[\w/]+\.(?:pyx|pxi|pxd)$")
 
 
@@ -70,6 +71,8 @@ def library_of(path: str) -> str | None:
         return _module_name(source[1] or source[2])
     if compiled := _COMPILED.match(path):
         return compiled[1]
+    if debugger := _DEBUGGER.search(path):
+        return debugger[1]
     if "__autograph_generated_file" in path:
         return "tensorflow"
     if path.startswith("<__array_function__"):

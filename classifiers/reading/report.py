@@ -1,10 +1,24 @@
 """Everything that is read from one thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from classifiers.reading.advice import find_suggestions
+from classifiers.reading.code import find_snippet
+from classifiers.reading.distributions import canonical
+from classifiers.reading.error_mentions import error_output, named_error, speaks_of_error
 from classifiers.reading.findings import CodeLink, Failure, Kind, Platform, Topic
+from classifiers.reading.forms import stated_kind
+from classifiers.reading.links import cited_issues, code_links
+from classifiers.reading.package import infer_package
+from classifiers.reading.platforms import read_platform
+from classifiers.reading.prose import own_prose
 from classifiers.reading.snippet import Snippet
 from classifiers.reading.suggestion import Suggestion
+from classifiers.reading.topics import read_topics
+from classifiers.reading.tracebacks import reported_failures
+from classifiers.reading.versions import read_versions
+from classifiers.thread import Thread
 
 
 @dataclass(frozen=True)
@@ -22,3 +36,39 @@ class Report:
     code_links: tuple[CodeLink, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     cited_issues: tuple[int, ...] = ()
+    error_output: str | None = None  # without `error`: an installer's, loader's or log's complaint
+    named_error: str | None = None  # without `error`: the class in "this raises a KeyError"
+
+
+def read_report(
+    thread: Thread, package: str | None = None, linked_code: Sequence[str] = ()
+) -> Report:
+    """Read a thread. `linked_code` holds the text of whatever `code_links` led to."""
+    failures = reported_failures(thread)
+    error = failures[0] if failures else None
+    package = canonical(package) if package else infer_package(thread, error)
+    versions = read_versions(thread, package)
+    prose = "\n".join(map(own_prose, thread.reporter_posts))
+    said = f"{thread.title}\n{prose}"
+    output = None if error else error_output(thread.reporter_posts)
+    topics = read_topics(thread.title, prose, error, output)
+    if versions.working and "regression" not in topics:
+        topics += ("regression",)
+    snippet = find_snippet(thread, error, linked_code)
+    return Report(
+        package=package,
+        stated_kind=stated_kind(thread),
+        error=error,
+        other_errors=failures[1:],
+        mentions_error=bool(error or output) or speaks_of_error(said),
+        versions=versions.failing,
+        working_version=versions.working,
+        platform=read_platform(thread),
+        topics=topics,
+        snippet=snippet,
+        code_links=code_links(thread),
+        suggestions=find_suggestions(thread, snippet, package),
+        cited_issues=cited_issues(thread),
+        error_output=output,
+        named_error=None if error else named_error(said),
+    )

@@ -1,0 +1,59 @@
+"""Errors that are not exceptions in full: a tool's complaint, or one that is only spoken of."""
+
+import re
+from collections.abc import Sequence
+
+from classifiers.reading.log_lines import log_lines
+from classifiers.reading.messages import ERROR_NAME, MAX_MESSAGE
+
+_COMPLAINT = re.compile(
+    r"(?:ERROR|FATAL|FAILED|[Ee]rror|[Ff]atal(?: error)?)(?: [A-Z]{0,4}\d+)?: *\S"
+    r"|\S{1,300}: (?:fatal )?error\b|(?:Could not|Failed to|Unable to|Cannot) (?:load|find|locate|open)"
+    r"|No matching distribution|.{0,200}(?:is not a supported wheel|undefined reference to|^Killed$)"
+    r"|[\d :.-]{0,30}E [\w/.]{1,200}:\d+\] |E\d{4} |[\w.$]{1,200}(?:Exception|Error): "
+    r"|.{0,100}DLL load failed|.{0,300}Could not load dynamic library"
+)
+# TensorFlow prints these on healthy machines.
+_START_UP_NOISE = re.compile(
+    r"Unable to register cu\w+ factory|failed call to cuInit|libnvinfer|Could not find (?:TensorRT|cuda)"
+)
+_MISSING_LIBRARY = "Could not load dynamic library"
+
+_ERROR_WORDS = re.compile(
+    r"\b(?:errors?|exceptions?|traceback|stack ?trace|crash(?:es|ed|ing)?|raise[sd]|throws|thrown"
+    r"|blows up|errored|fehler\w*|erreur|erro)\b|[a-z](?:error|exception)\b|报错|错误|エラー|오류|에러|ошибк"
+)
+_NOT_AN_EVENT = re.compile(
+    r"\b(?:no|not|without|never|should|would|expect\w*|want|wish|instead of|rather than|silently"
+    r"|squared?|absolute|relative|rounding|numerical|standard|percent(?:age)?|prediction|training"
+    r"|validation|test|reconstruction|approximation|precision|point|large|small|trial and)\b|n't|没有|不"
+)
+_MEASURE = re.compile(r" (?:rate|bars?|of \d|is \d|between|term|grows|accumulat)")
+_SENTENCE_START = re.compile(r"[.!?;,\n，。]|\b(?:but|and)\b")
+_NAMED = re.compile(rf"(?<!\w)({ERROR_NAME})\b")
+
+
+def error_output(posts: Sequence[str], about_gpu: bool = False) -> str | None:
+    """The first line in which an installer, compiler, loader or log reports a failure."""
+    for post in posts:
+        for line in log_lines(post):
+            noise = _START_UP_NOISE.search(line) or (_MISSING_LIBRARY in line and not about_gpu)
+            if not noise and _COMPLAINT.match(line.lstrip("`\"'")):
+                return line[:MAX_MESSAGE]
+    return None
+
+
+def speaks_of_error(prose: str) -> bool:
+    """Whether an error is said to happen, as against being absent, wished for or measured."""
+    lowered = prose.lower()
+    return any(_happens(lowered, found) for found in _ERROR_WORDS.finditer(lowered))
+
+
+def named_error(prose: str) -> str | None:
+    """The class in "this raises a KeyError"."""
+    return next((found[1] for found in _NAMED.finditer(prose) if _happens(prose, found)), None)
+
+
+def _happens(prose: str, found: re.Match[str]) -> bool:
+    clause = _SENTENCE_START.split(prose[max(found.start() - 60, 0) : found.start()])[-1]
+    return not _NOT_AN_EVENT.search(clause.lower()) and not _MEASURE.match(prose, found.end())
