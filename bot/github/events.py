@@ -1,0 +1,163 @@
+"""Webhook deliveries: their signature, and the little of a payload that is worth keeping.
+
+Deliveries come late, twice and out of order, so an event only says where to look. What is true
+now is read from GitHub.
+"""
+
+import hashlib
+import hmac
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any
+from urllib.parse import parse_qs
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+
+from bot.errors import ReprobotError
+
+MAX_PAYLOAD_BYTES = 25 * 2**20  # GitHub sends nothing larger
+
+_NEEDS = {
+    "issues": ("repository", "issue"),
+    "issue_comment": ("repository", "issue", "comment"),
+    "label": ("repository", "label"),
+    "repository": ("repository",),
+    "installation": ("installation",),
+    "installation_repositories": ("installation",),
+    "github_app_authorization": ("sender",),
+}
+
+_Id = Annotated[int, Field(ge=0, lt=2**63)]
+_Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]
+
+
+class PayloadError(ReprobotError):
+    """The body is not an event that GitHub would send."""
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    action: str = ""
+    installation: int | None = None
+    account: str = ""
+    sender: str = ""
+    repo: str | None = None
+    repo_id: int | None = None
+    number: int | None = None
+    comment_id: int | None = None
+    label: str | None = None
+    old_name: str | None = None  # of a renamed label
+    added: tuple[str, ...] = ()  # repositories
+    removed: tuple[str, ...] = ()
+
+
+class _Account(BaseModel):
+    login: _Text = ""
+
+
+class _Repository(BaseModel):
+    id: _Id | None = None
+    full_name: Annotated[str, StringConstraints(max_length=200, pattern=r"^[\w.-]+/[\w.-]+$")]
+
+
+class _Installation(BaseModel):
+    id: _Id
+    account: _Account | None = None
+
+
+class _Issue(BaseModel):
+    number: Annotated[int, Field(gt=0, lt=2**31)]
+    pull_request: Any = None
+
+
+class _Comment(BaseModel):
+    id: _Id
+
+
+class _Label(BaseModel):
+    name: _Text
+
+
+class _Before(BaseModel):
+    value: _Text | None = Field(None, alias="from")
+
+
+class _Changes(BaseModel):
+    name: _Before | bool | None = None
+
+
+class _Payload(BaseModel):
+    action: _Text = ""
+    installation: _Installation | None = None
+    sender: _Account | None = None
+    repository: _Repository | None = None
+    issue: _Issue | None = None
+    comment: _Comment | None = None
+    label: _Label | None = None
+    changes: _Changes | None = None
+    repositories: list[_Repository] | None = None
+    repositories_added: list[_Repository] | None = None
+    repositories_removed: list[_Repository] | None = None
+
+
+def is_signed(secret: str, body: bytes, signature: str) -> bool:
+    expected = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    return hmac.compare_digest(expected.encode(), signature.encode(errors="replace"))
+
+
+def read_payload(body: bytes) -> Any:
+    """JSON, or the form encoding that a webhook can be set to."""
+    if len(body) > MAX_PAYLOAD_BYTES:
+        raise PayloadError(f"the payload is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
+    try:
+        if body.startswith(b"payload="):
+            return json.loads(parse_qs(body.decode(), max_num_fields=10)["payload"][0])
+        return json.loads(body)
+    except (ValueError, KeyError) as error:
+        raise PayloadError(f"the payload is not JSON: {error}") from error
+    except RecursionError as error:
+        raise PayloadError("the payload is nested too deeply") from error
+
+
+def read_event(name: str, document: Any) -> Event | None:
+    """None for what reprobot has no use for: other events, pull requests, bots' comments."""
+    if name not in _NEEDS:
+        return None
+    try:
+        payload = _Payload.model_validate(document)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        where = ".".join(map(str, mistake["loc"]))
+        cause = f"`{where}`: {mistake['msg']}" if where else "it is not a JSON object"
+        raise PayloadError(f"not a payload of the {name} event: {cause}") from error
+    if lacking := [key for key in _NEEDS[name] if getattr(payload, key) is None]:
+        raise PayloadError(f"not a payload of the {name} event: it has no `{lacking[0]}`")
+    sender = payload.sender.login if payload.sender else ""
+    if payload.issue and payload.issue.pull_request is not None:
+        return None
+    if name == "issue_comment" and sender.endswith("[bot]"):
+        return None
+    return _event(name, payload, sender)
+
+
+def _event(name: str, payload: _Payload, sender: str) -> Event:
+    repository, installation = payload.repository, payload.installation
+    account = installation.account.login if installation and installation.account else ""
+    renamed = payload.changes.name if payload.changes else None
+    added = payload.repositories_added or payload.repositories or ()
+    return Event(
+        name=name,
+        action=payload.action,
+        installation=installation.id if installation else None,
+        account=repository.full_name.partition("/")[0] if repository else account,
+        sender=sender,
+        repo=repository.full_name if repository else None,
+        repo_id=repository.id if repository else None,
+        number=payload.issue.number if payload.issue else None,
+        comment_id=payload.comment.id if payload.comment else None,
+        label=payload.label.name if payload.label else None,
+        old_name=renamed.value if isinstance(renamed, _Before) else None,
+        added=tuple(repo.full_name for repo in added),
+        removed=tuple(repo.full_name for repo in payload.repositories_removed or ()),
+    )

@@ -1,0 +1,109 @@
+"""Reads a repository: what it is called now, its labels, configuration, rules and forms."""
+
+from base64 import b64decode
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from bot.config import CONFIG_PATH, ConfigError
+from bot.github.client import Client
+from bot.github.errors import NotFoundError, RefusedError
+from bot.yaml_text import MAX_YAML_BYTES, decode
+
+RULES_FOLDER = ".github/reprobot/rules"
+FORMS_FOLDER = ".github/ISSUE_TEMPLATE"
+MAX_FOLDER_FILES = 50
+
+
+@dataclass(frozen=True)
+class RemoteRepository:
+    id: int
+    name: str
+    private: bool
+    archived: bool
+    default_branch: str
+
+
+def fetch_repository(client: Client, repo: str) -> RemoteRepository:
+    """Follows a rename or a transfer."""
+    found = client.get(f"/repos/{repo}")
+    return RemoteRepository(
+        found["id"],
+        found["full_name"],
+        found["private"],
+        bool(found.get("archived")),
+        found["default_branch"],
+    )
+
+
+def installed_repositories(client: Client) -> list[str]:
+    listing = client.items("/installation/repositories", under="repositories")
+    return [repo["full_name"] for repo in listing]
+
+
+def fetch_labels(client: Client, repo: str) -> tuple[str, ...]:
+    """Those that can be added, so not the archived ones."""
+    labels = client.items(f"/repos/{repo}/labels")
+    return tuple(label["name"] for label in labels if not label.get("archived_at"))
+
+
+def fetch_config(client: Client, repo: str) -> tuple[str, str] | None:
+    """The name and text of the repository's configuration, else of its owner's."""
+    shared = _owners_repository(repo)
+    places = [
+        (repo, CONFIG_PATH),
+        (repo, CONFIG_PATH.replace(".yml", ".yaml")),
+        (shared, CONFIG_PATH),
+        (shared, CONFIG_PATH.removeprefix(".github/")),
+    ]
+    for source, path in places:
+        name = path if source == repo else f"{source}/{path}"
+        found = _contents(client, source, path, optional=source != repo)
+        if isinstance(found, dict):
+            if found["size"] > MAX_YAML_BYTES:
+                raise ConfigError(f"{name}: larger than the limit of {MAX_YAML_BYTES // 1024} KB")
+            return name, _text(found)
+    return None
+
+
+def fetch_rule_files(client: Client, repo: str) -> dict[str, str]:
+    return _folder(client, repo, RULES_FOLDER, (".yml", ".yaml"))
+
+
+def fetch_forms(client: Client, repo: str) -> dict[str, str]:
+    kinds = (".yml", ".yaml", ".md")
+    return _folder(client, repo, FORMS_FOLDER, kinds) or _folder(
+        client, _owners_repository(repo), FORMS_FOLDER, kinds
+    )
+
+
+def _owners_repository(repo: str) -> str:
+    return f"{repo.partition('/')[0]}/.github"
+
+
+def _contents(client: Client, repo: str, path: str, optional: bool) -> Any:
+    try:
+        return client.get(f"/repos/{repo}/contents/{quote(path)}")
+    except RefusedError as error:
+        if optional or isinstance(error, NotFoundError):
+            return None
+        raise
+
+
+def _folder(client: Client, repo: str, path: str, endings: tuple[str, ...]) -> dict[str, str]:
+    listing = _contents(client, repo, path, optional=True)
+    entries = [
+        entry
+        for entry in (listing if isinstance(listing, list) else [])
+        if entry["type"] == "file"
+        and entry["name"].lower().endswith(endings)
+        and entry["size"] <= MAX_YAML_BYTES
+    ]
+    files = {
+        e["name"]: _contents(client, repo, e["path"], True) for e in entries[:MAX_FOLDER_FILES]
+    }
+    return {name: _text(file) for name, file in files.items() if isinstance(file, dict)}
+
+
+def _text(file: dict[str, Any]) -> str:
+    return decode(b64decode(file.get("content") or "")).replace("\0", "\ufffd")
