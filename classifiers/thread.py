@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Thread:
     closed_at: str | None = None
     duplicate_of: int | None = None
     locked: bool = False
+    labels_as_of: str | None = None  # the month in which an archive read the labels
+    fix: dict[str, Any] | None = field(default=None, hash=False)  # as an archive describes it
+    # Fields that the source left out. They hold their defaults, which say nothing of the issue.
+    unstated: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def reporter_posts(self) -> tuple[str, ...]:

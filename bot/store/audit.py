@@ -1,0 +1,50 @@
+"""The record of who did what."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, SafeText, metadata, now
+
+BOT = "reprobot"
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("repo", SafeText, nullable=False),
+    sa.Column("number", sa.BigInteger),
+    sa.Column("actor", SafeText, nullable=False),
+    sa.Column("action", SafeText, nullable=False),
+    sa.Column("detail", SafeText, nullable=False),
+    sa.Column("at", SafeText, nullable=False),
+    sa.Index(None, "repo", "number"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int | None
+    actor: str
+    action: str
+    detail: str
+    at: str
+
+
+def record(
+    db: Database, repo: str, number: int | None, actor: str, action: str, detail: str = ""
+) -> None:
+    """Read as a sentence: actor "octocat", action "removed the label", detail "bug"."""
+    entry = {"repo": repo, "number": number, "actor": actor, "action": action, "detail": detail}
+    with db.begin() as connection:
+        connection.execute(audit.insert().values(**entry, at=now()))
+
+
+def entries(db: Database, repo: str, number: int | None = None, limit: int = 100) -> list[Entry]:
+    """Of one issue or of the whole repository, newest first."""
+    query = sa.select(audit.c.number, audit.c.actor, audit.c.action, audit.c.detail, audit.c.at)
+    query = query.where(audit.c.repo == repo).order_by(audit.c.id.desc()).limit(limit)
+    if number is not None:
+        query = query.where(audit.c.number == number)
+    with db.begin() as connection:
+        return [Entry(*row) for row in connection.execute(query)]

@@ -1,0 +1,138 @@
+"""People's last word on labels and duplicates, and which labels the bot set itself."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, SafeText, metadata, now, upsert
+
+label_corrections = sa.Table(
+    "label_corrections",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("label", SafeText, primary_key=True),
+    sa.Column("accepted", sa.Boolean, nullable=False),
+    sa.Column("actor", SafeText, nullable=False),
+    sa.Column("at", SafeText, nullable=False),
+)
+duplicate_corrections = sa.Table(
+    "duplicate_corrections",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("other_repo", SafeText, primary_key=True),
+    sa.Column("other_number", sa.BigInteger, primary_key=True),
+    sa.Column("accepted", sa.Boolean, nullable=False),
+    sa.Column("actor", SafeText, nullable=False),
+    sa.Column("at", SafeText, nullable=False),
+)
+bot_labels = sa.Table(
+    "bot_labels",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("label", SafeText, primary_key=True),
+)
+
+
+@dataclass(frozen=True)
+class LabelCorrection:
+    number: int
+    label: str
+    accepted: bool
+    actor: str
+    at: str
+
+
+@dataclass(frozen=True)
+class DuplicateCorrection:
+    number: int
+    other_repo: str
+    other_number: int
+    accepted: bool
+    actor: str
+    at: str
+
+
+def correct_label(
+    db: Database, repo: str, number: int, label: str, *, accepted: bool, actor: str
+) -> None:
+    correction = LabelCorrection(number, label, accepted, actor, now())
+    with db.begin() as connection:
+        _forget(connection, label_corrections, repo, number, [label])
+        upsert(connection, label_corrections, [{"repo": repo, **asdict(correction)}])
+
+
+def correct_duplicate(
+    db: Database,
+    repo: str,
+    number: int,
+    other_number: int,
+    *,
+    accepted: bool,
+    actor: str,
+    other_repo: str | None = None,
+) -> None:
+    correction = DuplicateCorrection(
+        number, other_repo or repo, other_number, accepted, actor, now()
+    )
+    with db.begin() as connection:
+        upsert(connection, duplicate_corrections, [{"repo": repo, **asdict(correction)}])
+
+
+def get_label_corrections(
+    db: Database, repo: str, number: int | None = None
+) -> list[LabelCorrection]:
+    """Of one issue, or of all."""
+    return [LabelCorrection(*row[1:]) for row in _rows(db, label_corrections, repo, number)]
+
+
+def get_duplicate_corrections(
+    db: Database, repo: str, number: int | None = None
+) -> list[DuplicateCorrection]:
+    return [DuplicateCorrection(*row[1:]) for row in _rows(db, duplicate_corrections, repo, number)]
+
+
+def add_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:
+    rows = [{"repo": repo, "number": number, "label": label} for label in set(labels)]
+    with db.begin() as connection:
+        upsert(connection, bot_labels, rows)
+
+
+def remove_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:
+    with db.begin() as connection:
+        _forget(connection, bot_labels, repo, number, labels)
+
+
+def get_bot_labels(db: Database, repo: str, number: int) -> frozenset[str]:
+    return frozenset(row.label for row in _rows(db, bot_labels, repo, number))
+
+
+def bot_labels_by_issue(db: Database, repo: str) -> dict[int, set[str]]:
+    labels = defaultdict(set)
+    for row in _rows(db, bot_labels, repo, None):
+        labels[row.number].add(row.label)
+    return dict(labels)
+
+
+def _rows(db: Database, table: sa.Table, repo: str, number: int | None) -> list[sa.Row[Any]]:
+    query = table.select().where(table.c.repo == repo).order_by(*table.primary_key)
+    if number is not None:
+        query = query.where(table.c.number == number)
+    with db.begin() as connection:
+        return list(connection.execute(query))
+
+
+def _forget(
+    connection: sa.Connection, table: sa.Table, repo: str, number: int, labels: Iterable[str]
+) -> None:
+    """GitHub's labels ignore case, beyond ASCII too, which SQLite's lower() does not."""
+    unwanted = {label.casefold() for label in labels}
+    of_issue = (table.c.repo == repo, table.c.number == number)
+    stored = connection.scalars(sa.select(table.c.label).where(*of_issue)).all()
+    spellings = [label for label in stored if label.casefold() in unwanted]
+    connection.execute(table.delete().where(*of_issue, table.c.label.in_(spellings)))

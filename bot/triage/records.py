@@ -1,0 +1,65 @@
+"""Triages and projects, to and from the store."""
+
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from bot import config
+from bot.store import repositories, triages
+from bot.store.database import Database
+from bot.triage.next_action import next_action
+from bot.triage.values import Project, Triage
+
+FORMAT = 1
+
+_TRIAGE = TypeAdapter(Triage)
+
+
+def record_triage(db: Database, triage: Triage) -> None:
+    """Replaces the issue's stored triage. One without a number has no place, and is not kept."""
+    repo, number = triage.assessment.repo, triage.assessment.number
+    if number is not None:
+        triages.save_triage(db, repo, number, to_document(triage), summarise(triage))
+
+
+def load_triage(db: Database, repo: str, number: int) -> Triage | None:
+    return from_document(triages.get_triage(db, repo, number))
+
+
+def to_document(triage: Triage) -> dict[str, Any]:
+    return {"format": FORMAT, "triage": _TRIAGE.dump_python(triage, mode="json")}
+
+
+def from_document(document: dict[str, Any] | None) -> Triage | None:
+    """None for one that this version cannot read: triaging again replaces it."""
+    if not document or document.get("format") != FORMAT:
+        return None
+    try:
+        return _TRIAGE.validate_python(document["triage"])
+    except ValidationError:
+        return None
+
+
+def summarise(triage: Triage) -> triages.Summary:
+    report, evidence = triage.assessment.report, triage.evidence
+    action, finding = next_action(triage)
+    error = report.error
+    return triages.Summary(
+        next_action=action,
+        kind=triage.assessment.kind,
+        finding=finding[:300],
+        verdict=evidence.verdict if evidence else None,
+        obstacle=evidence.obstacle if evidence else None,
+        version=report.versions.get(report.package or ""),
+        error=f"{error.type}: {error.message}"[:300] if error else None,
+        signature=error.signature if error else None,
+        labels=tuple(label.name for label in triage.labels if label.apply),
+    )
+
+
+def stored_project(db: Database, repo: str) -> Project:
+    stored = repositories.get_repository(db, repo)
+    if stored is None:
+        return Project()
+    settings = config.parse_config(stored.config_text) if stored.config_text else config.Config()
+    return Project(config=settings, labels=stored.labels, rule_files=stored.rule_files)
