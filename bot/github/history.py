@@ -1,0 +1,106 @@
+"""Reads a repository's issues, comments and duplicate marks in bulk."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from bot.github.client import Client
+from bot.github.errors import GitHubError, RefusedError
+
+_MARKS_BATCH = 50  # larger pages silently lose timeline items
+
+MARKS_QUERY = """
+query($ids: [ID!]!) {
+  nodes(ids: $ids) {
+    ... on Issue {
+      number
+      duplicateOf { ...place }
+      timelineItems(last: 1, itemTypes: [MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT]) {
+        nodes {
+          __typename
+          ... on MarkedAsDuplicateEvent { canonical { ...place } duplicate { ...place } }
+        }
+      }
+    }
+  }
+}
+fragment place on Issue { number repository { nameWithOwner } }
+"""
+COUNT_QUERY = """
+query($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) { issues { totalCount } }
+}
+"""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a listing by time of update carries on."""
+
+    since: str | None = None
+    link: str | None = None
+
+
+def changed_items(
+    client: Client, path: str, start: Place, *, by_cursor: bool, **query: str
+) -> Iterator[tuple[list[Any], Place]]:
+    """Pages in order of update, each with the place after it. Neighbouring pages may overlap.
+
+    A listing by page number shifts when an item is updated, and stops at 30,000. So it is started
+    again from the last time seen, and its link is followed only among items of the same second.
+    """
+    place = start
+    while True:
+        try:
+            answer = (
+                client.page(place.link)
+                if place.link
+                else client.page(
+                    path, sort="updated", direction="asc", per_page=100, since=place.since, **query
+                )
+            )
+        except RefusedError as error:
+            if not place.link or place is not start or error.status not in (400, 422):
+                raise
+            place = Place(place.since)  # the saved cursor has expired
+            continue
+        items = answer.data
+        since = max(_just_before(items[-1]["updated_at"]), place.since or "") if items else None
+        stuck = since is None or since == place.since
+        place = Place(since or place.since, answer.next if by_cursor or stuck else None)
+        yield items, place
+        if answer.next is None:
+            return
+
+
+def count_issues(client: Client, repo: str) -> int | None:
+    owner, _, name = repo.partition("/")
+    try:
+        found = client.graphql(COUNT_QUERY, owner=owner, name=name)["repository"]
+    except GitHubError:
+        return None
+    return int(found["issues"]["totalCount"]) if found else None
+
+
+def duplicate_marks(client: Client, repo: str, node_ids: Sequence[str]) -> dict[int, int | None]:
+    """The original of each issue in the same repository, or None. Only GraphQL tells."""
+    marks = {}
+    for start in range(0, len(node_ids), _MARKS_BATCH):
+        nodes = client.graphql(MARKS_QUERY, ids=list(node_ids[start : start + _MARKS_BATCH]))
+        for issue in filter(None, nodes["nodes"]):
+            event = next(filter(None, issue["timelineItems"]["nodes"]), {})
+            # The event's two sides have been seen swapped, so take whichever is the other issue.
+            named = (issue["duplicateOf"], event.get("canonical"), event.get("duplicate"))
+            others = (
+                other["number"]
+                for other in filter(None, named)
+                if other["repository"]["nameWithOwner"] == repo
+                and other["number"] != issue["number"]
+            )
+            marks[issue["number"]] = next(others, None)
+    return marks
+
+
+def _just_before(moment: str) -> str:
+    return (datetime.fromisoformat(moment) - timedelta(seconds=1)).strftime("%Y-%m-%dT%H:%M:%SZ")

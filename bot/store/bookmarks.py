@@ -1,0 +1,26 @@
+"""How far a long read of GitHub has come, so that the next can carry on from there."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+
+bookmarks = sa.Table(
+    "bookmarks",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),  # empty for the App's own
+    sa.Column("name", SafeText, primary_key=True),
+    sa.Column("place", JsonText),
+)
+
+
+def get_bookmark(db: Database, repo: str, name: str) -> Any:
+    query = sa.select(bookmarks.c.place).where(bookmarks.c.repo == repo, bookmarks.c.name == name)
+    with db.begin() as connection:
+        return connection.scalar(query)
+
+
+def save_bookmark(db: Database, repo: str, name: str, place: Any) -> None:
+    with db.begin() as connection:
+        upsert(connection, bookmarks, [{"repo": repo, "name": name, "place": place}])

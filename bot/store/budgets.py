@@ -1,0 +1,63 @@
+"""Budgets over a sliding window, shared by all workers."""
+
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, SafeText, metadata
+
+HOUR = 3600
+
+spending = sa.Table(
+    "spending",
+    metadata,
+    sa.Column("budget", SafeText, primary_key=True),
+    sa.Column("purchase", SafeText, primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Budget:
+    name: str
+    limit: int
+    seconds: int = HOUR
+
+
+def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) -> float:
+    """Takes one from each budget and returns 0, or takes none and returns the seconds to wait.
+
+    A `purchase` that was already paid for is free, so that a retry costs nothing.
+    """
+    now, purchase = time.time(), purchase or uuid.uuid4().hex
+    with db.begin() as connection:
+        if connection.dialect.name == "postgresql":  # SQLite locks at the delete
+            for name in sorted(budget.name for budget in budgets):
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
+        unpaid, wait = [], 0.0
+        for budget in budgets:
+            own = spending.c.budget == budget.name
+            connection.execute(spending.delete().where(own, spending.c.at < now - budget.seconds))
+            if connection.scalar(
+                sa.select(spending.c.at).where(own, spending.c.purchase == purchase)
+            ):
+                continue
+            unpaid.append({"budget": budget.name, "purchase": purchase, "at": now})
+            newest = sa.select(spending.c.at).where(own).order_by(spending.c.at.desc()).limit(1)
+            if connection.scalar(newest.offset(budget.limit - 1)):
+                # Until a tenth is free, so that those waiting don't all wake for a single turn.
+                freeing = connection.execute(
+                    newest.offset((budget.limit - 1) * 9 // 10)
+                ).scalar_one()
+                wait = max(wait, freeing + budget.seconds - now, 1)
+        if unpaid and not wait:
+            connection.execute(spending.insert(), unpaid)
+    return wait
+
+
+def forget_old_spending(db: Database) -> None:
+    with db.begin() as connection:
+        connection.execute(spending.delete().where(spending.c.at < time.time() - HOUR))

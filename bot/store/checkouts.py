@@ -1,0 +1,38 @@
+"""Each repository's default branch, as an archive, for workers that can't reach GitHub."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, SafeText, metadata, upsert
+
+checkouts = sa.Table(
+    "checkouts",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("commit", SafeText),
+    sa.Column("problem", SafeText),
+    sa.Column("archive", sa.LargeBinary),
+)
+
+
+@dataclass(frozen=True)
+class StoredCheckout:
+    commit: str | None = None  # None if the next run should try to download it again
+    problem: str | None = None
+
+
+def save_checkout(db: Database, repo: str, checkout: StoredCheckout, archive: bytes | None) -> None:
+    with db.begin() as connection:
+        upsert(connection, checkouts, [{"repo": repo, **vars(checkout), "archive": archive}])
+
+
+def get_checkout(db: Database, repo: str) -> StoredCheckout:
+    query = sa.select(checkouts.c.commit, checkouts.c.problem).where(checkouts.c.repo == repo)
+    with db.begin() as connection:
+        return StoredCheckout(*connection.execute(query).first() or ())
+
+
+def get_archive(db: Database, repo: str) -> bytes | None:
+    with db.begin() as connection:
+        return connection.scalar(sa.select(checkouts.c.archive).where(checkouts.c.repo == repo))

@@ -1,0 +1,79 @@
+"""What the bot has done on each issue, and what people have told it to do there."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+
+Asker = Literal["reporter", "triage", "write"]
+
+replies = sa.Table(
+    "replies",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("comment_id", sa.BigInteger),
+    sa.Column("comment", JsonText),
+    sa.Column("first_posted_at", sa.Double),
+    sa.Column("posting_since", sa.Double),
+    sa.Column("labels", JsonText),
+    sa.Column("cleared", sa.Boolean),
+    sa.Column("followed", sa.Boolean),
+    sa.Column("muted", sa.Boolean),
+    sa.Column("asked_by", SafeText),
+    sa.Column("commands", JsonText),
+    sa.Column("also_on", JsonText),
+    sa.Column("bisect", sa.Boolean),
+    sa.Column("approved", JsonText),
+    sa.Column("released", sa.Boolean),
+    sa.Column("linked_code", JsonText),
+)
+
+
+@dataclass(frozen=True)
+class Reply:
+    comment_id: int | None = None  # stays when a person deletes the comment, so that it stays gone
+    comment: str | None = None  # as last posted
+    first_posted_at: float | None = None
+    posting_since: float | None = None  # a new comment was sent, and its fate is not yet known
+    labels: list[str] = field(default_factory=list)  # that the bot set and has not taken off
+    cleared: bool = False  # the label that `labels.clear` names was taken off
+    followed: bool = False  # the issue is triaged again when it changes
+    muted: bool = False
+    asked_by: Asker | None = None  # a triage that somebody asked for is still owed
+    commands: list[int] = field(default_factory=list)  # comments already obeyed or refused
+    also_on: list[str] = field(default_factory=list)
+    bisect: bool = False
+    approved: list[str] = field(default_factory=list)  # digests of code that a maintainer let run
+    released: bool = False  # a maintainer let a held result be posted
+    linked_code: dict[str, list[str]] = field(default_factory=dict)  # by address
+
+
+def get_reply(db: Database, repo: str, number: int) -> Reply:
+    with db.begin() as connection:
+        row = connection.execute(replies.select().where(*_of(repo, number))).mappings().first()
+    stored = {name: value for name, value in (row or {}).items() if value is not None}
+    return Reply(**{name: stored[name] for name in stored.keys() - {"repo", "number"}})
+
+
+def save_reply(db: Database, repo: str, number: int, **changes: Any) -> None:
+    """Sets only the given fields of Reply."""
+    with db.begin() as connection:
+        upsert(connection, replies, [{"repo": repo, "number": number, **changes}])
+
+
+def claim_posting(db: Database, repo: str, number: int, seconds: float) -> bool:
+    """The sole right to create the issue's comment, unless someone took it within `seconds`."""
+    now = time.time()
+    free = replies.c.posting_since.is_(None) | (replies.c.posting_since < now - seconds)
+    with db.begin() as connection:
+        upsert(connection, replies, [{"repo": repo, "number": number}])
+        claim = replies.update().where(*_of(repo, number), free).values(posting_since=now)
+        return connection.execute(claim).rowcount == 1
+
+
+def _of(repo: str, number: int) -> tuple[sa.ColumnElement[bool], ...]:
+    return replies.c.repo == repo, replies.c.number == number

@@ -1,0 +1,80 @@
+"""Each issue's wanted reproduction and its result: how the fast and the slow queue talk."""
+
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+
+reproductions = sa.Table(
+    "reproductions",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("ticket", SafeText, nullable=False),
+    sa.Column("digest", SafeText, nullable=False),
+    sa.Column("request", JsonText, nullable=False),
+    sa.Column("requested_at", sa.Double, nullable=False),
+    sa.Column("author", SafeText),
+    sa.Column("evidence", JsonText),
+    sa.Column("overdue", sa.Boolean, nullable=False),
+    sa.Index(None, "ticket"),
+)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    repo: str
+    number: int
+    ticket: str  # changes with the request, so that a run of the old one has nowhere to report
+    digest: str
+    request: dict[str, Any]
+    requested_at: float
+    author: str | None  # whose budget pays; None when a maintainer asked
+    evidence: dict[str, Any] | None = None
+    overdue: bool = False  # the comment no longer waits for it
+
+
+def save_reproduction(db: Database, reproduction: Reproduction) -> None:
+    with db.begin() as connection:
+        upsert(connection, reproductions, [asdict(reproduction)])
+
+
+def get_reproduction(db: Database, repo: str, number: int) -> Reproduction | None:
+    return _first(db, reproductions.c.repo == repo, reproductions.c.number == number)
+
+
+def reproduction_with(db: Database, ticket: str) -> Reproduction | None:
+    return _first(db, reproductions.c.ticket == ticket)
+
+
+def save_evidence(db: Database, ticket: str, evidence: dict[str, Any]) -> None:
+    with db.begin() as connection:
+        wanted = reproductions.update().where(reproductions.c.ticket == ticket)
+        connection.execute(wanted.values(evidence=evidence))
+
+
+def cancel_reproduction(db: Database, repo: str, number: int) -> None:
+    own = reproductions.c.repo == repo, reproductions.c.number == number
+    with db.begin() as connection:
+        connection.execute(reproductions.delete().where(*own))
+
+
+def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:
+    """Those that have now gone this long without a result. Each is returned once."""
+    late = reproductions.update().where(
+        reproductions.c.evidence.is_(None),
+        ~reproductions.c.overdue,
+        reproductions.c.requested_at <= time.time() - seconds,
+    )
+    with db.begin() as connection:
+        rows = connection.execute(late.values(overdue=True).returning(reproductions))
+        return [Reproduction(*row) for row in rows]
+
+
+def _first(db: Database, *conditions: sa.ColumnElement[bool]) -> Reproduction | None:
+    with db.begin() as connection:
+        row = connection.execute(reproductions.select().where(*conditions)).first()
+    return Reproduction(*row) if row else None
