@@ -77,9 +77,15 @@ def strength_of(rule: Rule, subject: Subject) -> Strength | None:
         return None
     if not _applies(rule, subject.report) or any(search(p, subject.text) for p in rule.unless):
         return None
-    if not rule.evidence:
-        return strength
-    if all(search(pattern, subject.text) for pattern in rule.evidence):
+    return _strength_of_evidence(rule, subject) if rule.evidence else strength
+
+
+def _strength_of_evidence(rule: Rule, subject: Subject) -> Strength | None:
+    in_text = all(search(pattern, subject.text) for pattern in rule.evidence)
+    if rule.only_in_traceback:
+        pointed = any(search(rule.evidence[0], frame.code) for frame in subject.own_frames[:1])
+        return Strength.FRAME if in_text and pointed else None
+    if in_text:
         pointed = any(search(rule.evidence[0], frame.code) for frame in subject.own_frames)
         return Strength.FRAME if pointed else Strength.TEXT
     # With no stack of the reporter's to go by, what others found for the same error counts.
@@ -130,7 +136,9 @@ def example_of(rule: Rule, reported: Sequence[Wording] = ()) -> Example | None:
 
 
 def _applies(rule: Rule, report: Report) -> bool:
-    """One of the rule's packages is involved, and no version that was given rules it out."""
+    """It has one of the rule's topics and packages, and no version that rules the rule out."""
+    if rule.topics and set(rule.topics).isdisjoint(report.topics):
+        return False
     if not rule.applies_to:
         return True
     frames = report.error.frames if report.error else ()

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from classifiers.reading.distributions import canonical
+from classifiers.reading.findings import Topic
 from classifiers.reading.suggestion import Rewrite
 from classifiers.signatures.patterns import checked_pattern, found_in, rewritten, search
 
@@ -121,7 +122,9 @@ class Rule(_Part):
     errors: tuple[Wording, ...] = Field((), max_length=20)
     output: Patterns = ()
     evidence: Patterns = ()
+    only_in_traceback: bool = False
     unless: Patterns = ()
+    topics: tuple[Topic, ...] = ()
     applies_to: dict[Package, Releases] = {}
     example: RuleExample | None = None
     fix: RuleFix = RuleFix()
@@ -132,6 +135,8 @@ class Rule(_Part):
             raise ValueError("needs `errors` or `output`, to know the error by")
         if any(found_in([p], "") for p in (*(w.pattern for w in self.errors), *self.output)):
             raise ValueError("a pattern under `errors` or `output` matches every report")
+        if self.only_in_traceback and not self.evidence:
+            raise ValueError("`only_in_traceback` needs `evidence`")
         if self.example and not self.errors:
             raise ValueError("`example` needs `errors`, to check its failure against")
         if self.example and not (self.fixed_code or self.fix.requirements or self.fix.variables):
