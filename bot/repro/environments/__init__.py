@@ -1,0 +1,1 @@
+"""Rebuilds the environment that a reporter had."""

@@ -1,0 +1,173 @@
+"""Builds the environment for a spec, and makes sure that the library imports in it."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from pydantic import TypeAdapter
+
+from bot.repro.environments.allow_list import is_allowed, normal_name
+from bot.repro.environments.chores import failure_of, try_imports
+from bot.repro.environments.companions import variables_for
+from bot.repro.environments.installer import Installer, Progress
+from bot.repro.environments.planner import Plan, Planner, day_of_pins, usual_day
+from bot.repro.environments.releases import Release, python_minor, pythons_to_try
+from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.wishes import Wishes, read_wishes
+from bot.repro.sandbox.cache import digest, write_atomically
+from bot.repro.sandbox.conda import FetchError
+from bot.repro.sandbox.launcher import Layout
+from bot.repro.sandbox.pythons import fetch_python
+from classifiers.reading.distributions import distribution_of, modules_of
+
+# Raise this when the same spec should now lead to another set of packages.
+_RECIPE = 1
+_PYTHONS_TRIED = 3
+_ENVIRONMENT = TypeAdapter(Environment)
+_MISSING_MODULE = re.compile(r"No module named '(\w+)'")
+
+
+@dataclass(frozen=True)
+class Builder:
+    planner: Planner
+    installer: Installer
+
+    def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        wishes = read_wishes(spec)
+        release = self.planner.index.release(wishes.distribution, spec.version)
+        if release is None or not release.pythons:
+            raise EnvironmentUnavailable(
+                f"The package index has no {wishes.distribution} {wishes.version} for Linux and "
+                "Python 3.6 or newer."
+            )
+        wishes = replace(wishes, version=release.version)
+        failures = []
+        for python in pythons_to_try(release, spec.python)[:_PYTHONS_TRIED]:
+            try:
+                found = self._remembered_or_built(wishes, release, python, progress)
+            except (EnvironmentUnavailable, FetchError) as error:
+                failures.append(f"on Python {python}. {error}")
+                continue
+            notes = (*_python_note(spec, python), *wishes.notes, *found.notes)
+            return replace(found, package=spec.package, notes=notes)
+        raise EnvironmentUnavailable(
+            f"{wishes.package} {wishes.version} could not be set up {failures[0]}"
+        )
+
+    def _remembered_or_built(
+        self, wishes: Wishes, release: Release, python: str, progress: Progress
+    ) -> Environment:
+        shelf = self.installer.shelf
+        day = usual_day(release, python)
+        key = digest(_RECIPE, replace(wishes, notes=()), python, day or date.today())
+        saved = shelf.cache.path("specs", f"{key}.json")
+        with shelf.cache.lock(f"spec-{key[:3]}"):
+            with suppress(OSError, ValueError):
+                known = _ENVIRONMENT.validate_json(saved.read_bytes())
+                if shelf.touch(name := known.site_packages.parent.name):
+                    fetch_python(shelf.cache, python)
+                    return replace(known, site_packages=shelf.site_packages(name))
+            progress(f"Building {wishes.distribution} {wishes.version} on Python {python}")
+            built = self._working(wishes, release, python, day, progress)
+            write_atomically(saved, _ENVIRONMENT.dump_json(built))
+            return built
+
+    def _working(
+        self, wishes: Wishes, release: Release, python: str, day: date | None, progress: Progress
+    ) -> Environment:
+        """A failed import is the reporter's only if it goes away without their pins."""
+        plan, first = self._attempt(wishes, python, day, progress)
+        if not first.import_error:
+            return first
+        for other_day in _other_days(plan, release):
+            with suppress(EnvironmentUnavailable):
+                other = self._attempt(wishes, python, other_day, progress)[1]
+                if not other.import_error:
+                    return other
+        if plan.pins or wishes.requirements or wishes.conditions:
+            plain = replace(wishes, pins={}, requirements=(), conditions=())
+            self._remembered_or_built(plain, release, python, progress)
+            return first
+        raise EnvironmentUnavailable(f"It fails at import: {first.import_error}")
+
+    def _attempt(
+        self, wishes: Wishes, python: str, day: date | None, progress: Progress
+    ) -> tuple[Plan, Environment]:
+        plan = self.planner.plan(wishes, python, day)
+        key = self.installer.install(plan.resolution, progress)
+        installed = {normal_name(name): found for name, found in plan.resolution.versions.items()}
+        installed[wishes.package] = str(wishes.version)
+        environment = Environment(
+            wishes.package,
+            str(wishes.version),
+            python,
+            installed,
+            self.installer.shelf.site_packages(key),
+            plan.resolution.as_of,
+            plan.notes,
+            variables=variables_for(installed),
+        )
+        error = self._import_error(environment, wishes, progress)
+        if forgotten := _undeclared_dependency(error, wishes, environment):
+            more = replace(wishes, companions=(*wishes.companions, forgotten))
+            return self._attempt(more, python, day, progress)
+        return plan, replace(environment, import_error=error)
+
+    def _import_error(
+        self, environment: Environment, wishes: Wishes, progress: Progress
+    ) -> str | None:
+        sandbox = self.installer.sandbox
+        modules = [
+            module
+            for name in (wishes.package, *wishes.companions)
+            for module in _main_module(name, environment)
+        ]
+        saved = environment.site_packages.with_name(f"imports-{digest(modules)}.json")
+        with suppress(OSError, ValueError):
+            return str(json.loads(saved.read_bytes())) or None
+        progress(f"Checking that {wishes.package} imports")
+        python = fetch_python(sandbox.cache, environment.python)
+        layout = Layout(python, environment.site_packages, variables=environment.variables)
+        run = try_imports(sandbox, layout, modules)
+        error = "" if run.outcome == "passed" else failure_of(run)
+        if run.limit:
+            raise EnvironmentUnavailable(f"It could not be imported: {error}.")
+        write_atomically(saved, json.dumps(error).encode())
+        return error or None
+
+
+def _main_module(distribution: str, environment: Environment) -> list[str]:
+    """The module that a distribution is known by, if it is there."""
+    names = (*modules_of(distribution), distribution.replace("-", "_"))
+    paths = ((name, environment.site_packages / name.replace(".", "/")) for name in names)
+    return [name for name, path in paths if path.is_dir() or path.with_suffix(".py").exists()][:1]
+
+
+def _undeclared_dependency(error: str | None, wishes: Wishes, built: Environment) -> str | None:
+    missing = _MISSING_MODULE.search(error or "")
+    if not missing:
+        return None
+    shipped_with_setuptools = missing[1] in ("pkg_resources", "distutils")
+    name = (
+        "setuptools" if shipped_with_setuptools else normal_name(distribution_of(missing[1]) or "")
+    )
+    is_new = name not in built.installed and name not in wishes.companions
+    return name if is_new and is_allowed(name) else None
+
+
+def _other_days(plan: Plan, release: Release) -> Iterator[date]:
+    as_of = plan.resolution.as_of
+    if later := day_of_pins(plan):
+        yield later
+    elif as_of and release.day and not plan.pins:
+        days = release.day, min(as_of + timedelta(days=150), date.today())
+        yield from (day for day in days if day != as_of)
+
+
+def _python_note(spec: EnvironmentSpec, python: str) -> list[str]:
+    if python_minor(spec.python) in (None, int(python[2:])):
+        return []
+    return [f"It was run on Python {python}, the nearest to {spec.python} that it installs on."]

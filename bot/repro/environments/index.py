@@ -1,0 +1,148 @@
+"""Asks the package index what exists, and remembers its answers for a few hours."""
+
+import hashlib
+import json
+import re
+import time
+from contextlib import suppress
+from datetime import date
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
+
+import requests
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+from pydantic import TypeAdapter
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from bot.repro.environments.releases import File, Release, releases_from
+from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.uv import Uv, certificate_file
+from bot.repro.sandbox.cache import Cache, digest, write_atomically
+
+FRESH_SECONDS = 3 * 3600
+NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
+
+_FILES = TypeAdapter(list[File])
+_ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+
+
+class Index:
+    def __init__(self, cache: Cache, uv: Uv) -> None:
+        self._cache = cache
+        self._uv = uv
+        self._known: dict[str, tuple[float, list[Release]]] = {}
+
+    def releases(self, distribution: str) -> list[Release]:
+        """Oldest first; none for a name that the index doesn't have."""
+        if not NAME.fullmatch(distribution):
+            return []
+        name = canonicalize_name(distribution)
+        if name not in self._known or time.time() - self._known[name][0] > FRESH_SECONDS:
+            self._known[name] = time.time(), self._load(name)
+        return self._known[name][1]
+
+    def release(self, distribution: str, version: str) -> Release | None:
+        with suppress(ValueError):
+            wanted = Version(version)
+            return next((r for r in self.releases(distribution) if r.version == wanted), None)
+        return None
+
+    def download(self, file: File) -> bytes:
+        try:
+            content = _get(file.url)[0]
+        except OSError as error:
+            raise EnvironmentUnavailable(f"{file.name} could not be downloaded.") from error
+        if file.sha256 and hashlib.sha256(content).hexdigest() != file.sha256:
+            raise EnvironmentUnavailable(f"{file.name} does not match its checksum.")
+        return content
+
+    def _load(self, name: str) -> list[Release]:
+        saved = self._cache.path("index", f"{name}-{digest(self._uv.index_url)}.json")
+        remembered = None
+        with suppress(OSError, ValueError):
+            remembered = releases_from(_FILES.validate_json(saved.read_bytes()))
+            if time.time() - saved.stat().st_mtime < FRESH_SECONDS:
+                return remembered
+        try:
+            releases = releases_from(_list_files(f"{self._uv.index_url.rstrip('/')}/{name}/"))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            if remembered is not None:
+                return remembered
+            raise EnvironmentUnavailable(
+                f"The package index gave no usable answer about {name} ({type(error).__name__})."
+            ) from error
+        write_atomically(
+            saved, _FILES.dump_json([f for release in releases for f in release.files])
+        )
+        return releases
+
+
+def _get(url: str) -> tuple[bytes, str]:
+    """The content, and the address that it came from in the end."""
+    if url.startswith("file:"):
+        path = Path(url2pathname(urlsplit(url).path))
+        return (path / "index.html" if path.is_dir() else path).read_bytes(), url
+    with requests.Session() as session:
+        retry = Retry(2, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+        session.mount(f"{urlsplit(url).scheme}://", HTTPAdapter(max_retries=retry))
+        trusted = certificate_file() or True
+        response = session.get(url, headers={"Accept": _ACCEPT}, timeout=60, verify=trusted)
+    if response.status_code == 404:
+        raise FileNotFoundError
+    response.raise_for_status()
+    return response.content, response.url
+
+
+def _list_files(url: str) -> list[File]:
+    try:
+        content, base = _get(url)
+    except FileNotFoundError:
+        return []
+    if content.lstrip().startswith(b"{"):
+        return [_file_from_json(entry, base) for entry in json.loads(content)["files"]]
+    page = _LinkPage(base)
+    page.feed(content.decode("utf-8", "replace"))
+    return page.files
+
+
+def _file_from_json(entry: dict[str, Any], base: str) -> File:
+    return File(
+        entry["filename"],
+        urljoin(base, entry["url"]),
+        entry.get("hashes", {}).get("sha256"),
+        _day(entry.get("upload-time")),
+        entry.get("requires-python"),
+        bool(entry.get("yanked")),
+    )
+
+
+def _day(timestamp: str | None) -> date | None:
+    return date.fromisoformat(timestamp[:10]) if timestamp else None
+
+
+class _LinkPage(HTMLParser):
+    """The older form of the index, which most private mirrors still serve."""
+
+    def __init__(self, base: str) -> None:
+        super().__init__()
+        self._base = base
+        self.files: list[File] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        link = dict(attrs)
+        if tag == "a" and link.get("href"):
+            url, fragment = urldefrag(urljoin(self._base, link["href"] or ""))
+            file = File(
+                unquote(urlsplit(url).path).rpartition("/")[2],
+                url,
+                fragment.removeprefix("sha256=") if fragment.startswith("sha256=") else None,
+                _day(link.get("data-upload-time")),
+                link.get("data-requires-python"),
+                "data-yanked" in link,
+            )
+            self.files.append(file)

@@ -1,0 +1,140 @@
+"""Puts a resolved set of packages on the shelf, downloading only those that no environment has."""
+
+import csv
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from packaging.utils import canonicalize_name
+
+from bot.repro.environments.chores import compile_bytecode
+from bot.repro.environments.companions import smaller_build
+from bot.repro.environments.index import Index
+from bot.repro.environments.resolver import Resolution
+from bot.repro.environments.shelf import MANIFEST, Manifest, Package, Shelf, size_cap
+from bot.repro.environments.uv import Uv
+from bot.repro.sandbox.cache import digest, make_folder
+from bot.repro.sandbox.launcher import Sandbox
+from bot.repro.sandbox.pythons import fetch_python
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Installer:
+    sandbox: Sandbox
+    uv: Uv
+    index: Index
+    shelf: Shelf
+
+    def install(self, resolution: Resolution, progress: Progress) -> str:
+        """Returns the environment's key, which is the same for the same set of packages."""
+        wanted = {
+            self._build_of(name, version, resolution.python): version
+            for name, version in resolution.versions.items()
+        }
+        key = digest(resolution.python, sorted(wanted.items()))
+        cache = self.shelf.cache
+        if self.shelf.touch(key):
+            return key
+        cap = size_cap()
+        self.shelf.evict(cap)
+        with cache.lock(f"build-{key}"), cache.scratch() as work:
+            if not self.shelf.touch(key):
+                self._assemble(work / key, wanted, resolution, progress)
+                (work / key).rename(cache.folder("environments") / key)
+                self.shelf.touch(key)
+        self.shelf.evict(cap)
+        return key
+
+    def _build_of(self, name: str, version: str, python: str) -> str:
+        smaller = smaller_build(name)
+        release = self.index.release(smaller, version) if smaller else None
+        return smaller if smaller and release and release.wheel_for(python) else name
+
+    def _assemble(
+        self, folder: Path, wanted: dict[str, str], resolution: Resolution, progress: Progress
+    ) -> None:
+        site_packages = make_folder(folder / "site-packages")
+        python = fetch_python(self.shelf.cache, resolution.python)
+        with ExitStack() as holds:
+            loans = self._find_loans(wanted, python.minor, holds)
+            missing = [
+                f"{name} @ {resolution.built_wheels[name].as_uri()}"
+                if name in resolution.built_wheels
+                else f"{name}=={version}"
+                for name, version in wanted.items()
+                if name not in loans
+            ]
+            if missing:
+                progress(f"Installing {len(missing)} of {len(wanted)} packages")
+                self.uv.install(missing, python.minor, site_packages, "--no-deps")
+                progress("Compiling bytecode")
+                compile_bytecode(self.sandbox, python, site_packages)
+            packages = _describe(site_packages, wanted, origin=folder.name)
+            for name, (lender, package) in loans.items():
+                intact = _link(lender, package, site_packages, python.minor)
+                packages[name] = replace(package, lendable=intact)
+        (folder / "manifest.json").write_bytes(MANIFEST.dump_json(Manifest(python.minor, packages)))
+
+    def _find_loans(
+        self, wanted: dict[str, str], python: str, holds: ExitStack
+    ) -> dict[str, tuple[Path, Package]]:
+        loans: dict[str, tuple[Path, Package]] = {}
+        for key, manifest in self.shelf.manifests().items():
+            useful = {
+                name: (self.shelf.site_packages(key), package)
+                for name, package in manifest.packages.items()
+                if name not in loans and package.lendable and package.version == wanted.get(name)
+            }
+            if manifest.python == python and useful and holds.enter_context(self.shelf.hold(key)):
+                loans |= useful
+        return loans
+
+
+def _recorded_files(site_packages: Path, record: str) -> Iterator[tuple[str, str, int]]:
+    """Path, checksum and size of each file that a package installed."""
+    with (site_packages / record / "RECORD").open(encoding="utf-8", newline="") as lines:
+        for path, checksum, size in (row for row in csv.reader(lines) if len(row) == 3):
+            if not path.startswith("/") and ".." not in path.split("/"):
+                yield path, checksum, int(size) if size.isdigit() else 0
+
+
+def _describe(site_packages: Path, wanted: dict[str, str], origin: str) -> dict[str, Package]:
+    packages = {}
+    owners: dict[str, tuple[str, str]] = {}
+    clashing = set()
+    for record in site_packages.glob("*.dist-info"):
+        name: str = canonicalize_name(record.stem.rpartition("-")[0])
+        total = 0
+        for path, checksum, size in _recorded_files(site_packages, record.name):
+            total += 2 * size if path.endswith(".py") else size  # with its bytecode
+            owner, owners_checksum = owners.setdefault(path, (name, checksum))
+            if owners_checksum != checksum and path.endswith((".py", ".so")):
+                clashing |= {owner, name}
+        packages[name] = Package(wanted.get(name, ""), record.name, total, origin, lendable=True)
+    return {name: replace(found, lendable=name not in clashing) for name, found in packages.items()}
+
+
+def _link(lender: Path, package: Package, site_packages: Path, python: str) -> bool:
+    """Hard-links a package with its bytecode. False if another package held one of its modules."""
+    intact = True
+    folders = set()
+    for name, _, _ in _recorded_files(lender, package.record):
+        path = PurePosixPath(name)
+        names = [path]
+        if path.suffix == ".py":
+            names.append(path.parent / "__pycache__" / f"{path.stem}.cpython-3{python[2:]}.pyc")
+        try:
+            for each in names:
+                if each.parent not in folders:
+                    make_folder(site_packages / each.parent)
+                    folders.add(each.parent)
+                with suppress(FileNotFoundError):  # tests have no bytecode
+                    os.link(f"{lender}/{each}", f"{site_packages}/{each}")
+        except FileExistsError:
+            if path.suffix in (".py", ".so"):
+                intact &= (lender / path).read_bytes() == (site_packages / path).read_bytes()
+    return intact

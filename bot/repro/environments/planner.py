@@ -1,0 +1,168 @@
+"""Turns wishes into a resolved set: the day, the companions' ranges and the reporter's pins."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from packaging.requirements import Requirement
+
+from bot.repro.environments.companions import matching_range
+from bot.repro.environments.index import Index
+from bot.repro.environments.releases import Release, nearest_release, python_released
+from bot.repro.environments.resolver import Question, Resolution, Resolver
+from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.wishes import Wishes
+
+_AFTER_RELEASE = timedelta(days=30)
+# Compiled packages take this long to publish wheels for a new Python.
+_AFTER_PYTHON = timedelta(days=120)
+_OLDEST_COMPANION = timedelta(days=730)
+
+
+@dataclass(frozen=True)
+class Plan:
+    resolution: Resolution
+    pins: dict[str, Release]  # those that changed the set
+    notes: tuple[str, ...] = ()
+
+
+def usual_day(release: Release, python: str) -> date | None:
+    """Today's dependencies often break an old release at import; those of its first month don't."""
+    wheel = release.wheel_for(python)
+    released = wheel.uploaded if wheel else release.day
+    if released is None:
+        return None
+    return min(
+        max(released + _AFTER_RELEASE, python_released(python) + _AFTER_PYTHON), date.today()
+    )
+
+
+def day_of_pins(plan: Plan) -> date | None:
+    """The reporter can't have installed before the newest of their pins came out."""
+    as_of = plan.resolution.as_of
+    newest = max((release.day for release in plan.pins.values() if release.day), default=None)
+    if as_of is None or newest is None or newest <= as_of:
+        return None
+    return min(newest + _AFTER_RELEASE, date.today())
+
+
+@dataclass(frozen=True)
+class Planner:
+    index: Index
+    resolver: Resolver
+
+    def plan(self, wishes: Wishes, python: str, as_of: date | None) -> Plan:
+        question, resolution = self._resolve_required(wishes, python, as_of)
+        plan = Plan(resolution, {})
+        seen: set[str] = set()
+        # A pinned version can bring in packages that have pins of their own.
+        while names := sorted(wishes.pins.keys() & plan.resolution.versions.keys() - seen):
+            seen.update(names)
+            plan = self._with_pins(question, plan, {name: wishes.pins[name] for name in names})
+        return plan
+
+    def _resolve_required(
+        self, wishes: Wishes, python: str, as_of: date | None
+    ) -> tuple[Question, Resolution]:
+        question = self._question(wishes, python, as_of)
+        firm = tuple(
+            str(item) for item in (*wishes.requirements, *wishes.conditions) if item.specifier
+        )
+        try:
+            resolution = self.resolver.resolve(question)
+        except EnvironmentUnavailable:
+            if not firm:
+                raise
+            # pip would install it over the library's objection, with a warning.
+            question = replace(question, overrides=firm)
+            resolution = self.resolver.resolve(question)
+        if resolution.versions.get(wishes.distribution) != str(wishes.version):
+            raise EnvironmentUnavailable(
+                f"A requirement rules out {wishes.package} {wishes.version} itself."
+            )
+        for item in wishes.conditions:
+            if item.name not in resolution.versions and not item.marker:
+                raise EnvironmentUnavailable(f"{item.name} is not on the allow-list.")
+        return question, resolution
+
+    def _question(self, wishes: Wishes, python: str, as_of: date | None) -> Question:
+        requirements = [f"{wishes.distribution}=={wishes.version}"]
+        undated = {wishes.distribution}
+        firm = {item.name for item in wishes.requirements if item.specifier}
+        for name in wishes.companions:
+            suitable = matching_range(name, wishes.package, wishes.version)
+            if name in firm:
+                continue
+            requirements.append(name + (suitable or self._recent_range(name, as_of)))
+            if suitable:
+                undated.add(name)
+        requirements += map(str, wishes.requirements)
+        if int(python[2:]) < 12:
+            requirements.append("setuptools")  # every environment had it, so few declared it
+        undated |= {i.name for i in (*wishes.requirements, *wishes.conditions) if _is_exact(i)}
+        return Question(
+            python,
+            as_of,
+            tuple(requirements),
+            constraints=tuple(map(str, wishes.conditions)),
+            undated=frozenset(undated),
+            # A companion must not bring the release in beside its nightly.
+            excluded=(wishes.package,) if wishes.distribution != wishes.package else (),
+        )
+
+    def _recent_range(self, name: str, as_of: date | None) -> str:
+        """Keeps uv from going back years to avoid a dependency that must be built."""
+        horizon = (as_of or date.today()) - _OLDEST_COMPANION
+        old = [
+            release.version
+            for release in self.index.releases(name)
+            if release.day and release.day < horizon and not release.version.is_prerelease
+        ]
+        return f">={old[-1].major}.{old[-1].minor}" if old else ""
+
+    def _with_pins(self, question: Question, plan: Plan, stated: dict[str, str]) -> Plan:
+        pins = {}
+        notes = list(plan.notes)
+        for name, version in stated.items():
+            if _agrees(plan.resolution.versions[name], version):
+                pins[name] = self.index.release(name, plan.resolution.versions[name])
+                continue
+            release = nearest_release(self.index.releases(name), version)
+            pins[name] = release if release and release.installs_on(question.python) else None
+            if pins[name] is None:
+                notes.append(f"{name} {version} can't be installed on Python {question.python}.")
+        possible = {name: release for name, release in pins.items() if release}
+        plan = replace(plan, notes=tuple(notes))
+        if all(plan.resolution.versions[name] == str(r.version) for name, r in possible.items()):
+            return replace(plan, pins=plan.pins | possible)
+        return self._pinned(question, plan, possible) or self._one_by_one(question, plan, possible)
+
+    def _one_by_one(self, question: Question, plan: Plan, pins: dict[str, Release]) -> Plan:
+        for name, release in pins.items():
+            note = f"{name} {release.version} can't be installed beside the rest."
+            with_it = self._pinned(question, plan, {name: release})
+            plan = with_it or replace(plan, notes=(*plan.notes, note))
+        return plan
+
+    def _pinned(self, question: Question, plan: Plan, more: dict[str, Release]) -> Plan | None:
+        """Tries the pins within what packages declare, then on a later day, then by force."""
+        plan = replace(plan, pins=plan.pins | more)
+        exact = tuple(f"{name}=={release.version}" for name, release in plan.pins.items())
+        question = replace(question, undated=question.undated | plan.pins.keys())
+        polite = replace(question, constraints=question.constraints + exact)
+        attempts = [polite, replace(question, overrides=question.overrides + exact)]
+        if later := day_of_pins(plan):
+            attempts.insert(1, replace(polite, as_of=later))
+        for attempt in attempts:
+            try:
+                return replace(plan, resolution=self.resolver.resolve(attempt))
+            except EnvironmentUnavailable:
+                continue
+        return None
+
+
+def _agrees(installed: str, stated: str) -> bool:
+    return f"{installed}.".startswith(f"{stated}.")
+
+
+def _is_exact(requirement: Requirement) -> bool:
+    return any(clause.operator == "==" for clause in requirement.specifier)

@@ -1,0 +1,178 @@
+"""Where reports are run: releases, environments and the sandbox behind one door."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from bot.repro.environments.allow_list import normal_name
+from bot.repro.environments.builder import Builder
+from bot.repro.environments.chores import build_wheel
+from bot.repro.environments.index import Index
+from bot.repro.environments.installer import Installer
+from bot.repro.environments.planner import Planner
+from bot.repro.environments.releases import Release, nearest_release
+from bot.repro.environments.resolver import Resolver
+from bot.repro.environments.shelf import Shelf, size_cap, total_size
+from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.uv import Uv
+from bot.repro.runs import Limits, Program, Run
+from bot.repro.sandbox.cache import Cache, default_cache_folder
+from bot.repro.sandbox.canaries import proven_sandbox, require_linux
+from bot.repro.sandbox.errors import SandboxUnavailable
+from bot.repro.sandbox.launcher import Layout, Sandbox
+from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
+from bot.repro.sandbox.staging import BadProgram
+from bot.repro.sandbox.warm import WarmServer
+
+__all__ = [
+    "BadProgram",
+    "EnvironmentUnavailable",
+    "Health",
+    "Lab",
+    "SandboxUnavailable",
+    "WarmServer",
+]
+
+
+@dataclass(frozen=True)
+class CachedEnvironment:
+    python: str
+    package: str  # its largest
+    version: str
+    size: int  # in bytes, counting what it shares with others
+
+
+@dataclass(frozen=True)
+class Health:
+    sandbox_problem: str | None  # None when the canaries hold
+    cache: Path
+    pythons: tuple[str, ...]
+    environments: tuple[CachedEnvironment, ...]
+    cache_bytes: int
+    cap_bytes: int
+    free_bytes: int
+
+
+class Lab:
+    """Does nothing until it is used. Threads may share one, and processes may share its cache."""
+
+    def __init__(self, cache: Path | None = None) -> None:
+        self._cache = Cache(cache.resolve() if cache else default_cache_folder())
+        self._uv = Uv(self._cache)
+        self._index = Index(self._cache, self._uv)
+        self._shelf = Shelf(self._cache)
+        self._proving = threading.Lock()
+        self._proven: Sandbox | None = None
+
+    def check(self) -> None:
+        """Raises SandboxUnavailable, with the reason, unless the sandbox passes its canaries."""
+        self._sandbox()
+
+    def releases(self, package: str) -> list[str]:
+        """Final releases that can be installed here, oldest first."""
+        return [
+            str(release.version)
+            for release in self._releases(package)
+            if not release.version.is_prerelease and not release.yanked and release.pythons
+        ]
+
+    def release_date(self, package: str, version: str) -> date | None:
+        with _disk_trouble():
+            release = self._index.release(normal_name(package), version)
+        return release.day if release else None
+
+    def resolve(self, package: str, reported: str) -> str | None:
+        """The release that "2.4", "2.2.0rc1" or a nightly's version stands for."""
+        release = nearest_release(self._releases(package), reported)
+        return str(release.version) if release else None
+
+    def nightly(self, distribution: str) -> str | None:
+        """The newest build of a distribution such as tf-nightly, final or not."""
+        usable = (r for r in reversed(self._releases(distribution)) if r.pythons and not r.yanked)
+        return next((str(release.version) for release in usable), None)
+
+    def environment(
+        self, spec: EnvironmentSpec, progress: Callable[[str], None] | None = None
+    ) -> Environment:
+        sandbox = self._sandbox()
+        build = partial(build_wheel, sandbox, self._uv, self._index)
+        planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
+        installer = Installer(sandbox, self._uv, self._index, self._shelf)
+        with _disk_trouble():
+            return Builder(planner, installer).environment(spec, progress or (lambda _: None))
+
+    def run(self, environment: Environment, program: Program, limits: Limits) -> Run:
+        """Runs in a fresh sandbox. Raises BadProgram if an edit names a file that isn't there."""
+        with self._using(environment) as layout, _disk_trouble():
+            return self._sandbox().run(layout, program, limits)
+
+    @contextmanager
+    def warm(
+        self, environment: Environment, limits: Limits, preload: Sequence[str] = ("tensorflow",)
+    ) -> Iterator[WarmServer]:
+        """Faster runs for one issue. Confirm with `run` whatever gets posted."""
+        with (
+            self._using(environment) as layout,
+            closing(WarmServer(self._sandbox(), layout, limits, preload)) as server,
+        ):
+            yield server
+
+    def health(self) -> Health:
+        problem = None
+        try:
+            self.check()
+        except SandboxUnavailable as error:
+            problem = str(error)
+        manifests = self._shelf.manifests()
+        environments = []
+        for manifest in manifests.values():
+            name, largest = max(manifest.packages.items(), key=lambda item: item[1].size)
+            size = sum(package.size for package in manifest.packages.values())
+            environments.append(
+                CachedEnvironment(manifest.python, normal_name(name), largest.version, size)
+            )
+        root = self._cache.root
+        existing = next(folder for folder in (root, *root.parents) if os.path.exists(folder))  # noqa: PTH110
+        return Health(
+            problem,
+            root,
+            tuple(fetched_pythons(self._cache)),
+            tuple(sorted(environments, key=lambda found: -found.size)),
+            total_size(manifests),
+            size_cap(),
+            shutil.disk_usage(existing).free,
+        )
+
+    def _releases(self, package: str) -> list[Release]:
+        with _disk_trouble():
+            return self._index.releases(normal_name(package))
+
+    def _sandbox(self) -> Sandbox:
+        with self._proving:
+            if self._proven is None:
+                self._proven = proven_sandbox(self._cache)
+            return self._proven
+
+    @contextmanager
+    def _using(self, environment: Environment) -> Iterator[Layout]:
+        require_linux()
+        key = environment.site_packages.parent.name
+        with self._shelf.hold(key):
+            if not self._shelf.touch(key):
+                raise EnvironmentUnavailable("The environment was removed from the cache.")
+            python = fetch_python(self._cache, environment.python)
+            yield Layout(python, environment.site_packages, variables=environment.variables)
+
+
+@contextmanager
+def _disk_trouble() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EnvironmentUnavailable(f"The cache can't be used: {error.strerror}.") from error

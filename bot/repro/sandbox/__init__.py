@@ -1,0 +1,1 @@
+"""Runs untrusted Python under bubblewrap."""
