@@ -23,9 +23,8 @@ triages = sa.Table(
     sa.Column("signature", SafeText),
     sa.Column("labels", JsonText, nullable=False),
     sa.Column("triaged_at", SafeText, nullable=False),
-    sa.Column("first_reply_at", SafeText),
     sa.Column("dismissed", sa.Boolean, nullable=False),
-    sa.Index(None, "repo", "next_action", "dismissed", "number"),
+    sa.Index(None, "repo", "number", "next_action", "dismissed"),
 )
 triage_documents = sa.Table(
     "triage_documents",
@@ -81,15 +80,6 @@ def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     )
     with db.begin() as connection:
         return connection.scalar(query)
-
-
-def note_reply(db: Database, repo: str, number: int, at: str | None = None) -> None:
-    """Records when the bot first commented. Later calls change nothing."""
-    first = triages.update().where(
-        triages.c.repo == repo, triages.c.number == number, triages.c.first_reply_at.is_(None)
-    )
-    with db.begin() as connection:
-        connection.execute(first.values(first_reply_at=at or now()))
 
 
 def set_dismissed(db: Database, repo: str, numbers: Iterable[int], dismissed: bool) -> None:

@@ -61,13 +61,12 @@ def upgrade() -> None:
         sa.Column("signature", sa.Text),
         sa.Column("labels", sa.Text, nullable=False),
         sa.Column("triaged_at", sa.Text, nullable=False),
-        sa.Column("first_reply_at", sa.Text),
         sa.Column("dismissed", sa.Boolean, nullable=False),
     )
     op.create_index(
-        "ix_triages_repo_next_action_dismissed_number",
+        "ix_triages_repo_number_next_action_dismissed",
         "triages",
-        ["repo", "next_action", "dismissed", "number"],
+        ["repo", "number", "next_action", "dismissed"],
     )
     op.create_table(
         "triage_documents",

@@ -1,0 +1,153 @@
+"""`reprobot sweep`."""
+
+import json
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bot.errors import ReprobotError
+from bot.history.sweep import Sweeper, approve, start_sweep
+from bot.history.sweep_outcome import CAUSES
+from bot.repro.lab import Lab
+from bot.settings import Settings
+from bot.store import issues, sweeps
+from bot.store.database import Database, open_database
+from bot.store.repositories import require_repository
+from bot.store.sweeps import Result
+from bot.triage.knowledge import Knowledge
+from bot.triage.records import stored_project
+
+ACTOR = "command line"
+
+
+@click.command("sweep")
+@click.argument("name", metavar="OWNER/NAME")
+@click.option("--package", metavar="NAME", help="The library under test.")
+@click.option(
+    "--minutes",
+    type=click.FloatRange(min=0, max=1e6),
+    metavar="N",
+    help="The time budget; 0 only lists earlier results. Default: sweep.minutes, else 60.",
+)
+@click.option("--bisect", is_flag=True, help="Also find the release that fixed each issue.")
+@click.option(
+    "--checkout",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="The repository's own code, for scripts that import it.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each issue.")
+@click.option(
+    "--approve",
+    "approved",
+    type=click.IntRange(0, 2**31),
+    metavar="NUMBER",
+    multiple=True,
+    help="Run nothing, and post the result for this fixed issue. May be repeated.",
+)
+def command(
+    name: str,
+    package: str | None,
+    minutes: float | None,
+    bisect: bool,
+    checkout: Path | None,
+    as_json: bool,
+    approved: tuple[int, ...],
+) -> None:
+    """Run the stored open issues against the newest release.
+
+    Lists what is fixed (it fails on the reported version and passes now), what still fails and
+    what can't be told. Results are kept, so running it again resumes. Nothing is posted until you
+    approve it, here or in the dashboard.
+    """
+    settings = Settings.from_environment()
+    with open_database(settings.database_url) as db:
+        repo = require_repository(db, name).repo
+        if approved:
+            _post(settings, db, repo, approved)
+            return
+        total = len(issues.issue_numbers(db, repo, "open"))
+        if not total:
+            raise ReprobotError(f"{repo} has no open issues with numbers to sweep")
+        if minutes != 0:
+            project = stored_project(db, repo)
+            project = replace(project, config=settings.cap(project.config))
+            start_sweep(db, repo, minutes or project.config.sweep.minutes, ACTOR, package, bisect)
+            try:
+                with Console(stderr=True).status("Checking the sandbox") as status:
+                    show = _logged if not sys.stderr.isatty() else lambda s: status.update(Text(s))
+                    Sweeper(db, project, Knowledge(db), Lab(), show, checkout).advance(repo)
+            except BaseException:
+                sweeps.update_sweep(db, repo, state="paused")
+                raise
+        results = sweeps.open_results(db, repo)
+        sweep = sweeps.get_sweep(db, repo)
+    if as_json:
+        for result, title in results:
+            click.echo(json.dumps(_as_json(repo, result, title)))
+    else:
+        _print(results)
+    counts = Counter(result.outcome for result, _ in results)
+    click.echo(
+        f"{len(results):,} of {total:,} open issues: {counts['fixed']:,} fixed, "
+        f"{counts['still_fails']:,} still failing, {counts['unknown']:,} can't be told.",
+        err=as_json,
+    )
+    if not sweep or sweep.state != "finished":
+        click.echo("The sweep is not finished; run it again to go on.", err=as_json)
+
+
+def _logged(progress: str) -> None:
+    click.echo(progress, err=True)
+
+
+def _post(settings: Settings, db: Database, repo: str, numbers: tuple[int, ...]) -> None:
+    from bot.jobs.by_hand import apply_triage  # brings in the GitHub client
+
+    if not settings.app and not settings.token:
+        raise ReprobotError("posting needs GITHUB_TOKEN, or an App from `reprobot setup`")
+    for number in numbers:
+        triage = approve(db, repo, number, ACTOR)
+        apply_triage(settings, db, triage)
+        click.echo(f"Posted the result on {repo}#{number}.")
+
+
+def _as_json(repo: str, result: Result, title: str) -> dict[str, object]:
+    return {
+        "repo": repo,
+        "number": result.number,
+        "title": title,
+        "outcome": result.outcome,
+        "cause": result.cause,
+        "reason": result.reason,
+        "package": result.package,
+        "version": result.version,
+        "latest_version": result.release,
+        "fixed_in": result.fixed_in,
+        "held": result.held,
+        "approved_by": result.approved_by,
+    }
+
+
+def _print(results: list[tuple[Result, str]]) -> None:
+    console = Console(highlight=False)
+    for outcome, heading in (("fixed", "Fixed"), ("still_fails", "Still fails")):
+        table = Table.grid(padding=(0, 2))
+        for result, title in results:
+            if result.outcome == outcome:
+                printable = "".join(c if c.isprintable() else " " for c in title[:80])
+                table.add_row(f"  #{result.number}", Text(printable), Text(result.reason, "dim"))
+        if table.row_count:
+            console.print(Text(f"{heading} ({table.row_count:,})", "bold"), table, "")
+    causes = Counter(result.cause for result, _ in results if result.outcome == "unknown")
+    if causes:
+        console.print(Text(f"Can't be told ({causes.total():,})", "bold"))
+        for cause, count in causes.most_common():
+            console.print(f"  {count:>6,}  {CAUSES.get(cause, cause)}")
+        console.print()

@@ -1,0 +1,177 @@
+"""Runs the open backlog against the newest release. It stores results and posts nothing."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bot.errors import ReprobotError
+from bot.history.sweep_outcome import result_of, still_valid
+from bot.repro.evidence import Evidence
+from bot.repro.lab import EnvironmentUnavailable, Lab
+from bot.repro.reproduce import reproduce
+from bot.store import audit, issues, sweeps
+from bot.store.database import Database, now
+from bot.store.sweeps import Sweep
+from bot.triage.assess import assess
+from bot.triage.compose import compose
+from bot.triage.knowledge import Knowledge
+from bot.triage.records import from_document, load_triage, record_triage, to_document
+from bot.triage.values import Assessment, Project, Triage
+from classifiers.thread import Thread
+
+
+def start_sweep(
+    db: Database,
+    repo: str,
+    minutes: float,
+    by: str,
+    package: str | None = None,
+    bisect: bool = False,
+) -> None:
+    """Results that are still valid are kept, so starting again resumes."""
+    before = sweeps.get_sweep(db, repo)
+    sweep = Sweep(repo, "running", now(), minutes * 60, package, bisect)
+    if before:
+        sweep = replace(sweep, package=before.package, release=before.release)
+    sweeps.save_sweep(db, sweep)
+    audit.record(db, repo, None, by, "started a sweep", f"for up to {minutes:g} minutes")
+
+
+def swept_triage(db: Database, repo: str, number: int) -> Triage | None:
+    return from_document(sweeps.get_document(db, repo, number))
+
+
+def approve(db: Database, repo: str, number: int, by: str) -> Triage:
+    """Makes a "fixed" result the issue's triage, for the caller to post."""
+    result, triage = sweeps.get_result(db, repo, number), swept_triage(db, repo, number)
+    thread = issues.get_thread(db, repo, number)
+    if not result or not triage or not thread or result.outcome != "fixed":
+        raise ReprobotError(f"the sweep did not find #{number} fixed")
+    if triage.held:
+        raise ReprobotError(f"#{number} is held as a possible vulnerability")
+    if thread.state != "open" or thread.digest != triage.assessment.thread_digest:
+        raise ReprobotError(f"#{number} has changed since it was run; sweep again")
+    record_triage(db, triage)
+    sweeps.mark_approved(db, repo, number, by)
+    audit.record(db, repo, number, by, "approved the sweep's result", result.reason)
+    return triage
+
+
+@dataclass(frozen=True)
+class Sweeper:
+    db: Database
+    project: Project
+    knowledge: Knowledge
+    lab: Lab
+    progress: Callable[[str], None]
+    checkout: Path | None = None
+    _releases: dict[str, str | None] = field(default_factory=dict)
+
+    def advance(self, repo: str, seconds: float = float("inf")) -> bool:
+        """Carries the started sweep on for about `seconds`. True if it has further to go.
+
+        An issue that has been begun is finished, so time can overrun by one issue's runs.
+        """
+        sweep = sweeps.get_sweep(self.db, repo)
+        if sweep is None or sweep.state != "running":
+            return False
+        self.lab.check()
+        began = time.monotonic()
+        numbers = issues.issue_numbers(self.db, repo, "open")[::-1]
+        for place, number in enumerate(numbers, 1):
+            if sweep.reached is not None and number >= sweep.reached:
+                continue
+            if not self._sweep_issue(sweep, number, f"{place:,} of {len(numbers):,}, #{number}"):
+                continue
+            spent = time.monotonic() - began
+            current = sweeps.get_sweep(self.db, repo)
+            if not current or (current.state, current.started_at) != ("running", sweep.started_at):
+                self._note_release(sweep)
+                return bool(current and current.state == "running")  # stopped, or begun anew
+            left = sweep.seconds_left - spent
+            sweeps.update_sweep(self.db, repo, reached=number, seconds_left=left)
+            if place < len(numbers) and (left <= 0 or spent >= seconds):
+                self._note_release(sweep, state="running" if left > 0 else "paused")
+                return left > 0
+        self._note_release(sweep, state="finished")
+        return False
+
+    def newest(self, package: str | None) -> str | None:
+        if package and package not in self._releases:
+            try:
+                self._releases[package] = next(reversed(self.lab.releases(package)), None)
+            except EnvironmentUnavailable:
+                self._releases[package] = None
+        return self._releases.get(package or "")
+
+    def _note_release(self, sweep: Sweep, **changes: str) -> None:
+        commonest = sweeps.commonest_release(self.db, sweep.repo)
+        package = self._project(sweep).config.package or (commonest[0] if commonest else None)
+        release = self.newest(package)
+        sweeps.update_sweep(self.db, sweep.repo, package=package, release=release, **changes)
+
+    def _project(self, sweep: Sweep) -> Project:
+        package = sweep.package_override or self.project.config.package
+        config = self.project.config.model_copy(update={"package": package})
+        return replace(self.project, config=config)
+
+    def _sweep_issue(self, sweep: Sweep, number: int, where: str) -> bool:
+        """False if there was nothing to do."""
+        thread = issues.get_thread(self.db, sweep.repo, number)
+        if thread is None:
+            return False
+        project = self._project(sweep)
+        inputs = self._inputs(thread, project, sweep)
+        before = sweeps.get_result(self.db, sweep.repo, number)
+        if before and before.inputs == inputs and still_valid(before, self.newest):
+            return False
+        self.progress(where)
+        triage = self._triage(
+            thread, project, sweep, lambda doing: self.progress(f"{where}: {doing}")
+        )
+        result = result_of(number, triage, inputs, self.newest)
+        if before and before.outcome == result.outcome:
+            result = replace(result, approved_by=before.approved_by)
+        document = None if result.cause == "no_code" else to_document(triage)
+        sweeps.save_result(self.db, sweep.repo, result, document)
+        return True
+
+    def _inputs(self, thread: Thread, project: Project, sweep: Sweep) -> str:
+        config = project.config
+        parts = (thread.digest, config.package, config.run, config.stages.run, sweep.bisect)
+        return hashlib.sha256(repr((*parts, str(self.checkout))).encode()).hexdigest()
+
+    def _triage(
+        self, thread: Thread, project: Project, sweep: Sweep, progress: Callable[[str], None]
+    ) -> Triage:
+        assert thread.number is not None
+        stored = load_triage(self.db, thread.repo, thread.number)
+        if stored and _describes(stored.assessment, thread, project):
+            if stored.evidence and still_valid(result_of(0, stored, "", self.newest), self.newest):
+                return stored
+            assessment = stored.assessment  # it may hold code that was fetched from a link
+        else:
+            assessment = assess(thread, project, self.knowledge)
+        return compose(assessment, self._run(assessment, sweep, progress))
+
+    def _run(
+        self, assessment: Assessment, sweep: Sweep, progress: Callable[[str], None]
+    ) -> Evidence | None:
+        if assessment.request is None:
+            return None
+        # Only the reporter's own code can show that their issue is fixed.
+        request = replace(
+            assessment.request, known_error=None, try_fixes=False, nightly=None, bisect=sweep.bisect
+        )
+        return reproduce(request, self.lab, self.checkout, progress)
+
+
+def _describes(assessment: Assessment, thread: Thread, project: Project) -> bool:
+    package = project.config.package
+    return (
+        assessment.thread_digest == thread.digest
+        and assessment.config.run == project.config.run
+        and (package is None or package in (assessment.config.package, assessment.report.package))
+    )

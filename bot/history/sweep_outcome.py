@@ -1,0 +1,82 @@
+"""What a run says of an issue in the backlog: fixed, still failing, or neither."""
+
+from collections.abc import Callable
+
+from bot.repro.evidence import Evidence
+from bot.store.sweeps import Outcome, Result
+from bot.triage.values import Triage
+
+Newest = Callable[[str | None], str | None]
+
+CAUSES = {
+    "no_code": "No code to run",
+    "not_reproduced": "Did not fail on the reported version",
+    "different_error": "Failed another way on the reported version",
+    "changed": "Fails another way on the newest release",
+    "newest_not_run": "Could not be run on the newest release",
+    "flaky": "Fails only sometimes",
+    "accelerator": "Needs a GPU or TPU",
+    "platform": "Needs another platform",
+    "network": "Needs the network",
+    "files": "Needs files",
+    "module": "Needs a module that is not available",
+    "fragment": "Only a fragment",
+    "limit": "Hit a limit",
+    "environment": "No environment could be built",
+    "sandbox": "No sandbox",
+    "inconclusive": "Inconclusive",
+}
+
+# Trouble on this machine, which another try may not meet.
+_PASSING_TROUBLE = ("environment", "sandbox", "newest_not_run")
+
+
+def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Result:
+    evidence = triage.evidence or Evidence("no_code", "there is no code to run")
+    outcome, cause, reason = _outcome(evidence)
+    release = evidence.latest_version
+    if release is None and evidence.version and evidence.version == newest(evidence.package):
+        release = evidence.version
+    return Result(
+        number=number,
+        outcome=outcome,
+        cause=cause,
+        reason=reason[:500],
+        package=evidence.package,
+        version=evidence.version,
+        release=release,
+        fixed_in=evidence.fixed_in if outcome == "fixed" else None,
+        held=triage.held,
+        inputs=inputs,
+    )
+
+
+def still_valid(result: Result, newest: Newest) -> bool:
+    """Code that never got as far as the newest release is not helped by a newer one."""
+    if result.cause in _PASSING_TROUBLE:
+        return False
+    return result.release is None or newest(result.package) in (result.release, None)
+
+
+def _outcome(evidence: Evidence) -> tuple[Outcome, str, str]:
+    old, new = evidence.version, evidence.latest_version
+    if evidence.latest == "reproduced":
+        both = evidence.verdict == "reproduced" and old != new
+        return (
+            "still_fails",
+            "reproduced",
+            f"Fails on {old} and {new}" if both else f"Fails on {new}",
+        )
+    if evidence.verdict != "reproduced":
+        cause = evidence.obstacle or evidence.verdict
+        return "unknown", cause, evidence.reason[:1].upper() + evidence.reason[1:] or CAUSES[cause]
+    if evidence.flaky:
+        return "unknown", "flaky", "Failed {} of {} runs on {}".format(*evidence.flaky, old)
+    if evidence.latest == "not_reproduced":
+        since = f"; fixed in {evidence.fixed_in}" if evidence.fixed_in else ""
+        return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}"
+    run = evidence.run_for("latest")
+    if run is None or run.obstacle in _PASSING_TROUBLE:
+        return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"
+    detail = f"{run.error.type}: {run.error.message}" if run.error else run.reason
+    return "unknown", "changed", f"Fails on {old}; on {new}: {detail}"

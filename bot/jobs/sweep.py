@@ -1,0 +1,58 @@
+"""The sweep as a job: from the dashboard's button, or by itself when a release appears."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.errors import ReprobotError
+from bot.history.sweep import Sweeper, start_sweep
+from bot.jobs.context import Context, Later
+from bot.repro.lab import EnvironmentUnavailable
+from bot.store import audit, sweeps
+from bot.store.database import Database
+from bot.store.jobs import LOW, Job, add_job, set_progress
+from bot.store.repositories import list_repositories
+from bot.triage.records import stored_project
+
+TURN_SECONDS = 60  # then new issues get the sandbox
+
+
+def request_sweep(db: Database, repo: str, by: str, minutes: float | None = None) -> None:
+    config = stored_project(db, repo).config
+    before = sweeps.get_sweep(db, repo)
+    package = before.package_override if before and not config.package else None
+    bisect = bool(before and before.bisect)
+    start_sweep(db, repo, minutes or config.sweep.minutes, by, package, bisect)
+    add_job(db, "sweep", "slow", repo=repo, key=f"sweep:{repo}", priority=LOW)
+
+
+def run(context: Context, job: Job) -> None:
+    assert job.repo is not None
+    db = context.db
+    project = stored_project(db, job.repo)
+    project = replace(project, config=context.settings.cap(project.config))
+    sweeper = Sweeper(
+        db, project, context.knowledge, context.lab, lambda text: set_progress(db, job.id, text)
+    )
+    if sweeper.advance(job.repo, TURN_SECONDS):
+        raise Later(0)
+
+
+def schedule(context: Context) -> None:
+    """Starts a sweep for each repository that asks for one and has a release not yet swept."""
+    for repository in list_repositories(context.db):
+        with suppress(ReprobotError, EnvironmentUnavailable):  # asked again within the hour
+            if _is_due(context, repository.repo):
+                request_sweep(context.db, repository.repo, audit.BOT)
+
+
+def _is_due(context: Context, repo: str) -> bool:
+    config = stored_project(context.db, repo).config
+    if not config.sweep.on_release or not config.stages.run:
+        return False
+    last = sweeps.get_sweep(context.db, repo)
+    if last is None:
+        return True
+    package = config.package or last.package
+    if last.state == "running" or package is None:
+        return False
+    return context.lab.releases(package)[-1:] not in ([], [last.release])
