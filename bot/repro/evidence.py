@@ -3,11 +3,24 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.repro.runs import Program
 from classifiers.reading.findings import Failure
 from classifiers.reading.suggestion import Suggestion
 
 Verdict = Literal["reproduced", "not_reproduced", "different_error", "not_runnable", "no_code"]
-Purpose = Literal["reported", "repeat", "latest", "search", "nightly", "legacy", "fix", "example"]
+Purpose = Literal[
+    "reported",
+    "repeat",
+    "latest",
+    "search",
+    "requested",
+    "nightly",
+    "legacy",
+    "unpinned",
+    "fix",
+    "example",
+]
+Nature = Literal["usage", "workaround", "library", "environment"]
 Obstacle = Literal[
     "accelerator",
     "platform",
@@ -33,8 +46,10 @@ class Observation:
     verdict: Verdict
     reason: str = ""
     error: Failure | None = None
-    output: str = ""
+    output: str = ""  # the end of both streams
+    printed: str = ""  # the end of standard output alone
     seconds: float = 0
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True)
@@ -43,9 +58,11 @@ class Fix:
     verified: bool
     tested_on: Literal["report", "example"] | None
     diff: str
-    nature: Literal["usage", "workaround", "library", "environment"] = "workaround"
+    nature: Nature = "workaround"
     passed_on: tuple[str, ...] = ()
+    failed_on: tuple[str, ...] = ()
     failure: str | None = None  # why it is not verified
+    program: Program | None = None  # with the fix in, where it can be run on other releases
 
 
 @dataclass(frozen=True)
@@ -53,15 +70,31 @@ class Evidence:
     verdict: Verdict
     reason: str = ""
     obstacle: Obstacle | None = None  # set with not_runnable
+    package: str | None = None
     version: str | None = None
     python: str | None = None
     error: Failure | None = None
+    printed: str = ""
     script: str | None = None  # with PEP 723 metadata
+    arguments: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+    used_checkout: bool = False
     repairs: tuple[str, ...] = ()
+    stand_in: bool = False
     latest: Verdict | None = None
     latest_version: str | None = None
     fixed_in: str | None = None
     broke_in: str | None = None
+    last_reproducing: str | None = None  # the release before `fixed_in`, or before the API went
+    last_working: str | None = None  # the release before `broke_in`
+    api_removed: bool = False  # the newest release lacks something that the script uses
+    pins_at_fault: bool = False  # it passes on the same release without the reporter's pins
+    flaky: tuple[int, int] | None = None  # failures, and runs
+    pins: tuple[str, ...] = ()  # the reporter's versions of other packages, as installed
     example: Observation | None = None  # the known error's own example
+    example_script: str | None = None
     fixes: tuple[Fix, ...] = ()
     runs: tuple[Observation, ...] = ()
+
+    def run_for(self, purpose: Purpose) -> Observation | None:
+        return next((run for run in self.runs if run.purpose == purpose), None)

@@ -14,6 +14,7 @@ from classifiers.signatures.known_error import KnownError
 @dataclass(frozen=True)
 class Request:
     report: Report
+    text: str = ""  # the title and body
     known_error: KnownError | None = None
     suggestions: tuple[Suggestion, ...] = ()
     allow: tuple[str, ...] = ()

@@ -20,7 +20,8 @@ _NEW_FIRST = re.compile(
     r"(?i)¤(\d+)[^¤.]{0,20}(?:instead of|rather than|in place of|, not)[^¤.]{0,15}¤(\d+)"
 )
 _ADD = re.compile(
-    r"(?i)(?:(?<!without )(?<!when )\b(?:add|call|put|pass|set|use|using|try|run|insert|write)\w*|加上|添加)"
+    r"(?i)(?:(?<!without )(?<!when )"
+    r"\b(?:add|call|put|pass|set|use|using|try|run|insert|write)\w*|加上|添加)"
     r"[^¤.]{0,30}¤(\d+)(?:[^¤.]{0,15}\bbefore\b[^¤.]{0,15}¤(\d+))?"
 )
 

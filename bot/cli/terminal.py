@@ -1,0 +1,82 @@
+"""Shows a triage to a person at a terminal."""
+
+import re
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from bot.triage.comment.verdict import error_text
+from bot.triage.values import Triage
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_COLOURS = {"reproduced": "green", "not_reproduced": "cyan", "different_error": "yellow"}
+_SUGGESTED_LABELS = 3
+
+
+def show_triage(console: Console, triage: Triage) -> None:
+    assessment = triage.assessment
+    name = assessment.repo + (f"#{assessment.number}" if assessment.number is not None else "")
+    console.rule(_text(f"{name}  {assessment.title}"[:200].strip(), "bold"), align="left")
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="dim", no_wrap=True)
+    facts.add_column(overflow="fold")
+    for heading, value, style in (*_read(triage), *_run(triage)):
+        if value:
+            facts.add_row(heading, _text(value, style))
+    console.print(facts)
+    if triage.comment:
+        answer, fold, _ = _CONTROLS.sub("", triage.comment).partition("\n\n<details>")
+        note = "the runs and the script are folded; --json has them" if fold else None
+        body = Markdown(answer, code_theme="ansi_dark", hyperlinks=False)
+        console.print(Panel(body, title="Comment", title_align="left", subtitle=note))
+    elif triage.held:
+        console.print("No comment: this may be a vulnerability, so it is held for a maintainer.")
+    else:
+        console.print("No comment: there is nothing useful to say.", style="dim")
+    console.print()
+
+
+def _text(value: str, style: str) -> Text:
+    """Issue text is never markup, and never moves the cursor."""
+    return Text(_CONTROLS.sub("", value), style)
+
+
+def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
+    assessment, report = triage.assessment, triage.assessment.report
+    unsure = sorted((g for g in triage.labels if not g.apply), key=lambda guess: -guess.score)
+    main = [name for name in report.versions if name in (report.package, "python")]
+    others = len(report.versions) - len(main)
+    versions = [f"{name} {report.versions[name]}" for name in main] + [f"{others} more"] * (
+        others > 0
+    )
+    yield "Kind", assessment.kind, ""
+    yield "Labels", ", ".join(label.name for label in triage.labels if label.apply), "bold"
+    yield "Suggested", ", ".join(f"{g.name} {g.score:.0%}" for g in unsure[:_SUGGESTED_LABELS]), ""
+    yield "Error", error_text(report.error)[:200] if report.error else "", ""
+    yield "Known as", assessment.known_error.title if assessment.known_error else "", ""
+    yield "Versions", ", ".join(versions), ""
+    yield "Missing", ", ".join(assessment.missing), "yellow"
+    for link in assessment.related[:3]:
+        yield link.relation.capitalize(), f"{link.repo}#{link.number} {link.title}"[:120], ""
+    for problem in assessment.problems:
+        yield "Note", f"{problem.stage}: {problem.reason}", "dim"
+
+
+def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
+    evidence = triage.evidence
+    if evidence is None:
+        return
+    on = f" on {evidence.version}" if evidence.version else ""
+    verdict = f"{evidence.verdict.replace('_', ' ')}{on}: {evidence.reason}"
+    yield "Verdict", verdict, _COLOURS.get(evidence.verdict, "")
+    if evidence.latest and evidence.latest_version != evidence.version:
+        latest = f"{evidence.latest.replace('_', ' ')} on {evidence.latest_version}"
+        yield "Newest", latest, _COLOURS.get(evidence.latest, "")
+    yield "Repairs", "; ".join(evidence.repairs), ""
+    for fix in evidence.fixes:
+        outcome = f"verified on the {fix.tested_on}" if fix.verified else fix.failure
+        yield "Fix", f"{fix.suggestion.source}: {outcome}", "green" if fix.verified else ""

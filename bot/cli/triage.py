@@ -1,0 +1,131 @@
+"""`reprobot triage`: the App's pipeline, by hand."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+
+from bot.cli.issue_files import read_threads
+from bot.cli.pipeline import Pipeline
+from bot.cli.terminal import show_triage
+from bot.config import Config
+from bot.errors import ReprobotError
+from bot.jobs import by_hand
+from bot.settings import Settings
+from bot.store.database import Database, open_database
+from bot.triage.contract import triage_to_json
+from bot.triage.records import stored_project
+from bot.triage.values import Project
+from classifiers.thread import Thread
+
+_REPO = r"(?P<repo>[\w.-]+/[\w.-]+)"
+_ISSUE = re.compile(rf"(?:https?://[^/]+/)?{_REPO}(?:#|/issues/)(?P<number>\d+)/?(?:[?#].*)?")
+_DATE = click.DateTime(["%Y-%m-%d"])
+
+
+@dataclass(frozen=True)
+class _Selection:
+    label: str | None
+    state: str | None
+    since: datetime | None
+    until: datetime | None
+
+    def __bool__(self) -> bool:
+        return any((self.label, self.state, self.since, self.until))
+
+
+@click.command()
+@click.argument("source")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each issue.")
+@click.option("--no-run", is_flag=True, help="Read, label and link only; run no code.")
+@click.option("--no-bisect", is_flag=True, help="Do not search the releases in between.")
+@click.option("--package", metavar="NAME", help="The library under test.")
+@click.option(
+    "--checkout",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The repository's own code, mounted read-only.",
+)
+@click.option("--repo", metavar="OWNER/NAME", help="For issues in files that name no repository.")
+@click.option("--apply", is_flag=True, help="Write the labels and the comment to GitHub.")
+@click.option("--label", help="With OWNER/NAME: only issues that have this label.")
+@click.option("--state", type=click.Choice(["open", "closed", "all"]), help="The default is open.")
+@click.option("--since", type=_DATE, help="With OWNER/NAME: only issues opened on or after.")
+@click.option("--until", type=_DATE, help="With OWNER/NAME: only issues opened on or before.")
+def command(
+    source: str,
+    as_json: bool,
+    no_run: bool,
+    no_bisect: bool,
+    package: str | None,
+    checkout: Path | None,
+    repo: str | None,
+    apply: bool,
+    **filters: Any,
+) -> None:
+    """Triage issues and print the result. Nothing is written to GitHub without --apply.
+
+    SOURCE is an issue's URL, OWNER/NAME#N, OWNER/NAME for many issues, a file (.json, .jsonl,
+    .jsonl.gz, text or Markdown), a folder of files, or - for standard input.
+    """
+    settings, selection = Settings.from_environment(), _Selection(**filters)
+    out, err = Console(), Console(stderr=True)
+    refused: list[str] = []
+    with closing(open_database(settings.database_url)) as db:
+        pipeline = Pipeline(settings, db, checkout, err)
+        issues = _from_github(settings, source, selection)
+        if issues is None and (apply or selection):
+            raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
+        for thread, project in issues or _from_files(db, source, repo, refused):
+            config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
+            triage = pipeline.triage(thread, replace(project, config=config))
+            if as_json:
+                click.echo(json.dumps(triage_to_json(triage)))
+            else:
+                show_triage(out, triage)
+            for sentence in by_hand.apply_triage(settings, db, triage) if apply else ():
+                err.print(sentence, markup=False, highlight=False)
+    if refused:
+        raise ReprobotError(f"{len(refused)} of the inputs could not be read")
+
+
+def _from_github(
+    settings: Settings, source: str, selection: _Selection
+) -> Iterator[tuple[Thread, Project]] | None:
+    if Path(source).exists():
+        return None
+    if issue := _ISSUE.fullmatch(source):
+        return iter([by_hand.fetch_issue(settings, issue["repo"], int(issue["number"]))])
+    if source.startswith(("http://", "https://")):
+        raise ReprobotError(f"{source} is not the address of an issue")
+    if re.fullmatch(_REPO, source) and not re.search(r"\.(jsonl?|gz|txt|md)$", source):
+        since, until = (day.date() if day else None for day in (selection.since, selection.until))
+        state = selection.state or "open"
+        return by_hand.select_issues(settings, source, selection.label, state, since, until)
+    return None
+
+
+def _from_files(
+    db: Database, source: str, repo: str | None, refused: list[str]
+) -> Iterator[tuple[Thread, Project]]:
+    def refuse(problem: object) -> None:
+        refused.append(str(problem))
+        click.echo(f"Error: {problem}", err=True)
+
+    projects: dict[str, Project] = {}
+    for thread in read_threads(source, repo, refuse):
+        if thread.repo not in projects:
+            projects[thread.repo] = stored_project(db, thread.repo)
+        yield thread, projects[thread.repo]
+
+
+def _overridden(config: Config, package: str | None, no_run: bool, no_bisect: bool) -> Config:
+    off = {name: False for name, wanted in (("run", no_run), ("bisect", no_bisect)) if wanted}
+    stages = config.stages.model_copy(update=off)
+    return config.model_copy(update={"stages": stages, "package": package or config.package})

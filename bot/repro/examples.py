@@ -1,0 +1,73 @@
+"""Runs a known error's own example, where the reporter's code cannot show the error."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.repro.bench import Attempt, Bench
+from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.evidence import Fix, Verdict
+from bot.repro.fixes.trials import try_fixes
+from bot.repro.preparing import companions_of
+from bot.repro.runs import Program
+from bot.repro.verdicts.errors import failure_of, same_message
+from bot.repro.verdicts.judge import Claim, Judgement
+from classifiers.reading.report import Report
+from classifiers.reading.snippet import Snippet
+from classifiers.reading.suggestion import Suggestion
+from classifiers.signatures.known_error import Example
+from classifiers.signatures.patterns import found_in
+
+
+def run_example(bench: Bench, example: Example) -> Attempt | None:
+    """On the reporter's release, or else on one that words the error as the report does."""
+    report = bench.request.report
+    named = report.versions.get(example.package)
+    theirs = bench.lab.resolve(example.package, named) if named else None
+    shown: Attempt | None = None
+    for version in dict.fromkeys(filter(None, (theirs, *example.versions[:1]))):
+        with suppress(EnvironmentUnavailable):
+            attempt = _attempt(bench, example, version)
+            seen = attempt.judgement.error
+            if attempt.verdict == "reproduced" and seen:
+                shown = shown or attempt
+                if report.error is None or same_message(report.error.message, seen.message):
+                    return attempt
+    return shown
+
+
+def _attempt(bench: Bench, example: Example, version: str) -> Attempt:
+    spec = EnvironmentSpec(
+        example.package,
+        version,
+        python=bench.request.report.versions.get("python"),
+        requirements=example.requirements,
+        allow=bench.request.allow,
+    )
+    spec = replace(spec, companions=companions_of(example.code, spec))
+    program = Program(example.code)
+    environment, run = bench.run(spec, program)
+    seen = failure_of(run)
+    whole = f"{run.raised.type}: {run.raised.message}" if run.raised else ""
+    text = f"{seen.type}: {seen.message}\n{whole}" if seen else ""
+    if found_in(example.error_patterns, text):
+        judgement = Judgement("reproduced", "my example failed with this error", None, seen)
+    else:
+        verdict: Verdict = "different_error" if seen else "not_reproduced"
+        judgement = Judgement(verdict, "my example did not show this error", None, seen)
+    claim = Claim(Report(), "", Snippet(example.code))
+    return bench.record("example", Attempt(spec, environment, program, claim, run, judgement))
+
+
+def fixes_for_example(
+    bench: Bench, example: Example, shown: Attempt, advice: tuple[Suggestion, ...]
+) -> tuple[Fix, ...]:
+    """The rule's own fix, and whatever advice does not depend on the reporter's code."""
+    general = [s for s in advice if s.source != "rule" and (s.before or not (s.code or s.diff))]
+    own = Suggestion(
+        source="rule",
+        code=example.fixed_code,
+        requirements=example.fixed_requirements,
+        variables=example.fixed_variables,
+    )
+    fixes = try_fixes(bench, shown, (*general, own), "example")
+    return tuple(fix for fix in fixes if fix.tested_on)

@@ -1,0 +1,1 @@
+"""Turns suggestions into changed programs, screens them and tries them."""

@@ -1,0 +1,177 @@
+"""The concrete changes that a suggestion could mean, for one failing program."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+from bot.repro.bench import Attempt
+from bot.repro.fixes.patches import Hunk, apply_hunk, read_hunks
+from bot.repro.fixes.replacing import replace_all
+from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
+from bot.repro.repository_code import read_source, sources_under
+from classifiers.reading.code.imports import customary_imports, with_lines_on_top
+from classifiers.reading.code.syntax import (
+    imported_modules,
+    parse,
+    squeezed,
+    statements,
+    undefined_names,
+)
+from classifiers.reading.suggestion import Suggestion
+from classifiers.signatures.patterns import rewritten
+
+File = tuple[Literal["script", "checkout", "library"], str]
+SCRIPT: File = ("script", "")
+_MOST_READINGS = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    files: dict[File, tuple[str, str]] = field(default_factory=dict)  # text before and after
+    requirements: tuple[str, ...] = ()
+    variables: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def diff(self) -> str:
+        lines = [f"+{requirement}" for requirement in self.requirements]
+        lines += [f"+{name}={value}" for name, value in self.variables]
+        for (_, path), (old, new) in self.files.items():
+            hunks = list(difflib.unified_diff(_lines(old), _lines(new), n=0, lineterm=""))[3:]
+            lines += [f"--- a/{path}", f"+++ b/{path}"] if path else []
+            lines += [" ..." if line.startswith("@@") else line for line in hunks]
+        return "\n".join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A failing attempt, and the files that a fix for it may edit."""
+
+    attempt: Attempt
+
+    @property
+    def script(self) -> str:
+        return self.attempt.program.script
+
+    @cached_property
+    def own_files(self) -> dict[File, str]:
+        root = self.attempt.program.checkout
+        sources = sources_under(root) if root else {}
+        return {SCRIPT: self.script} | {("checkout", p): text for p, text in sources.items()}
+
+    def failing_lines(self, file: File = SCRIPT) -> list[int]:
+        """Outermost first. Where nothing was raised, the statement that came last."""
+        run = self.attempt.run
+        frames = run.raised.frames if run.raised else ()
+        lines = [f.line for f in frames if f.origin == file[0] and file[1] in ("", f.path)]
+        if lines or file != SCRIPT:
+            return lines
+        return (
+            [run.last_line] if run.last_line else [s.lineno for s in statements(self.script)[-1:]]
+        )
+
+    def files_for(self, hunk: Hunk) -> Iterator[tuple[File, str]]:
+        run, root = self.attempt.run, self.attempt.environment.site_packages
+        parts = hunk.path.split("/") if hunk.path else []
+        named = ["/".join(parts[start:]) for start in range(len(parts))]
+        own = self.own_files
+        yield from ((file, own[file]) for file in own if file[1] in named)
+        frames = reversed(run.raised.frames) if run.raised else iter(())
+        traced = [frame.path for frame in frames if frame.origin == "library"]
+        library = ((path, read_source(root, path)) for path in dict.fromkeys(named + traced))
+        yield from ((file, text) for file, text in own.items() if not named or file == SCRIPT)
+        yield from ((("library", path), text) for path, text in library if text)
+
+
+def changes_for(suggestion: Suggestion, target: Target) -> list[Change]:
+    """Its likeliest readings first; none if it does not fit the code."""
+    settings = Change({}, suggestion.requirements, suggestion.variables)
+    if not (suggestion.code or suggestion.diff or suggestion.replace or suggestion.rewrites):
+        return [settings] if settings.diff else []
+    found: dict[str, Change] = {}
+    for edit in _edits(suggestion, target):
+        package = target.attempt.spec.package
+        files = {
+            file: (old, _with_imports(old, new, package))
+            for file, (old, new) in edit.items()
+            if squeezed(old) != squeezed(new)
+        }
+        if files and all(_sound(old, new) for old, new in files.values()):
+            change = replace(settings, files=files)
+            found.setdefault(change.diff, change)
+    return list(islice(found.values(), _MOST_READINGS))
+
+
+def _edits(suggestion: Suggestion, target: Target) -> Iterator[dict[File, tuple[str, str]]]:
+    own = target.own_files
+    if suggestion.diff:
+        yield _patched(suggestion.diff, target)
+    elif suggestion.replace:
+        old, new = suggestion.replace
+        yield {file: (text, replace_all(text, old, new)) for file, text in own.items()}
+    elif suggestion.rewrites:
+        yield {file: (text, rewritten(text, suggestion.rewrites)) for file, text in own.items()}
+    elif code := suggestion.code:
+        for script in _scripts(code, suggestion, target):
+            yield {SCRIPT: (target.script, script)} if script else {}
+        for file, text in own.items():
+            failing = target.failing_lines(file) if file != SCRIPT else []
+            if failing and (edited := overwritten(text, code, failing)):
+                yield {file: (text, edited)}
+
+
+def _scripts(code: str, suggestion: Suggestion, target: Target) -> Iterator[str | None]:
+    script, failing = target.script, target.failing_lines()
+    whole = bool(imported_modules(code)) and not undefined_names(code) and len(statements(code)) > 2
+    if whole or suggestion.source == "rule":
+        yield code.rstrip("\n") + "\n"
+    if suggestion.source != "rule":
+        spliced = None if suggestion.before else overwritten(script, code, failing)
+        yield from (with_keyword(script, code, failing), spliced)
+        if spliced is None and not whole:
+            yield from inserted(script, code, failing, suggestion.before)
+
+
+def _patched(diff: str, target: Target) -> dict[File, tuple[str, str]]:
+    """Nothing unless every hunk fits: half of a patch is not what was proposed."""
+    files: dict[File, tuple[str, str]] = {}
+    for hunk in read_hunks(diff):
+        for file, text in target.files_for(hunk):
+            original, current = files.get(file, (text, text))
+            if (patched := apply_hunk(hunk, current)) is not None:
+                files[file] = (original, patched)
+                break
+        else:
+            if not (hunk.path and "test" in hunk.path) and (hunk.path or ".py").endswith(".py"):
+                return {}
+    return files
+
+
+def _with_imports(old: str, new: str, package: str) -> str:
+    needed = [name for name in undefined_names(new) if name not in undefined_names(old)]
+    return with_lines_on_top(new, customary_imports(new, needed, package).values())
+
+
+def _sound(old: str, new: str) -> bool:
+    if parse(new) is None:
+        return parse(old) is None  # too long to check, as a library's file may be
+    return bool(new.strip()) and set(undefined_names(new)) <= set(undefined_names(old))
+
+
+def smaller(change: Change) -> Iterator[Change]:
+    """The change to a script with one of its parts left out."""
+    if set(change.files) != {SCRIPT}:
+        return
+    old, new = change.files[SCRIPT]
+    before, after = old.split("\n"), new.split("\n")
+    parts = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    for tag, start, end, new_start, new_end in parts:
+        undone = "\n".join([*after[:new_start], *before[start:end], *after[new_end:]])
+        if tag != "equal" and _lines(old) != _lines(undone) != _lines(new) and _sound(old, undone):
+            yield replace(change, files={SCRIPT: (old, undone)})

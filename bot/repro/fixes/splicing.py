@@ -1,0 +1,109 @@
+"""Fits a partial block of code into a script, where its author would have put it."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from classifiers.reading.code.imports import with_lines_on_top
+from classifiers.reading.code.lines import indent_of
+from classifiers.reading.code.syntax import (
+    called_names,
+    first_line,
+    last_line,
+    nodes,
+    squeezed,
+    statement_at,
+    statements,
+)
+
+_ALIKE = 0.6
+_MOST_STATEMENTS = 400
+_KEYWORD = re.compile(r"(\w+)=(\S.*)")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def overwritten(source: str, fix: str, failing: Sequence[int]) -> str | None:
+    """Each statement of the fix takes the place of its like; None if nothing has one."""
+    own = [node for node in nodes(source) if isinstance(node, ast.stmt)][:_MOST_STATEMENTS]
+    lines, fix_lines = source.split("\n"), fix.split("\n")
+    imports: list[str] = []
+    waiting: list[str] = []
+    edits: list[tuple[ast.stmt, list[str]]] = []
+    for statement in statements(fix)[:_MOST_STATEMENTS]:
+        text = fix_lines[first_line(statement) - 1 : last_line(statement)]
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            imports += [line for line in text if line not in lines]
+            continue
+        waiting += [*text, ""] if isinstance(statement, _DEFINITIONS) else text
+        free = [node for node in own if not any(_overlap(node, taken) for taken, _ in edits)]
+        if like := _like(statement, free, failing):
+            edits.append((like, waiting))
+            waiting = []
+    if not edits:
+        return None
+    edits[-1][1].extend(waiting)
+    for old, new in sorted(edits, key=lambda edit: -edit[0].lineno):
+        indented = textwrap.indent("\n".join(new).rstrip(), indent_of(lines[old.lineno - 1]))
+        lines[first_line(old) - 1 : last_line(old)] = [indented]
+    return with_lines_on_top("\n".join(lines), imports, after_imports=True)
+
+
+def _overlap(one: ast.stmt, other: ast.stmt) -> bool:
+    return first_line(one) <= last_line(other) and first_line(other) <= last_line(one)
+
+
+def _like(new: ast.stmt, candidates: list[ast.stmt], failing: Sequence[int]) -> ast.stmt | None:
+    text = ast.unparse(new)[:400]
+    best, best_score = None, _ALIKE
+    for old in candidates:
+        if type(old) is not type(new):
+            continue
+        score = SequenceMatcher(None, ast.unparse(old)[:400], text).ratio()
+        if (name := binds(new)) is not None:
+            score = score + 1 if name == binds(old) else 0
+        elif isinstance(new, ast.Expr) and not called_names(new) & called_names(old):
+            continue
+        score += 0.2 * any(first_line(old) <= line <= last_line(old) for line in failing)
+        if score > best_score:
+            best, best_score = old, score
+    return best
+
+
+def binds(statement: ast.stmt) -> str | None:
+    if isinstance(statement, _DEFINITIONS):
+        return statement.name
+    return ast.unparse(statement.targets[0]) if isinstance(statement, ast.Assign) else None
+
+
+def inserted(source: str, fix: str, failing: Sequence[int], before: str | None) -> Iterator[str]:
+    """Before the call that was named; else after the imports, or before the failing statement."""
+    lines = source.split("\n")
+    if before:
+        call = squeezed(before).rpartition(".")[2].removesuffix(")") if "(" in before else before
+        failing = [n for n, line in enumerate(lines, 1) if call in squeezed(line)]
+    else:
+        yield with_lines_on_top(source, [fix], after_imports=True)
+    if statement := statement_at(source, failing[0]) if failing else None:
+        place = first_line(statement) - 1
+        yield "\n".join(
+            [*lines[:place], textwrap.indent(fix, indent_of(lines[place])), *lines[place:]]
+        )
+
+
+def with_keyword(source: str, fix: str, failing: Sequence[int]) -> str | None:
+    """For advice such as "pass `axis=1`": set it where it is given, else on the failing call."""
+    keyword = _KEYWORD.fullmatch(fix.strip())
+    if not keyword:
+        return None
+    calls = [node for node in nodes(source) if isinstance(node, ast.Call)]
+    given = [k for call in calls for k in call.keywords if k.arg == keyword[1]]
+    if given and (old := ast.get_source_segment(source, given[0])):
+        return source.replace(old, keyword[0], 1)
+    for call in calls:
+        old = ast.get_source_segment(source, call)
+        if old and call.lineno in failing[-1:] and not old.startswith("print("):
+            opened = old[:-1].rstrip().rstrip(",")
+            return source.replace(old, f"{opened}{', ' * (opened[-1] != '(')}{keyword[0]})", 1)
+    return None

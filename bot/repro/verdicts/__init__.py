@@ -1,0 +1,1 @@
+"""Decides what a run says about a report."""

@@ -1,0 +1,125 @@
+"""The first step: everything that can be said of a thread without running it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from bot.config import Config
+from bot.errors import ReprobotError
+from bot.repro.request import Request
+from bot.repro.runs import Limits
+from bot.triage.knowledge import Knowledge
+from bot.triage.rulebook import load_rulebook
+from bot.triage.values import Assessment, Problem, Project
+from bot.triage.workflow_labels import waiting_label
+from classifiers.missing import missing_details
+from classifiers.reading.code.syntax import imported_modules
+from classifiers.reading.findings import CodeLink, Kind
+from classifiers.reading.report import Report, read_report
+from classifiers.reading.suggestion import Suggestion
+from classifiers.signatures.known_error import KnownError
+from classifiers.thread import Thread
+
+FetchCode = Callable[[Sequence[CodeLink]], tuple[str, ...]]
+T = TypeVar("T")
+
+_REQUEST_TEXT = 70_000
+
+
+def assess(
+    thread: Thread,
+    project: Project,
+    knowledge: Knowledge,
+    *,
+    fetch_code: FetchCode | None = None,
+    also_on: tuple[str, ...] = (),
+) -> Assessment:
+    config, stage = project.config, _Stages()
+    report = read_report(thread, config.package)
+    if fetch_code and config.stages.run and _wants_linked_code(report):
+        links = report.code_links
+        if sources := stage("run", lambda: fetch_code(links)):
+            report = read_report(thread, config.package, sources)
+    rulebook = load_rulebook(project.rule_files)
+    guess: Kind = report.stated_kind or ("bug" if report.error else "other")
+    [kind] = stage("labels", lambda: (knowledge.kind(thread, report),)) or (guess,)
+    known = rulebook.match(thread, report) if kind != "feature" else None
+    names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
+    labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
+    related = stage(
+        "related", lambda: knowledge.related(thread, report, known, rulebook, project), ()
+    )
+    request = _request(thread, report, kind, known, config)
+    if request:
+        past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
+        suggestions = (*report.suggestions, *past, *_from_rule(known))
+        request = replace(request, suggestions=suggestions, also_on=also_on)
+    missing = missing_details(kind, report, known) if config.stages.ask else ()
+    notes = stage("labels", lambda: knowledge.notes(thread.repo))
+    return Assessment(
+        repo=thread.repo,
+        number=thread.number,
+        title=thread.title,
+        thread_digest=thread.digest,
+        config=config,
+        kind=kind,
+        report=report,
+        labels=labels,
+        repository_labels=names,
+        waiting_label=waiting_label(config, names),
+        related=related,
+        missing=tuple(detail for detail in missing if detail in config.ask.details),
+        known_error=known,
+        request=request,
+        problems=(*stage.problems, *notes, *(Problem("rules", e) for e in rulebook.errors)),
+    )
+
+
+class _Stages:
+    """Each stage fails alone: its error becomes a problem for the maintainer to see."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+
+    def __call__(self, stage: str, work: Callable[[], tuple[T, ...]]) -> tuple[T, ...]:
+        try:
+            return work()
+        except Exception as error:
+            known = isinstance(error, ReprobotError)
+            reason = str(error) if known else f"{type(error).__name__}: {error}"
+            self.problems.append(Problem(stage, reason))
+            return ()
+
+
+def _wants_linked_code(report: Report) -> bool:
+    snippet = report.snippet
+    stands_alone = snippet and not snippet.flaw and imported_modules(snippet.code)
+    return not stands_alone and any(link.kind != "drive" for link in report.code_links)
+
+
+def _request(
+    thread: Thread, report: Report, kind: Kind, known: KnownError | None, config: Config
+) -> Request | None:
+    snippet = report.snippet if kind == "bug" else None
+    if not config.stages.run or not (snippet or (known and known.example)):
+        return None
+    return Request(
+        report=replace(report, snippet=snippet, suggestions=(), cited_issues=()),
+        text=f"{thread.title}\n{thread.body}"[:_REQUEST_TEXT],
+        known_error=known,
+        allow=(*config.run.allow, *filter(None, [config.package, config.run.nightly])),
+        limits=Limits(config.run.seconds, config.run.memory_mb),
+        bisect=config.stages.bisect,
+        try_fixes=config.stages.fixes,
+        nightly=config.run.nightly,
+    )
+
+
+def _from_rule(known: KnownError | None) -> list[Suggestion]:
+    """The parts of a rule's fix that can be tried on anybody's code."""
+    found = [Suggestion("rule", rewrites=known.rewrites)] if known and known.rewrites else []
+    example = known.example if known else None
+    if example and (example.fixed_requirements or example.fixed_variables):
+        pins, variables = example.fixed_requirements, example.fixed_variables
+        found.append(Suggestion("rule", requirements=pins, variables=variables))
+    return found

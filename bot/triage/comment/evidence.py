@@ -1,0 +1,76 @@
+"""The folded part: each run, each repair, and a script that replays it."""
+
+import shlex
+from itertools import groupby
+
+from bot.repro.evidence import Evidence, Observation
+from bot.triage.comment.markdown import block, folded, listed, plain, span
+
+_LONGEST_SCRIPT = 20_000
+_WHAT = {
+    "reported": "Your code",
+    "latest": "Your code",
+    "search": "Your code",
+    "requested": "Your code",
+    "nightly": "Your code, on the nightly",
+    "legacy": "Your code, with legacy Keras",
+    "unpinned": "Your code, without your other versions",
+    "fix": "With a proposed change",
+    "example": "My example",
+}
+
+
+def what_i_ran(evidence: Evidence | None) -> str | None:
+    if evidence is None:
+        return None
+    ran_theirs = evidence.verdict not in ("no_code", "not_runnable")
+    if not ran_theirs and evidence.example is None:
+        return None
+    runs = [run for run in evidence.runs if ran_theirs or run.purpose in ("example", "fix")]
+    notes = [f"- I {plain(repair)}." for repair in evidence.repairs] if ran_theirs else []
+    if ran_theirs and evidence.pins:
+        notes.append(
+            f"- As in your report, I installed {listed([span(p) for p in evidence.pins[:8]])}"
+            + " among others." * (len(evidence.pins) > 8)
+            + "." * (len(evidence.pins) <= 8)
+        )
+    if ran_theirs and evidence.used_checkout:
+        notes.append("- This repository's code was importable.")
+    body = "\n\n".join(filter(None, [_table(runs), "\n".join(notes)]))
+    sections: list[str | None] = [folded("What I ran (Linux, CPU, no network)", body)]
+    if ran_theirs and evidence.script:
+        sections.append(_replay("Run it yourself", evidence.script, _command(evidence)))
+    if evidence.example_script:
+        sections.append(_replay("Run my example", evidence.example_script, "uv run repro.py"))
+    return "\n".join(filter(None, sections))
+
+
+def _table(runs: list[Observation]) -> str:
+    rows, what = [], ""
+    for run in runs:
+        what = _WHAT.get(run.purpose, what)
+        rows.append(
+            f"| {what} | {plain(run.package)} {run.version} | {run.python} | {_result(run)}"
+        )
+    counted = ((row, len(list(same))) for row, same in groupby(rows))
+    lines = [f"{row}{f' ({count} runs)' * (count > 1)} |" for row, count in counted]
+    return "\n".join(["| Script | Release | Python | Result |", "|---|---|---|---|", *lines])
+
+
+def _result(run: Observation) -> str:
+    if run.error:
+        return span(run.error.type, 60).replace("|", "\\|")
+    return "passed" if run.verdict == "not_reproduced" else plain(run.reason.removeprefix("it "))
+
+
+def _command(evidence: Evidence) -> str:
+    variables = [f"{name}={shlex.quote(value)}" for name, value in evidence.variables]
+    variables += ["PYTHONPATH=.:src"] * evidence.used_checkout
+    return " ".join([*variables, "uv run repro.py", *map(shlex.quote, evidence.arguments)])
+
+
+def _replay(summary: str, script: str, command: str) -> str | None:
+    if len(script) > _LONGEST_SCRIPT:
+        return None
+    how = f"Save this as `repro.py`, read it, and run {span(command, 400)}."
+    return folded(summary, f"{how}\n\n{block(script, 'python')}")

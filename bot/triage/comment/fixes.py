@@ -1,0 +1,77 @@
+"""The change that was seen to work, and the advice that was seen not to."""
+
+from typing import Literal
+
+from bot.repro.evidence import Evidence, Fix
+from bot.triage.comment.markdown import block, issue, link, listed, plain, span
+from bot.triage.values import Assessment
+
+_MOST_FAILURES = 3
+_DIFF_LINES = 40
+
+
+def best_fix(evidence: Evidence | None, tested_on: Literal["report", "example"]) -> Fix | None:
+    """Never the reporter's own, nor an upgrade, which the opening already names."""
+    for fix in evidence.fixes if evidence else ():
+        suggestion = fix.suggestion
+        is_news = not suggestion.by_reporter and suggestion.source != "upgrade"
+        if fix.verified and fix.tested_on == tested_on and is_news:
+            return fix
+    return None
+
+
+def credit(fix: Fix, here: str) -> str | None:
+    suggestion = fix.suggestion
+    if suggestion.source == "related" and suggestion.number is not None:
+        return f"suggested in {issue(suggestion.repo, suggestion.number, here)}"
+    return f"suggested {link('above', suggestion.url)}" if suggestion.source == "thread" else None
+
+
+def shown(fix: Fix) -> str:
+    suggestion = fix.suggestion
+    commands = [f'pip install "{requirement}"' for requirement in suggestion.requirements]
+    commands += [f"export {name}={value}" for name, value in suggestion.variables]
+    parts = [block("\n".join(commands), "shell")] if commands else []
+    diff = "\n".join(fix.diff.split("\n")[len(commands) :])
+    return "\n".join([*parts, block(diff, "diff", _DIFF_LINES)] if diff else parts)
+
+
+def fix_on_report(assessment: Assessment, fix: Fix) -> str:
+    notes = [credit(fix, assessment.repo), f"tested on {listed(fix.passed_on)}"]
+    if fix.failed_on:
+        notes.append(f"not enough on {listed(fix.failed_on)}")
+    what = {
+        "usage": "This correction",
+        "workaround": "This workaround",
+        "library": "This patch",
+        "environment": "This change to the environment",
+    }[fix.nature]
+    lines = [f"**{what} made it pass** ({', '.join(filter(None, notes))}):", shown(fix)]
+    known = assessment.known_error
+    return "\n".join(lines) + (f"\n\n{known.explanation.strip()}" if known else "")
+
+
+def advice_that_failed(assessment: Assessment, evidence: Evidence | None) -> str | None:
+    failed = [
+        fix
+        for fix in (evidence.fixes if evidence else ())
+        if not fix.verified
+        and fix.tested_on
+        and fix.suggestion.source == "thread"
+        and not fix.suggestion.by_reporter
+    ][:_MOST_FAILURES]
+    if not failed:
+        return None
+    on = " on my example" if all(fix.tested_on == "example" for fix in failed) else ""
+    items = [
+        f"{link(_in_brief(fix), fix.suggestion.url)} ({plain(fix.failure or '')})" for fix in failed
+    ]
+    return f"Tried{on} without success: {'; '.join(items)}."
+
+
+def _in_brief(fix: Fix) -> str:
+    lines = [line for line in fix.diff.split("\n") if not line.startswith(("+++", "---"))]
+    added = [line[1:] for line in lines if line.startswith("+")]
+    if not added:
+        return f"removing {span(lines[0][1:], 70)}"
+    return span(added[0], 70) + " and the rest of that change" * (len(added) > 1)

@@ -1,0 +1,78 @@
+"""The JSON form of a triage. Scripts depend on it: add fields, and never change one."""
+
+from dataclasses import asdict
+from typing import Any
+
+from bot.repro.evidence import Evidence, Fix
+from bot.triage.values import Triage
+from classifiers.reading.findings import Failure
+
+Json = dict[str, Any]
+
+
+def triage_to_json(triage: Triage) -> Json:
+    assessment, evidence = triage.assessment, triage.evidence
+    return {
+        "repo": assessment.repo,
+        "number": assessment.number,
+        "kind": assessment.kind,
+        "labels": [asdict(label) for label in triage.labels],
+        "related": [asdict(link) for link in assessment.related],
+        "error": _error(assessment.report.error),
+        "versions": assessment.report.versions,
+        "missing": list(assessment.missing),
+        "repro": _repro(evidence) if evidence else None,
+        "known_error": _known_error(triage),
+        "fixes": [_fix(fix) for fix in evidence.fixes] if evidence else [],
+        "comment": triage.comment,
+        "held": triage.held,
+        "problems": [asdict(problem) for problem in assessment.problems],
+    }
+
+
+def _error(error: Failure | None) -> Json | None:
+    if error is None:
+        return None
+    return {"type": error.type, "message": error.message, "signature": error.signature}
+
+
+def _repro(evidence: Evidence) -> Json:
+    return {
+        "verdict": evidence.verdict,
+        "reason": evidence.reason,
+        "error": _error(evidence.error),
+        "script": evidence.script,
+        "latest": evidence.latest,
+        "latest_version": evidence.latest_version,
+        "fixed_in": evidence.fixed_in,
+        "broke_in": evidence.broke_in,
+        "version": evidence.version,
+        "obstacle": evidence.obstacle,
+        "flaky": evidence.flaky is not None,
+        "repairs": list(evidence.repairs),
+        "runs": [
+            {"purpose": r.purpose, "version": r.version, "python": r.python, "verdict": r.verdict}
+            for r in evidence.runs
+        ],
+    }
+
+
+def _known_error(triage: Triage) -> Json | None:
+    known = triage.assessment.known_error
+    if known is None:
+        return None
+    run = triage.evidence.example if triage.evidence else None
+    example = {"verdict": run.verdict, "version": run.version} if run else None
+    return {"id": known.id, "title": known.title, "example": example}
+
+
+def _fix(fix: Fix) -> Json:
+    return {
+        "source": fix.suggestion.source,
+        "verified": fix.verified,
+        "tested_on": fix.tested_on,
+        "diff": fix.diff,
+        "nature": fix.nature,
+        "passed_on": list(fix.passed_on),
+        "failure": fix.failure,
+    }

@@ -1,0 +1,60 @@
+"""Labels that follow from the state of a triage, and not from a model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from classifiers.labels.versions import version_label
+
+from bot.config import Config
+from bot.repro.evidence import Evidence
+from bot.triage.values import Assessment
+from classifiers.labels.guess import LabelGuess
+
+_WAITING = re.compile(
+    r"(\w+ )?(needs? ?(more )?(info|information|details|response|feedback)"
+    r"|(more )?(info|information) (needed|required)"
+    r"|(awaiting|waiting (for|on)) (user |author |reporter )?"
+    r"(response|reply|feedback|info|information|author|reporter|user|op)"
+    r"( from (contributor|author|reporter|user))?)"
+)
+
+
+def waiting_label(config: Config, labels: Sequence[str]) -> str | None:
+    """The configured one, else the one that the repository already has."""
+    plain = {label: " ".join(re.findall(r"[a-z]+", label.lower())) for label in labels}
+    found = (label for label, words in plain.items() if _WAITING.fullmatch(words))
+    return config.labels.waiting or next(found, None)
+
+
+def all_labels(assessment: Assessment, evidence: Evidence | None) -> tuple[LabelGuess, ...]:
+    guesses = assessment.labels
+    if not assessment.config.stages.labels:
+        guesses = tuple(replace(guess, apply=False) for guess in guesses)
+    certain = [
+        LabelGuess(name, 1.0, True, why) for name, why in _earned(assessment, evidence) if name
+    ]
+    taken = {label.name.lower() for label in certain}
+    return (*(guess for guess in guesses if guess.name.lower() not in taken), *certain)
+
+
+def _earned(assessment: Assessment, evidence: Evidence | None) -> Iterator[tuple[str | None, str]]:
+    config = assessment.config
+    if assessment.missing:
+        yield assessment.waiting_label, "missing: " + ", ".join(assessment.missing)
+    if evidence is None or evidence.verdict != "reproduced" or not config.stages.labels:
+        return
+    verdicts = config.labels.verdicts
+    yield verdicts.reproduced, f"reproduced on {evidence.version}"
+    if evidence.broke_in:
+        yield (
+            verdicts.regression,
+            f"passes on {evidence.last_working}, fails on {evidence.broke_in}",
+        )
+    if evidence.latest == "not_reproduced" and not evidence.pins_at_fault:
+        yield verdicts.fixed_in_newest, f"passes on {evidence.latest_version}"
+    still_fails = evidence.latest_version if evidence.latest == "reproduced" else None
+    newest = still_fails or evidence.last_reproducing or evidence.version
+    if config.labels.version == "newest_reproducing" and newest and evidence.package:
+        label = version_label(newest, evidence.package, assessment.repository_labels)
+        yield label, f"{newest} is the newest release on which it was reproduced"
