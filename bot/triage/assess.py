@@ -46,9 +46,7 @@ def assess(
     known = rulebook.match(thread, report) if kind != "feature" else None
     names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
     labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
-    related = stage(
-        "related", lambda: knowledge.related(thread, report, known, rulebook, project), ()
-    )
+    related = stage("related", lambda: knowledge.related(thread, report, known, rulebook, project))
     request = _request(thread, report, kind, known, config)
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))

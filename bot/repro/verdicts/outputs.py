@@ -4,11 +4,11 @@ import math
 import re
 from difflib import SequenceMatcher
 
-_TOKEN = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?(?!\w)|\w+|--|[][{}()]")
+_TOKEN = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?(?!\w)|\w+|[^\s,'\"]")
 # How values are shown changes between releases, and is not what a report is about.
 _PRESENTATION = re.compile(r" at 0x[0-9a-fA-F]+|\bid=\d+,?")
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)|\bnp\.(True|False)_")
-_DECORATION = {"array", "tensor", "tf", "numpy", "dtype", "shape", "name", *"[](){}"}
+_DECORATION = {"array", "tensor", "tf", "numpy", "dtype", "shape", "name", *"[](){}<>=:."}
 _MOST_TOKENS = 2000
 
 

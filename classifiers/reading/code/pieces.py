@@ -131,10 +131,9 @@ def _mostly_python(code: str) -> bool:
     lines = [line for line in code.split("\n") if line.strip() and line.strip()[0] != "#"]
     if not lines or _REPR.match(lines[0]):
         return False
-    if any(IMPORT.match(line[:300]) for line in lines):
-        return not any(line.rstrip().endswith(";") and "import" in line for line in lines[:5]) or (
-            bool(statements(code))
-        )
+    if imports := [line for line in lines if IMPORT.match(line[:300].lstrip("0123456789 "))]:
+        is_java = all(line.rstrip().endswith(";") for line in imports) and not statements(code)
+        return not is_java
     share = sum(map(looks_like_code, lines)) / len(lines)
     if share == 0 or _NOT_PYTHON.search(code[:5000]):
         return False

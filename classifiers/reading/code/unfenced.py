@@ -17,6 +17,7 @@ from classifiers.reading.code.syntax import parse
 _HEADING = re.compile(r"#{2,6} \w|\*\*\w|.{0,60}\b([Cc]ode|reproduce|[Ss]cript|[Ee]xample):\s*$")
 _FLAT_START = re.compile(r"(?<![\w.`])(import \w|from [\w.]+ import |[A-Za-z_]\w* ?= ?[A-Za-z_])")
 _QUOTES_CODE = re.compile(r"Error\b|Exception\b|Traceback|\.py\b|-> ?\d|^\s*\d")
+_ENGLISH_TOO = ("and", "or", "is", "in")
 _LONGEST_FLAT_LINE = 3000
 _STATEMENT_START = re.compile(r"import |from |[A-Za-z_][\w.]*(, ?\w+)* ?=[^=]|[A-Za-z_][\w.]*\(")
 
@@ -114,7 +115,7 @@ def _leading_statement(text: str) -> str:
         brackets += open_brackets(word[0])
         if brackets:
             continue
-        if word[0].startswith("#") or misses > 4:
+        if word[0].startswith("#") or misses > 4 or (longest and word[0] in _ENGLISH_TOO):
             break
         if parse(text[: word.end()]):
             longest, misses = text[: word.end()], 0
