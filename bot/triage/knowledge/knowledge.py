@@ -1,26 +1,45 @@
 """The one object that triage asks for kinds, labels, links and past fixes."""
 
-from typing import Any
+from dataclasses import replace
 
+import numpy as np
+
+from bot.store.corrections import get_duplicate_corrections
+from bot.store.database import Database
+from bot.store.issues import get_thread
+from bot.triage.knowledge import shelf
+from bot.triage.knowledge.labelling import Labeller
+from bot.triage.knowledge.linking import Linker, best_links
+from bot.triage.knowledge.starters import kind_starter
+from bot.triage.knowledge.upstreams import cited_in, usable_upstreams
+from bot.triage.records import stored_project
+from bot.triage.rulebook import Rulebook
 from bot.triage.values import Problem, Project
+from classifiers.duplicates.evidence import is_distinctive
 from classifiers.duplicates.link import Link
+from classifiers.duplicates.records import confirmed_fixes, key_of
+from classifiers.duplicates.search import Query
 from classifiers.labels.guess import LabelGuess
-from classifiers.labels.vocabulary import label_for_kind
+from classifiers.labels.kind import decide_kind
+from classifiers.reading.advice import find_suggestions
 from classifiers.reading.findings import Kind
 from classifiers.reading.report import Report
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.known_error import KnownError
 from classifiers.thread import Thread
 
+_MOST_PAST_FIXES = 6
+_MOST_FROM_THE_GROUP = 3  # threads
+
 
 class Knowledge:
-    def __init__(self, db: Any) -> None:
+    """Safe to share between threads, and to keep: it follows the store."""
+
+    def __init__(self, db: Database) -> None:
         self._db = db
 
     def kind(self, thread: Thread, report: Report) -> Kind:
-        if report.error:
-            return "bug"
-        return report.stated_kind or ("question" if thread.title.endswith("?") else "bug")
+        return decide_kind(thread, report, kind_starter().chances(thread))
 
     def labels(
         self,
@@ -30,26 +49,94 @@ class Knowledge:
         known_error: KnownError | None,
         project: Project,
     ) -> tuple[LabelGuess, ...]:
-        name = label_for_kind(kind, self.repository_labels(thread.repo, project))
-        return (LabelGuess(name, 0.9, bool(report.error), "it shows an error"),) if name else ()
+        labeller = Labeller(
+            project.config.labels,
+            self.repository_labels(thread.repo, project),
+            project.labels is not None,
+            shelf.label_model(self._db, thread.repo),
+        )
+        return labeller.guess(thread, report, kind, known_error)
 
     def repository_labels(self, repo: str, project: Project) -> tuple[str, ...]:
-        return project.labels or ()
+        return shelf.used_labels(self._db, repo) if project.labels is None else project.labels
 
     def related(
         self,
         thread: Thread,
         report: Report,
         known_error: KnownError | None,
-        rulebook: Any,
+        rulebook: Rulebook,
         project: Project,
     ) -> tuple[Link, ...]:
-        return ()
+        db, links = self._db, []
+        signature = report.error.signature if report.error else None
+        query = Query(thread, signature, report.cited_issues, kind_starter().chances(thread)["bug"])
+        said = get_duplicate_corrections(db, thread.repo, thread.number or 0)
+        for repo in (thread.repo, *usable_upstreams(db, thread.repo, project)[0]):
+            if repo != thread.repo:
+                query = replace(query, cited=cited_in(thread, repo), abroad=True)
+            verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
+            catalogue = shelf.current_catalogue(db, repo)
+            linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
+            links += linker.links(rejected={n for n, accepted in verdicts.items() if not accepted})
+            links += [
+                Link(
+                    repo, number, 1, "duplicate", "Marked as the same as", other.title, other.state
+                )
+                for number, accepted in verdicts.items()
+                if accepted and (other := get_thread(db, repo, number))
+            ]
+        return best_links(links)
 
     def past_fixes(
         self, thread: Thread, report: Report, related: tuple[Link, ...]
     ) -> tuple[Suggestion, ...]:
-        return ()
+        """What linked threads propose, and what was confirmed for the same error before."""
+        linked = [(link.repo, link.number) for link in related if link.relation != "candidate"]
+        grouped = [(thread.repo, number) for number in self._mended_before(thread, report)]
+        fixes: dict[Suggestion, Suggestion] = {}
+        for repo, number in dict.fromkeys(linked + grouped):
+            other = get_thread(self._db, repo, number)
+            if other is None:
+                continue
+            if (repo, number) in linked:
+                found = list(find_suggestions(other, None, report.package))
+            else:
+                found = confirmed_fixes(other, report.package)
+            for fix in found:
+                change = replace(fix, support=0, url=None, by_reporter=False)
+                theirs = other.author == thread.author != "" and fix.by_reporter
+                fixes.setdefault(
+                    change,
+                    replace(fix, source="related", repo=repo, number=number, by_reporter=theirs),
+                )
+        return tuple(sorted(fixes.values(), key=lambda fix: -fix.support)[:_MOST_PAST_FIXES])
 
-    def notes(self, repo: str) -> tuple[Problem, ...]:
-        return ()
+    def notes(self, repo: str, project: Project | None = None) -> tuple[Problem, ...]:
+        """What a maintainer should know of why labels or links may be poor."""
+        trained = shelf.label_model(self._db, repo) is not None
+        faults = shelf.faults(self._db, repo)
+        problems = [
+            Problem(
+                "labels" if name == shelf.LABEL_MODEL else "related",
+                f"the stored {name} model is not used, as {fault}; run `reprobot train {repo}`",
+            )
+            for name, fault in faults.items()
+        ]
+        if not trained and shelf.LABEL_MODEL not in faults and shelf.used_labels(self._db, repo):
+            reason = f"only kinds are labelled until `reprobot train {repo}` has enough history"
+            problems.append(Problem("labels", reason))
+        project = project or stored_project(self._db, repo)
+        return (*problems, *usable_upstreams(self._db, repo, project)[1])
+
+    def _mended_before(self, thread: Thread, report: Report) -> list[int]:
+        """Earlier reports of this error whose threads hold the best confirmed fixes."""
+        if report.error is None or not is_distinctive(report.error):
+            return []
+        index = shelf.current_catalogue(self._db, thread.repo).index
+        same = index.records[
+            (index.signatures == np.uint64(key_of(report.error.signature))) & index.alive
+        ]
+        same = same[(same["fix_support"] > 0) & (same["number"] < (thread.number or np.inf))]
+        best = np.argsort(same["fix_support"])[::-1][:_MOST_FROM_THE_GROUP]
+        return [int(number) for number in same["number"][best]]

@@ -1,0 +1,122 @@
+"""Learns a repository's labels, index and recurring errors from its stored issues."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from bot.config import Config
+from bot.history.train_examples import PeoplesLabels
+from bot.store import issues, models
+from bot.store.corrections import get_duplicate_corrections, get_label_corrections
+from bot.store.database import Database
+from bot.triage.knowledge import catalogue, shelf
+from bot.triage.knowledge.starters import kind_starter
+from classifiers.duplicates.ranker_training import adapt_ranker, replay_history
+from classifiers.labels.comparison import Comparison, compare_models
+from classifiers.labels.model import FORMAT, LabelModel
+from classifiers.labels.training import MOST_EXAMPLES, Example, fit_label_model
+from classifiers.thread import Thread
+
+_LAST_TRAINING = "training"
+_FORMATS = [FORMAT, catalogue.FORMAT]
+_REST = timedelta(hours=20)
+_GROWTH = 0.1  # of the history, changed, that calls for training however lately it ran
+_LEAST_GROWTH = 25
+
+Outcome = Literal["trained", "kept", "too_little"]
+
+
+@dataclass(frozen=True)
+class Training:
+    repo: str
+    issues: int
+    indexed: int
+    recurring_errors: int
+    marked_duplicates: int
+    labelled: int
+    outcome: Outcome  # for labels; "kept" is the old model, as the new one was worse
+    model: LabelModel | None  # the one now in use
+    comparison: Comparison | None
+
+
+def train_repository(
+    db: Database,
+    repo: str,
+    config: Config,
+    progress: Callable[[str], None] | None = None,
+    *,
+    force: bool = False,
+) -> Training:
+    """`force` takes the new label model even if it is worse than the old."""
+    say = progress or (lambda _: None)
+    total, seen, labelled = issues.count_issues(db, repo), 0, 0
+    people = PeoplesLabels.of(db, repo)
+    examples: deque[Example] = deque(maxlen=MOST_EXAMPLES)
+    marks: set[tuple[int, int]] = set()
+
+    def visit(thread: Thread) -> None:
+        nonlocal seen, labelled
+        if seen % 500 == 0:
+            say(f"Reading issues: {seen:,} of {total:,}")
+        seen += 1
+        if example := people.example(thread):
+            examples.append(example)
+            labelled += 1
+        if thread.number and thread.duplicate_of:
+            marks.add((thread.number, thread.duplicate_of))
+
+    built = catalogue.build_catalogue(db, repo, config, visit)
+    say("Learning from marked duplicates")
+    for said in get_duplicate_corrections(db, repo):
+        if said.other_repo == repo:
+            (marks.add if said.accepted else marks.discard)((said.number, said.other_number))
+    replays = replay_history(
+        built.index, marks, lambda ns: issues.get_threads(db, repo, ns).values(), kind_starter()
+    )
+    catalogue.save_catalogue(db, repo, replace(built, ranker=adapt_ranker(built.ranker, replays)))
+    signatures = built.index.signatures
+    recurring = np.count_nonzero(np.unique(signatures[signatures > 0], return_counts=True)[1] > 1)
+
+    say(f"Learning labels from {len(examples):,} issues")
+    outcome, model, comparison = _train_labels(db, repo, list(examples), force)
+    summary = {"revision": built.revision, "issues": total, "formats": _FORMATS}
+    models.save_model(db, repo, _LAST_TRAINING, summary=summary)
+    indexed = len(built.index.records)
+    return Training(
+        repo, seen, indexed, int(recurring), len(marks), labelled, outcome, model, comparison
+    )
+
+
+def needs_training(db: Database, repo: str) -> bool:
+    """After much change at once, and after any change about once a day."""
+    last = models.load_summary(db, repo, _LAST_TRAINING)
+    if last is None or last.facts["formats"] != _FORMATS:
+        return issues.count_issues(db, repo) > 0
+    changed = issues.count_issues(db, repo, changed_after=last.facts["revision"])
+    if changed >= max(_LEAST_GROWTH, _GROWTH * last.facts["issues"]):
+        return True
+    if datetime.now(UTC) - datetime.fromisoformat(last.saved_at) < _REST:
+        return False
+    corrections = (*get_label_corrections(db, repo), *get_duplicate_corrections(db, repo))
+    moved = issues.revision(db, repo) != last.facts["revision"]
+    return moved or any(correction.at >= last.saved_at for correction in corrections)
+
+
+def _train_labels(
+    db: Database, repo: str, examples: list[Example], force: bool
+) -> tuple[Outcome, LabelModel | None, Comparison | None]:
+    old, fit = shelf.label_model(db, repo), fit_label_model(examples, kind_starter())
+    if fit is None:
+        if old and not force:
+            return "kept", old, None
+        models.delete_model(db, repo, shelf.LABEL_MODEL)
+        return "too_little", None, None
+    comparison = compare_models(old, fit, examples, kind_starter()) if old else None
+    if comparison and comparison.new_is_worse and not force:
+        return "kept", old, comparison
+    models.save_model(db, repo, shelf.LABEL_MODEL, fit.model.to_bytes())
+    return "trained", fit.model, comparison

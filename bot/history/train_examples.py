@@ -1,0 +1,44 @@
+"""Separates the labels that people stand behind from those that the bot set itself."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from bot.store.corrections import LabelCorrection, bot_labels_by_issue, get_label_corrections
+from bot.store.database import Database
+from bot.store.repositories import get_repository
+from classifiers.labels.training import Example
+from classifiers.labels.vocabulary import is_learnable
+from classifiers.thread import Thread
+
+
+@dataclass(frozen=True)
+class PeoplesLabels:
+    by_bot: dict[int, set[str]]
+    corrections: dict[int, list[LabelCorrection]]
+    spellings: dict[str, str]  # GitHub's labels ignore case
+
+    @classmethod
+    def of(cls, db: Database, repo: str) -> "PeoplesLabels":
+        corrections = defaultdict(list)
+        for correction in get_label_corrections(db, repo):
+            corrections[correction.number].append(correction)
+        repository = get_repository(db, repo)
+        listed = (repository and repository.labels) or ()
+        spellings = {label.casefold(): label for label in listed}
+        return cls(bot_labels_by_issue(db, repo), dict(corrections), spellings)
+
+    def example(self, thread: Thread) -> Example | None:
+        """None for an issue to which people gave no label that can be learned."""
+        present = set(map(self._spelled, thread.labels))
+        unconfirmed = present & set(map(self._spelled, self.by_bot.get(thread.number or 0, ())))
+        given = present - unconfirmed
+        for correction in self.corrections.get(thread.number or 0, ()):
+            label = self._spelled(correction.label)
+            unconfirmed.discard(label)
+            (given.add if correction.accepted else given.discard)(label)
+        if not any(map(is_learnable, given)):
+            return None
+        return Example(replace(thread, comments=()), frozenset(given), frozenset(unconfirmed))
+
+    def _spelled(self, label: str) -> str:
+        return self.spellings.setdefault(label.casefold(), label)

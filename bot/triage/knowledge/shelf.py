@@ -1,0 +1,109 @@
+"""Keeps each repository's models in memory, and notices when the store has newer ones."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from bot.store import issues, models
+from bot.store.database import Database
+from bot.triage.knowledge import catalogue
+from bot.triage.knowledge.catalogue import Catalogue
+from bot.triage.records import stored_project
+from classifiers.labels.model import LabelModel
+from classifiers.packing import UnreadableModelError
+
+LABEL_MODEL = "labels"
+_MOST_REPOSITORIES = 32
+_WORTH_SAVING = 1000  # issues; a smaller index is built again in a second or two
+
+
+@dataclass
+class _Place:
+    """One repository's. Labels have their own lock, so that indexing never holds them up."""
+
+    label_lock: threading.Lock = field(default_factory=threading.Lock)
+    index_lock: threading.Lock = field(default_factory=threading.Lock)
+    stamps: dict[str, str | None] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)
+    label_model: LabelModel | None = None
+    catalogue: Catalogue | None = None
+    used_labels: tuple[int, tuple[str, ...]] = (0, ())
+
+
+_places: WeakKeyDictionary[Database, OrderedDict[str, _Place]] = WeakKeyDictionary()
+_places_lock = threading.Lock()
+
+
+def label_model(db: Database, repo: str) -> LabelModel | None:
+    place, stamp = _place(db, repo), models.model_stamp(db, repo, LABEL_MODEL)
+    with place.label_lock:
+        if stamp != place.stamps.get(LABEL_MODEL):
+            place.faults.pop(LABEL_MODEL, None)
+            try:
+                data = models.load_model(db, repo, LABEL_MODEL)
+                place.label_model = LabelModel.from_bytes(data) if data else None
+            except UnreadableModelError as error:
+                place.label_model, place.faults[LABEL_MODEL] = None, str(error)
+            place.stamps[LABEL_MODEL] = stamp
+        return place.label_model
+
+
+def current_catalogue(db: Database, repo: str) -> Catalogue:
+    """With every issue stored so far, whether or not the repository was ever trained."""
+    place = _place(db, repo)
+    with place.index_lock:
+        stamp, revision = models.model_stamp(db, repo, catalogue.NAME), issues.revision(db, repo)
+        if stamp != place.stamps.get(catalogue.NAME):
+            place.faults.pop(catalogue.NAME, None)
+            try:
+                data = models.load_model(db, repo, catalogue.NAME)
+                place.catalogue = Catalogue.from_bytes(data) if data else None
+            except UnreadableModelError as error:
+                place.catalogue, place.faults[catalogue.NAME] = None, str(error)
+            place.stamps[catalogue.NAME] = stamp
+        if place.catalogue is None or place.catalogue.revision != revision:
+            place.catalogue = _refreshed(db, repo, place)
+        return place.catalogue
+
+
+def used_labels(db: Database, repo: str) -> tuple[str, ...]:
+    place, revision = _place(db, repo), issues.revision(db, repo)
+    with place.label_lock:
+        since, labels = place.used_labels
+        if since != revision:
+            newer = models.labels_in_use(db, repo, changed_after=since)
+            place.used_labels = revision, tuple(sorted({*labels, *newer})) if revision else ()
+        return place.used_labels[1]
+
+
+def faults(db: Database, repo: str) -> dict[str, str]:
+    """Why a stored model could not be read, by its name."""
+    return dict(_place(db, repo).faults)
+
+
+def _refreshed(db: Database, repo: str, place: _Place) -> Catalogue:
+    config, old = stored_project(db, repo).config, place.catalogue
+    if old and place.stamps.get(catalogue.NAME) and catalogue.NAME not in place.faults:
+        # A stored one lasts until the next training.
+        return catalogue.caught_up(db, repo, config, old)
+    stored = issues.count_issues(db, repo)
+    if old and stored < 1.5 * len(old.index.segments[0]):
+        level = catalogue.caught_up(db, repo, config, old)
+        if level.index.alive.sum() <= stored:  # else the repository was deleted and stored anew
+            return level
+    built = catalogue.build_catalogue(db, repo, config)
+    if len(built.index.records) >= _WORTH_SAVING:
+        place.stamps[catalogue.NAME] = catalogue.save_catalogue(db, repo, built)
+        place.faults.pop(catalogue.NAME, None)
+    return built
+
+
+def _place(db: Database, repo: str) -> _Place:
+    with _places_lock:
+        places = _places.setdefault(db, OrderedDict())
+        place = places.setdefault(repo, _Place())
+        places.move_to_end(repo)
+        if len(places) > _MOST_REPOSITORIES:
+            places.popitem(last=False)
+        return place

@@ -1,0 +1,97 @@
+"""Finds the earlier issues most like a new one, and describes each pair in numbers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.duplicates.index import Index
+from classifiers.duplicates.records import day_of, key_of
+from classifiers.duplicates.text import EVERYTHING, PROSE, TITLE_LETTERS, IssueText, read_text
+from classifiers.terms import Floats
+from classifiers.thread import Thread
+
+PAIR_SIGNALS = (
+    "all words",
+    "prose",
+    "title letters",
+    "its title in this issue",
+    "issues in between",
+    "time since it closed",
+    "same author",
+    "cited",
+    "comments",
+)
+ISSUE_SIGNALS = ("author's earlier issues", "chance of a bug", "length")
+_CANDIDATES = 100
+_SAME_ERROR = 30
+_FIRST_PASS = np.array([1, 1, 0, 0.4, 0.4], np.float32)
+
+
+@dataclass(frozen=True)
+class Query:
+    thread: Thread
+    signature: str | None
+    cited: Sequence[int]
+    bug_chance: float
+    abroad: bool = False  # the index is an upstream's, whose numbers are not this issue's
+
+
+@dataclass(frozen=True)
+class Candidates:
+    records: NDArray[Any]
+    similarity: Floats  # of all words
+    same_error: NDArray[np.bool_]
+    pair_signals: NDArray[np.float64]
+    issue_signals: NDArray[np.float64]
+    own_text: IssueText
+
+
+def earlier_than(index: Index, query: Query) -> NDArray[np.bool_]:
+    if query.abroad:
+        return index.alive & ~(index.records["created"] > day_of(query.thread.created_at))
+    number = query.thread.number
+    return index.alive if number is None else index.alive & (index.numbers < number)
+
+
+def find_candidates(index: Index, query: Query) -> Candidates:
+    thread = query.thread
+    own_text = read_text(thread.title, thread.body).without(index.lexicon.template)
+    cosines = index.similarities(own_text)
+    earlier = earlier_than(index, query)
+    rough = (cosines @ _FIRST_PASS) * earlier
+    signature, author = np.uint64(key_of(query.signature or "")), np.uint64(key_of(thread.author))
+    rows = _best(np.flatnonzero(rough > rough.max(initial=0) / 20), rough, _CANDIDATES)
+    if signature:
+        same = np.flatnonzero((index.signatures == signature) & earlier)
+        rows = np.union1d(rows, _best(same, rough, _SAME_ERROR))
+    records, roots = index.records[rows], np.sqrt(cosines[rows])
+    between = np.count_nonzero(earlier) - np.searchsorted(index.sorted_numbers, records["number"])
+    today = day_of(thread.created_at)
+    if math.isnan(today):
+        today = float(np.nanmax(records["created"], initial=0))
+    pair = [
+        *(roots[:, view] for view in (EVERYTHING, PROSE, TITLE_LETTERS, -1)),
+        np.log1p(np.maximum(between, 0)) / 5,
+        np.log1p(np.maximum(np.nan_to_num(today - records["closed"]), 0)) / 5,
+        (records["author"] == author) & bool(author),
+        np.isin(records["number"], query.cited),
+        np.log1p(records["comments"]) / 3,
+    ]
+    filed = np.count_nonzero((index.authors == author) & earlier) if author else 0
+    length = len(np.unique(np.concatenate([own_text.title, own_text.prose, own_text.code])))
+    return Candidates(
+        records,
+        cosines[rows, EVERYTHING],
+        (records["signature"] == signature) & bool(signature),
+        np.stack(pair, axis=1, dtype=np.float64),
+        np.array([math.log1p(filed) / 3, query.bug_chance, math.log1p(length) / 5]),
+        own_text,
+    )
+
+
+def _best(rows: NDArray[np.intp], scores: Floats, count: int) -> NDArray[np.intp]:
+    return rows if len(rows) <= count else rows[np.argpartition(-scores[rows], count)[:count]]

@@ -1,0 +1,43 @@
+"""Finds the score above which a label was right often enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.terms import Floats
+
+NEVER = 2.0
+_LOWEST = 0.5  # a label that is more likely wrong than right is never applied
+_MIN_GUESSES = 10
+_FAMILY_WEIGHT = 10  # a rare label borrows this many guesses from its family's record
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    """Guesses about issues that the model had not seen, and whether people agreed."""
+
+    labels: NDArray[np.int32]
+    scores: Floats
+    right: NDArray[np.bool_]
+
+    def thresholds(self, families: NDArray[np.intp], precision: float) -> list[float]:
+        """The lowest score at which each label, and its family as a whole, reached `precision`."""
+        order = np.argsort(-self.scores, kind="stable")
+        order = order[self.scores[order] >= _LOWEST]
+        found = [NEVER] * len(families)
+        for family in np.unique(families):
+            guesses = order[families[self.labels[order]] == family]
+            right, made = self.right[guesses], np.arange(1, len(guesses) + 1)
+            rate = np.cumsum(right) / made
+            # Less a standard error, or the threshold would sit on the luckiest stretch.
+            sure = rate - np.sqrt(rate * (1 - rate) / made)
+            reached = (sure >= precision) & (made >= _MIN_GUESSES)
+            for label in np.flatnonzero(families == family):
+                own = self.labels[guesses] == label
+                own_rate = (np.cumsum(own & right) + _FAMILY_WEIGHT * rate) / (
+                    np.cumsum(own) + _FAMILY_WEIGHT
+                )
+                if len(good := np.flatnonzero(reached & (own_rate >= precision))):
+                    found[label] = float(self.scores[guesses[good[-1]]])
+        return found

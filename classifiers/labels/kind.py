@@ -1,0 +1,79 @@
+"""Decides an issue's kind, and so whether its code is run.
+
+The starter model follows people's labels, and they file many a traceback as "support". Here a
+report that shows a failure is a bug however it is phrased, unless it asks for something new.
+"""
+
+import math
+import re
+from collections import Counter
+
+from classifiers.labels.cues import count_cues, opening_cue
+from classifiers.labels.vocabulary import kind_of
+from classifiers.reading.findings import Kind
+from classifiers.reading.prose import own_prose
+from classifiers.reading.report import Report
+from classifiers.terms import words_of
+from classifiers.thread import Thread
+
+_TAG = re.compile(r"\W{0,4}(?:\[([\w /-]{2,20})\]|([\w ]{2,16}) ?[:\]]|([A-Z]{2,5}) )")
+_TAGS: dict[str, Kind] = {"enh": "feature", "fr": "feature", "rfc": "feature", "qst": "question"}
+_DENIAL = re.compile(
+    r"\b(?:no|not an?|without(?: an?y?)?|nothing(?: is)?|isn't an?|not (?:getting|seeing) any) "
+    r"(?:errors?|bugs?|crash\w*|fail\w*|wrong|broken)\b",
+    re.I,
+)
+_CUE_KINDS: dict[str, Kind] = {
+    "fails": "bug",
+    "wrong": "bug",
+    "wishes": "feature",
+    "asks": "question",
+    "docs": "docs",
+}
+# In log odds, on top of the starter model's.
+_DECLARED = 2.5
+_CUE = 0.8
+_SHOWN_WRONG = 1.5
+
+
+def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> Kind:
+    said = own_prose(thread.body)[:6000]
+    title, prose = words_of(thread.title[:300]), words_of(_DENIAL.sub("", said))
+    cues = Counter(_CUE_KINDS[cue] for cue in (count_cues(title) + count_cues(prose)).elements())
+    if opening := opening_cue(title):
+        cues[_CUE_KINDS[opening]] += 1
+    declared = _declared(thread, report)
+    if report.error or report.error_output:
+        return "feature" if _asks_for_more(declared, cues, chances) else "bug"
+    if not declared and not cues and not report.snippet and len(title) + len(prose) < 3:
+        return "other"
+
+    odds = {kind: math.log(chance + 0.01) for kind, chance in chances.items()}
+    for kind in odds:
+        odds[kind] += _DECLARED * (kind in declared) + _CUE * min(cues[kind], 3)
+    odds["question"] += _CUE * (min(said.count("?"), 1) + thread.title.rstrip().endswith("?"))
+    if _DENIAL.search(said) and not cues["bug"]:
+        odds["bug"] -= _SHOWN_WRONG
+    if report.snippet and (cues["bug"] or report.snippet.expected_output or report.named_error):
+        odds["bug"] = max(odds["bug"] + _SHOWN_WRONG, odds["question"] + 0.1)
+    elif not cues["bug"] and not report.mentions_error and "bug" in declared:
+        odds["bug"] -= _DECLARED * (cues["feature"] + cues["question"] > 1)  # just the only form
+    return max(odds, key=odds.__getitem__)
+
+
+def _declared(thread: Thread, report: Report) -> set[Kind]:
+    """By the form's answer, the issue's type and labels, and a tag such as "BUG:" in its title."""
+    tag = _TAG.match(thread.title)
+    word = next(filter(None, tag.groups()), "").strip().lower() if tag else ""
+    tagged = None if word in ("error", "support", "usage") else _TAGS.get(word) or kind_of(word)
+    labelled = map(kind_of, [*thread.labels, thread.issue_type or ""])
+    return {kind for kind in (report.stated_kind, tagged, *labelled) if kind}
+
+
+def _asks_for_more(declared: set[Kind], cues: Counter[Kind], chances: dict[Kind, float]) -> bool:
+    """Whether an error is quoted only to show what is not supported yet."""
+    if "bug" in declared:
+        return cues["feature"] > cues["bug"] + 1
+    if "feature" in declared or cues["feature"] > cues["bug"] + 1:
+        return True
+    return cues["feature"] > 0 and chances["feature"] > chances["bug"]
