@@ -3,7 +3,6 @@
 import difflib
 from typing import Annotated, Any, Literal, get_origin
 
-import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -18,10 +17,10 @@ from pydantic_core import ErrorDetails
 from bot.errors import ReprobotError
 from bot.yaml_text import YamlError, load_yaml
 from classifiers.reading.findings import Detail
+from classifiers.signatures.patterns import checked_pattern, found_in
 from classifiers.thread import Thread
 
 CONFIG_PATH = ".github/reprobot.yml"
-_PATTERN_SECONDS = 0.05
 _DISTRIBUTION = r"^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$"
 _REPOSITORY = r"^([A-Za-z0-9_.-]+/)?[A-Za-z0-9_.-]+$"
 
@@ -30,25 +29,11 @@ class ConfigError(ReprobotError):
     """Names the file, and the line or key, of each mistake."""
 
 
-def _check_pattern(pattern: str) -> str:
-    # The engine unrolls counted repeats as it compiles, which no time-out covers.
-    unrolled = 1
-    for count in regex.findall(r"\{\s*(\d+)", pattern):
-        unrolled *= max(int(count), 1)
-    if unrolled > 10_000:
-        raise ValueError("repeats too often to match a title")
-    try:
-        regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"not a regular expression: {error}") from error
-    return pattern
-
-
 Distribution = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_DISTRIBUTION)]
 Repository = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_REPOSITORY)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
 Pattern = Annotated[
-    str, StringConstraints(min_length=1, max_length=200), AfterValidator(_check_pattern)
+    str, StringConstraints(min_length=1, max_length=200), AfterValidator(checked_pattern)
 ]
 
 
@@ -178,11 +163,8 @@ def skip_reason(config: Config, thread: Thread) -> str | None:
     if config.skip.bots and thread.author.endswith("[bot]"):
         return "a bot opened it"
     for pattern in config.skip.titles:
-        try:
-            if regex.search(pattern, thread.title, regex.IGNORECASE, timeout=_PATTERN_SECONDS):
-                return f"its title matches {pattern}"
-        except TimeoutError:
-            continue
+        if found_in([f"(?i){pattern}"], thread.title):
+            return f"its title matches {pattern}"
     return None
 
 

@@ -36,6 +36,7 @@ class OperatorLimits:
 
     max_seconds: int = 300
     max_memory_mb: int = 8192
+    concurrent_runs: int = 2  # on each worker
     author_triages_per_hour: int = 60
     repository_triages_per_hour: int = 1000
     author_runs_per_hour: int = 10

@@ -7,6 +7,7 @@ now is read from GitHub.
 import hashlib
 import hmac
 import json
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import parse_qs
@@ -26,6 +27,8 @@ _NEEDS = {
     "installation_repositories": ("installation",),
     "github_app_authorization": ("sender",),
 }
+
+_IRRELEVANT = re.compile(r"(un)?(assigned|pinned)|(de)?milestoned|field_.*")
 
 _Id = Annotated[int, Field(ge=0, lt=2**63)]
 _Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]
@@ -134,7 +137,7 @@ def read_event(name: str, document: Any) -> Event | None:
     if lacking := [key for key in _NEEDS[name] if getattr(payload, key) is None]:
         raise PayloadError(f"not a payload of the {name} event: it has no `{lacking[0]}`")
     sender = payload.sender.login if payload.sender else ""
-    if payload.issue and payload.issue.pull_request is not None:
+    if payload.issue and (payload.issue.pull_request or _IRRELEVANT.fullmatch(payload.action)):
         return None
     if name == "issue_comment" and sender.endswith("[bot]"):
         return None

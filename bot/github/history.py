@@ -89,7 +89,7 @@ def duplicate_marks(client: Client, repo: str, node_ids: Sequence[str]) -> dict[
     for start in range(0, len(node_ids), _MARKS_BATCH):
         nodes = client.graphql(MARKS_QUERY, ids=list(node_ids[start : start + _MARKS_BATCH]))
         for issue in filter(None, nodes["nodes"]):
-            event = next(filter(None, issue["timelineItems"]["nodes"]), {})
+            event: Any = next(filter(None, issue["timelineItems"]["nodes"]), {})
             # The event's two sides have been seen swapped, so take whichever is the other issue.
             named = (issue["duplicateOf"], event.get("canonical"), event.get("duplicate"))
             others = (

@@ -10,7 +10,6 @@ from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
 from bot.yaml_text import MAX_YAML_BYTES, decode
 
-RULES_FOLDER = ".github/reprobot/rules"
 FORMS_FOLDER = ".github/ISSUE_TEMPLATE"
 MAX_FOLDER_FILES = 50
 
@@ -66,8 +65,8 @@ def fetch_config(client: Client, repo: str) -> tuple[str, str] | None:
     return None
 
 
-def fetch_rule_files(client: Client, repo: str) -> dict[str, str]:
-    return _folder(client, repo, RULES_FOLDER, (".yml", ".yaml"))
+def fetch_yaml_files(client: Client, repo: str, folder: str) -> dict[str, str]:
+    return _folder(client, repo, folder, (".yml", ".yaml"))
 
 
 def fetch_forms(client: Client, repo: str) -> dict[str, str]:

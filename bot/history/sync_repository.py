@@ -12,6 +12,7 @@ from bot.store import jobs, repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository, RepositoryChanges
 from bot.triage.records import stored_project
+from bot.triage.rulebook import RULES_PATH
 from bot.triage.values import Problem, Project
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ def refresh_project(db: Database, client: Client, repo: str) -> tuple[Project, l
         changes["labels"] = remote.fetch_labels(client, repo)
     except RefusedError as refusal:
         problems.append(Problem("labels", str(refusal)))
-    changes["rule_files"] = remote.fetch_rule_files(client, repo)
+    changes["rule_files"] = remote.fetch_yaml_files(client, repo, RULES_PATH)
     _save_changes(db, stored, repo, changes)
     return stored_project(db, repo), problems
 

@@ -34,5 +34,7 @@ def get_checkout(db: Database, repo: str) -> StoredCheckout:
 
 
 def get_archive(db: Database, repo: str) -> bytes | None:
+    query = sa.select(checkouts.c.archive).where(checkouts.c.repo == repo)
     with db.begin() as connection:
-        return connection.scalar(sa.select(checkouts.c.archive).where(checkouts.c.repo == repo))
+        archive: bytes | None = connection.scalar(query)
+    return archive

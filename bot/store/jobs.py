@@ -4,9 +4,11 @@ Any process may add a row; workers hand the due ones to their queue. The columns
 `repo` and `number`, because renaming or deleting a repository must not drop its deliveries.
 """
 
+import sqlite3
 import time
 import uuid
 from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -87,10 +89,20 @@ def add_job(
     """False if an unfinished job has this `key`, or any remembered job this `once`."""
     now = time.time()
     row = {
-        **{"kind": kind, "queue": queue, "repository": repo, "issue": number, "key": key},
-        **{"arguments": dict(arguments or {}), "priority": priority, "delivery": delivery},
-        **{"state": "waiting", "attempt": uuid.uuid4().hex, "failures": 0, "once": once},
-        **{"not_before": now + delay, "created_at": now},
+        "kind": kind,
+        "queue": queue,
+        "repository": repo,
+        "issue": number,
+        "key": key,
+        "arguments": dict(arguments or {}),
+        "priority": priority,
+        "delivery": delivery,
+        "state": "waiting",
+        "attempt": uuid.uuid4().hex,
+        "failures": 0,
+        "once": once,
+        "not_before": now + delay,
+        "created_at": now,
     }
     with db.begin() as connection:
         if key is not None:
@@ -134,6 +146,18 @@ def oldest_due(db: Database) -> dict[str, float]:
     query = query.where(jobs.c.state.in_(("waiting", "queued")), jobs.c.not_before <= time.time())
     with db.begin() as connection:
         return {row[0]: row[1] for row in connection.execute(query)}
+
+
+def queues_with_due_jobs(db: Database) -> list[str]:
+    due = jobs.c.state == "waiting", jobs.c.not_before <= time.time()
+    with db.begin() as connection:
+        return list(connection.scalars(sa.select(jobs.c.queue).where(*due).distinct()))
+
+
+def count_queued(db: Database, queue: str) -> int:
+    query = sa.select(sa.func.count()).where(jobs.c.state == "queued", jobs.c.queue == queue)
+    with db.begin() as connection:
+        return connection.execute(query).scalar_one()
 
 
 def due_jobs(db: Database, queue: str, limit: int) -> list[Job]:
@@ -196,6 +220,18 @@ def forget_done_jobs(db: Database, before: float) -> None:
         connection.execute(jobs.delete().where(jobs.c.state == "done", jobs.c.not_before < before))
 
 
+def queue_database_url(db: Database) -> str:
+    """Where DBOS keeps its queues. On SQLite a second file, so that they hold up no delivery."""
+    url = db.engine.url
+    if url.get_backend_name() == "sqlite":
+        url = url.set(database=f"{url.database}.queues")
+        connection = sqlite3.connect(str(url.database))
+        # If it is locked, another worker is starting at this moment and does the same.
+        with closing(connection), suppress(sqlite3.OperationalError):
+            connection.execute("PRAGMA journal_mode = WAL")
+    return url.render_as_string(hide_password=False)
+
+
 def _waiting(seconds: float) -> dict[str, Any]:
     return {"state": "waiting", "attempt": uuid.uuid4().hex, "not_before": time.time() + seconds}
 
@@ -208,7 +244,7 @@ def _within(repos: Collection[str] | None) -> sa.ColumnElement[bool]:
     return sa.true() if repos is None else jobs.c.repository.in_(list(repos))
 
 
-def _select(db: Database, query: sa.Select[Any]) -> list[Job]:
+def _select(db: Database, query: sa.Executable) -> list[Job]:
     with db.begin() as connection:
         return [Job(*row) for row in connection.execute(query)]
 

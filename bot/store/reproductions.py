@@ -71,7 +71,7 @@ def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:
     )
     with db.begin() as connection:
         rows = connection.execute(late.values(overdue=True).returning(reproductions))
-        return [Reproduction(*row) for row in rows]
+        return [Reproduction(**row) for row in rows.mappings()]
 
 
 def _first(db: Database, *conditions: sa.ColumnElement[bool]) -> Reproduction | None:

@@ -1,0 +1,87 @@
+name: reprobot
+description: Labels new issues, links earlier reports, runs their code and tests the fixes.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  token:
+    description: A token that can write issues and read contents.
+    default: ${{ github.token }}
+  sync-minutes:
+    description: Time for fetching history before the triage. A long history arrives over several runs.
+    default: "2"
+  cache-gb:
+    description: The most that cached environments may take of the repository's Actions cache.
+    default: "4"
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install reprobot
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/reprobot/venv"
+        "$RUNNER_TEMP/reprobot/venv/bin/pip" install --quiet \
+          --requirement "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
+
+    # Ubuntu 24.04 denies bubblewrap its user namespace. A self-hosted runner is its owner's to set.
+    - name: Allow the sandbox
+      if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+      shell: bash
+      run: sudo sysctl --quiet --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
+
+    - name: Restore the history
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/reprobot/home
+        key: reprobot-history-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: reprobot-history-
+
+    - name: Restore the environments
+      id: restored
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/reprobot/cache
+        key: reprobot-environments-${{ runner.arch }}-none
+        restore-keys: reprobot-environments-${{ runner.arch }}-
+
+    - name: Triage
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        REPROBOT_HOME: ${{ runner.temp }}/reprobot/home
+        REPROBOT_CACHE: ${{ runner.temp }}/reprobot/cache
+        REPROBOT_CACHE_GB: ${{ inputs.cache-gb }}
+        SYNC_MINUTES: ${{ inputs.sync-minutes }}
+      run: '"$RUNNER_TEMP/reprobot/venv/bin/reprobot" action --sync-minutes "$SYNC_MINUTES"'
+
+    - name: Save the history
+      if: ${{ !cancelled() }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/reprobot/home
+        key: reprobot-history-${{ github.run_id }}-${{ github.run_attempt }}
+
+    - name: Name the environments
+      id: built
+      shell: bash
+      run: |
+        mkdir -p "$RUNNER_TEMP/reprobot/cache/environments"
+        digest=$(find "$RUNNER_TEMP/reprobot/cache/environments" -maxdepth 1 | sort | sha256sum)
+        echo "key=reprobot-environments-$RUNNER_ARCH-${digest:0:16}" >> "$GITHUB_OUTPUT"
+
+    - name: Save the environments, if they changed
+      if: steps.built.outputs.key != steps.restored.outputs.cache-matched-key
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/reprobot/cache
+        key: ${{ steps.built.outputs.key }}

@@ -1,0 +1,118 @@
+"""`reprobot action`, the entry point of `action.yml`."""
+
+import logging
+import os
+import time
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from bot.errors import ReprobotError
+from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event, read_payload
+from bot.history.sync import sync_steps
+from bot.history.train import needs_training, train_repository
+from bot.jobs.context import Context
+from bot.jobs.delivery import accept_delivery
+from bot.jobs.execution import work_off
+from bot.jobs.learning import seconds_until_spare_quota
+from bot.logs import start_logging
+from bot.settings import Settings
+from bot.store import jobs
+from bot.store.database import Database, open_database
+from bot.triage.records import load_triage, stored_project
+
+log = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 90
+
+
+@click.command("action")
+@click.option(
+    "--sync-minutes",
+    type=click.FloatRange(min=0),
+    default=2,
+    show_default=True,
+    help="Time for fetching history first. A long history arrives over several runs.",
+)
+def command(sync_minutes: float) -> None:
+    """Triage the issue of a GitHub Actions event, as the App would.
+
+    It reads GITHUB_EVENT_NAME, GITHUB_EVENT_PATH, GITHUB_REPOSITORY, GITHUB_API_URL and
+    GITHUB_TOKEN. For an event without an issue, such as a schedule, it only syncs and trains.
+    """
+    api = {"REPROBOT_GITHUB_API_URL": os.environ.get("GITHUB_API_URL", "")}
+    settings = replace(Settings.from_environment(api | dict(os.environ)), app=None)
+    os.environ.pop("GITHUB_TOKEN", None)  # no child process needs it, the installer included
+    event = _event()
+    repo = (event and event.repo) or _required("GITHUB_REPOSITORY")
+    if not settings.token:
+        raise ReprobotError("GITHUB_TOKEN is not set; pass it `${{ github.token }}`")
+    start_logging(settings)
+    guid = uuid.uuid4().hex
+    with open_database(settings.database_url) as db:
+        context = Context(settings, db)
+        if sync_minutes:
+            _learn(context, repo, sync_minutes)
+        if event:
+            accept_delivery(db, guid, event)
+        click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
+        work_off(context, _PATIENCE_SECONDS)
+        click.echo(f"::{guid}::")
+        if event and event.number:
+            _summarise(db, repo, event.number)
+        jobs.forget_done_jobs(db, time.time())
+        undone = [job for job in jobs.open_jobs(db) if job.delivery == guid]
+    if undone:
+        job = undone[0]
+        then = "" if job.state == "parked" else " (the next run carries on)"
+        raise ReprobotError(f"not finished: {job.error or job.progress}{then}")
+
+
+def _required(name: str) -> str:
+    if not os.environ.get(name):
+        raise ReprobotError(f"{name} is not set; this command runs in a GitHub Actions workflow")
+    return os.environ[name]
+
+
+def _event() -> Event | None:
+    name, path = _required("GITHUB_EVENT_NAME"), Path(_required("GITHUB_EVENT_PATH"))
+    try:
+        with path.open("rb") as file:
+            event = read_event(name, read_payload(file.read(MAX_PAYLOAD_BYTES + 1)))
+    except PayloadError as error:
+        raise ReprobotError(f"{path}: {error}") from error
+    if event is None and name in ("issues", "issue_comment"):
+        click.echo("Nothing to do for this event.")
+        raise click.exceptions.Exit(0)
+    return replace(event, installation=None) if event else None
+
+
+def _learn(context: Context, repo: str, minutes: float) -> None:
+    """History only improves the answer, so failing to get it does not stop the triage."""
+    db, deadline = context.db, time.monotonic() + minutes * 60
+    try:
+        with context.visit(repo, None, None) as visit:
+            for _ in sync_steps(db, visit.client, visit.repo):
+                if time.monotonic() > deadline or seconds_until_spare_quota(visit.client):
+                    break
+        if needs_training(db, visit.repo):
+            train_repository(db, visit.repo, stored_project(db, visit.repo).config)
+    except ReprobotError as error:
+        log.warning("the history is not up to date: %s", error)
+
+
+def _summarise(db: Database, repo: str, number: int) -> None:
+    """The run's summary page is all that shows of shadow mode, and of a stage that failed."""
+    triage, path = load_triage(db, repo, number), os.environ.get("GITHUB_STEP_SUMMARY")
+    if triage is None or not path:
+        return
+    shadow = " (shadow mode: nothing was posted)" if triage.assessment.config.shadow else ""
+    facts = [f"labels: {', '.join(label.name for label in triage.labels if label.apply)}"]
+    facts += [f"{problem.stage}: {problem.reason}" for problem in triage.assessment.problems]
+    if triage.evidence and triage.evidence.obstacle in ("sandbox", "environment"):
+        facts.append(f"run: {triage.evidence.reason}")
+    indented = "\n".join(f"    {' '.join(fact.split())}" for fact in facts)
+    with Path(path).open("a", encoding="utf-8", errors="replace") as summary:
+        summary.write(f"## Issue {number}{shadow}\n\n{indented}\n\n{triage.comment or ''}\n")

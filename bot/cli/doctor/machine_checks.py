@@ -1,0 +1,65 @@
+"""Checks of this machine: the database and its queues, the sandbox and the disk."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.cli.doctor.finding import Finding
+from bot.repro.lab import Lab, SandboxUnavailable
+from bot.settings import Settings
+from bot.store import jobs
+from bot.store.database import open_database
+from bot.store.repositories import list_repositories
+from bot.store.workers import live_workers
+
+_GB = 10**9
+_NEEDED_GB = {"REPROBOT_HOME": 1, "REPROBOT_CACHE": 5}  # a TensorFlow environment takes up to 1.5
+
+
+def database(settings: Settings) -> Iterator[Finding]:
+    with open_database(settings.database_url) as db:
+        stored, workers = list_repositories(db), live_workers(db)
+        counts, parked = jobs.queue_counts(db), jobs.open_jobs(db, states=["parked"])
+        where = db.engine.url.set(query={}).render_as_string(hide_password=True)
+    yield Finding("ok", f"{where} (repositories: {len(stored)}, workers: {len(workers)})")
+    staffed = {queue for worker in workers for queue in worker.queues}
+    for queue in sorted({queue for queue, state in counts if state != "parked"} - staffed):
+        remedy = "Start `reprobot serve` or `reprobot worker`."
+        yield Finding("warn", f"jobs wait in the {queue} queue, and no worker takes them", remedy)
+    if parked:
+        text = f"parked jobs: {len(parked)}. The latest: {parked[-1].error}"
+        yield Finding("warn", text, "Mend the cause, then retry them on the Operations page.")
+    for repository in stored:
+        if repository.config_error:
+            text = f"{repository.repo} runs on its last good configuration"
+            yield Finding("warn", text, f"Mend {repository.config_error}")
+
+
+def sandbox() -> Iterator[Finding]:
+    if sys.platform != "linux":
+        remedy = "Everything else works. To run code, add a Linux machine as a sandbox-only worker."
+        yield Finding("warn", "it needs Linux, so no code is run here", remedy)
+        return
+    try:
+        Lab().check()
+    except SandboxUnavailable as trouble:
+        remedy = (
+            "It needs unprivileged user namespaces. On Ubuntu 24.04: sudo sysctl -w"
+            " kernel.apparmor_restrict_unprivileged_userns=0. Until then no code is run."
+        )
+        yield Finding("FAIL", str(trouble), remedy)
+    else:
+        yield Finding("ok", "its canaries held")
+
+
+def disk(settings: Settings) -> Iterator[Finding]:
+    folders = {"REPROBOT_HOME": settings.home, "REPROBOT_CACHE": Path(Lab().health().cache)}
+    for variable, folder in folders.items():
+        existing = next(path for path in (folder, *folder.parents) if path.exists())
+        free = shutil.disk_usage(existing).free / _GB
+        text = f"{free:.1f} GB free for {folder}"
+        if free >= _NEEDED_GB[variable]:
+            yield Finding("ok", text)
+        else:
+            yield Finding("FAIL", text, f"Free {_NEEDED_GB[variable]} GB there, or set {variable}.")

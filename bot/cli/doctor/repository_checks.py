@@ -1,0 +1,56 @@
+"""Checks of one repository: its configuration, the labels that it names, and its own rules."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.cli.doctor.finding import Finding
+from bot.config import Config, ConfigError, parse_config
+from bot.github import repositories
+from bot.github.access import Access
+from bot.jobs.by_hand import open_repository
+from bot.jobs.label_plan import folded
+from bot.settings import Settings
+from bot.triage.rulebook import RULES_PATH, load_rulebook
+from bot.triage.workflow_labels import waiting_label
+from bot.yaml_text import MAX_YAML_BYTES
+
+
+def file(path: Path) -> Iterator[Finding]:
+    with path.open("rb") as opened:
+        config = parse_config(opened.read(MAX_YAML_BYTES + 1), str(path))
+    yield Finding("ok", config.model_dump_json(exclude_defaults=True))
+
+
+def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
+    if settings.app and access.installation_of(repo) is None:
+        install = f"{settings.web_url}/apps/{access.registration['slug']}/installations/new"
+        yield Finding("FAIL", "the App is not installed there", f"Install it: {install}")
+    client, repo = open_repository(settings, repo)
+    try:
+        name, text = repositories.fetch_config(client, repo) or ("", "")
+        config = parse_config(text, name)
+    except ConfigError as error:
+        yield Finding("FAIL", str(error), "Until it is mended, the last good one is in use.")
+        return
+    yield Finding("ok", f"{name} is valid" if name else "no configuration, so the defaults apply")
+    if config.shadow:
+        yield Finding(
+            "warn", "it is in shadow mode, so nothing is posted", "Remove `shadow` to go live."
+        )
+    if settings.cap(config) != config:
+        capped = settings.cap(config).run.model_dump_json(include={"seconds", "memory_mb", "allow"})
+        yield Finding("warn", f"the operator's limits cap `run` at {capped}")
+    yield from _labels(config, repositories.fetch_labels(client, repo))
+    for mistake in load_rulebook(repositories.fetch_yaml_files(client, repo, RULES_PATH)).errors:
+        yield Finding("FAIL", mistake, "That rule is left out until it is mended.")
+
+
+def _labels(config: Config, existing: tuple[str, ...]) -> Iterator[Finding]:
+    labels = config.labels
+    named = [*labels.map.values(), labels.waiting, *labels.verdicts.model_dump().values()]
+    for name in dict.fromkeys([*([] if labels.create else named), labels.clear]):
+        if name and name.casefold() not in folded(existing):
+            yield Finding("warn", f"it has no label {name!r}", "Create it, or correct the name.")
+    if config.stages.ask and not waiting_label(config, existing):
+        remedy = "Create a label `needs-info`, or name one in `labels.waiting`."
+        yield Finding("warn", "it has no label for issues that wait for details", remedy)

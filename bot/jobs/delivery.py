@@ -1,0 +1,97 @@
+"""Takes in a webhook delivery, and later acts on it."""
+
+import logging
+from dataclasses import asdict
+
+from bot.github.events import Event
+from bot.history.sync_repository import forget_repository, refresh_project
+from bot.jobs.context import Context, Later, Visit
+from bot.jobs.installations import installation_changed
+from bot.jobs.issue_copy import note_label_change, read_issue, rename_label
+from bot.jobs.requests import request_training
+from bot.jobs.triage import triage_issue
+from bot.store.budgets import Budget, spend
+from bot.store.database import Database
+from bot.store.issues import delete_issue
+from bot.store.jobs import Job, add_job
+from bot.store.repositories import get_repository, repository_with_id
+from bot.store.sessions import end_sessions_of
+
+log = logging.getLogger(__name__)
+
+_CALLS_FOR_TRIAGE = ("opened", "reopened", "edited", "unlocked")
+
+
+def accept_delivery(db: Database, guid: str, event: Event) -> bool:
+    """Once this returns, the delivery can't be lost. False if it had been accepted before."""
+    arguments = asdict(event)
+    return add_job(
+        db, "delivery", "fast", event.repo, event.number, arguments, once=guid, delivery=guid
+    )
+
+
+def run(context: Context, job: Job) -> None:
+    event = Event(**job.arguments)
+    if event.name == "github_app_authorization":
+        end_sessions_of(context.db, event.sender)
+    elif event.name.startswith("installation"):
+        installation_changed(context, event)
+    elif event.name in ("repository", "issues") and event.action in ("deleted", "transferred"):
+        _gone(context, job, event)
+    else:
+        _changed(context, job, event)
+
+
+def _gone(context: Context, job: Job, event: Event) -> None:
+    """These can't be undone, so there is no need to ask GitHub whether they still hold."""
+    if event.repo_id:
+        stored = repository_with_id(context.db, event.repo_id)
+    else:
+        stored = get_repository(context.db, event.repo or "")
+    if event.name == "repository" and event.action == "transferred":
+        _changed(context, job, event)
+    elif stored and event.number:
+        delete_issue(context.db, stored.repo, event.number)
+    elif stored:
+        forget_repository(context.db, stored.repo)
+
+
+def _changed(context: Context, job: Job, event: Event) -> None:
+    assert event.repo is not None
+    if not context.settings.allows(event.account):
+        log.warning("ignored: %s is not in REPROBOT_ALLOWED_ACCOUNTS", event.account)
+        return
+    triaging = event.name == "issue_comment" or (event.number and event.action in _CALLS_FOR_TRIAGE)
+    if triaging:
+        _pay(context, job, event)
+    elif event.installation and event.sender == context.access.identity(event.installation).login:
+        return  # the echo of our own write; the issue is read again when it next changes
+    with context.visit(event.repo, event.installation, event.repo_id) as visit:
+        if event.name == "label":
+            _label_changed(visit, event)
+        if event.number is None:
+            return
+        issue = read_issue(visit, event.number)
+        if triaging:
+            new = event.name == "issues" and event.action in ("opened", "reopened")
+            triage_issue(context, job, visit, issue, new=new, comment_id=event.comment_id)
+        elif event.label and not event.sender.endswith("[bot]"):
+            note_label_change(visit, issue, event.label, event.sender, event.action == "labeled")
+
+
+def _pay(context: Context, job: Job, event: Event) -> None:
+    limits = context.settings.limits
+    budgets = [
+        Budget(f"triages:{event.repo}", limits.repository_triages_per_hour),
+        Budget(f"triages:{event.repo}:{event.sender}", limits.author_triages_per_hour),
+    ]
+    if wait := spend(context.db, budgets, str(job.id)):
+        raise Later(wait, "over the hourly budget of triages")
+
+
+def _label_changed(visit: Visit, event: Event) -> None:
+    project, _ = refresh_project(visit.db, visit.client, visit.repo)
+    old = event.label if event.action == "deleted" else event.old_name
+    if old and old not in (project.labels or ()):  # else it has been made anew since
+        rename_label(visit.db, visit.repo, old, None if event.action == "deleted" else event.label)
+        request_training(visit.db, visit.repo)

@@ -1,0 +1,45 @@
+"""What follows when the App is installed, uninstalled, or given other repositories."""
+
+import logging
+
+from bot.github.errors import NotFoundError
+from bot.github.events import Event
+from bot.github.repositories import installed_repositories
+from bot.history.sync_repository import forget_repository
+from bot.jobs.context import Context
+from bot.jobs.requests import request_sync
+from bot.store.rate_limits import delete_rate_limit
+from bot.store.repositories import list_repositories
+
+log = logging.getLogger(__name__)
+
+
+def installation_changed(context: Context, event: Event) -> None:
+    assert event.installation is not None
+    db, installation = context.db, event.installation
+    context.access.forget_token(installation)  # it has the old repositories and permissions
+    held = [r.repo for r in list_repositories(db) if r.installation_id == installation]
+    if event.action == "deleted":
+        for repo in held:
+            forget_repository(db, repo)
+        delete_rate_limit(db, installation)
+    elif not context.settings.allows(event.account):
+        log.warning("refused: %s is not in REPROBOT_ALLOWED_ACCOUNTS", event.account)
+        if event.action == "created":
+            context.access.app.write("DELETE", f"/app/installations/{installation}")
+    elif event.action != "suspend":
+        current = _current_repositories(context, event, held)
+        # Only what both the event and GitHub say is gone: it may have been added again since.
+        for repo in set(held) & set(event.removed) - set(current):
+            forget_repository(db, repo)
+        for repo in current:
+            if repo not in held or repo in event.added or event.name == "installation":
+                request_sync(db, repo, installation)
+
+
+def _current_repositories(context: Context, event: Event, held: list[str]) -> list[str]:
+    with context.github(event.installation) as client:
+        try:
+            return installed_repositories(client)
+        except NotFoundError:
+            return [repo for repo in (*held, *event.added) if repo not in event.removed]

@@ -1,0 +1,58 @@
+"""The history queue's jobs: syncing a repository in the background, and training on it."""
+
+import logging
+import time
+
+from bot.github.client import Client
+from bot.history.sync import sync_steps
+from bot.history.train import needs_training, train_repository
+from bot.jobs.context import Context, Later
+from bot.jobs.requests import request_training
+from bot.store.issues import count_issues
+from bot.store.jobs import Job, set_progress
+from bot.triage.records import stored_project
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 60  # then other repositories get theirs
+RESERVE = 0.3  # of the rate limit, kept for triage
+
+
+def sync(context: Context, job: Job) -> None:
+    assert job.repo is not None
+    db, stored = context.db, context.reachable(job.repo)
+    place: tuple[int | None, int | None]
+    if job.arguments["installation"]:
+        place = (job.arguments["installation"], None)
+    elif stored:
+        place = (stored.installation_id, stored.github_id)
+    else:
+        return
+    turn_ends = time.monotonic() + TURN_SECONDS
+    with context.visit(job.repo, *place) as visit:
+        for step in sync_steps(db, visit.client, visit.repo):
+            for note in step.notes:
+                log.warning("%s", note)
+            stored_now = count_issues(db, visit.repo)
+            set_progress(db, job.id, f"reading {step.stage}; {stored_now:,} issues stored")
+            if wait := seconds_until_spare_quota(visit.client):
+                raise Later(wait, "keeping the rest of the rate limit for triage")
+            if context.stopping.is_set() or time.monotonic() > turn_ends:
+                raise Later(0)
+    if needs_training(db, visit.repo):
+        request_training(db, visit.repo)
+
+
+def seconds_until_spare_quota(client: Client) -> float:
+    quota = client.quota
+    if quota is None or quota.remaining > RESERVE * quota.limit:
+        return 0
+    return max(quota.resets_at - time.time() + 1, 0)
+
+
+def train(context: Context, job: Job) -> None:
+    assert job.repo is not None
+    db = context.db
+    if count_issues(db, job.repo):
+        config = stored_project(db, job.repo).config
+        train_repository(db, job.repo, config, lambda text: set_progress(db, job.id, text))

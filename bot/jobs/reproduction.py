@@ -1,0 +1,170 @@
+"""The slow queue's job, which needs no access to GitHub, and the download that comes before it."""
+
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from pydantic import TypeAdapter, ValidationError
+
+from bot.github import checkouts as archives
+from bot.github.errors import GitHubError, RefusedError
+from bot.jobs.context import Context, Later
+from bot.repro.evidence import Evidence
+from bot.repro.reproduce import reproduce
+from bot.repro.request import Request
+from bot.store import reproductions as store
+from bot.store.budgets import Budget, spend
+from bot.store.checkouts import StoredCheckout, get_archive, get_checkout, save_checkout
+from bot.store.jobs import Job, add_job, set_progress
+from bot.store.reproductions import Reproduction
+
+FRESH_SECONDS = 3600  # asking again within this time reuses the result
+
+_REQUEST, _EVIDENCE = TypeAdapter(Request), TypeAdapter(Evidence)
+
+
+def evidence_of(reproduction: Reproduction) -> Evidence | None:
+    try:
+        return _EVIDENCE.validate_python(reproduction.evidence) if reproduction.evidence else None
+    except ValidationError:  # another version of reprobot stored it
+        return None
+
+
+def want_reproduction(
+    context: Context,
+    job: Job,
+    issue: tuple[str, int],
+    request: Request,
+    payer: str | None,
+    *,
+    again: bool,
+) -> Reproduction:
+    """The stored run of this very request; failing that, one that is now on its way."""
+    repo, number = issue
+    wanted = store.get_reproduction(context.db, repo, number)
+    if wanted is None or wanted.digest != request.digest or _worth_repeating(wanted, again):
+        document = _REQUEST.dump_python(request, mode="json")
+        ticket = uuid.uuid4().hex
+        wanted = Reproduction(repo, number, ticket, request.digest, document, time.time(), payer)
+        store.save_reproduction(context.db, wanted)
+    if wanted.evidence is None:
+        download = context.reachable(repo) and _needs_checkout(repo, request)
+        _queue(context, job, wanted, "checkout" if download else "reproduce")
+    return wanted
+
+
+def fetch_checkout(context: Context, job: Job) -> None:
+    wanted = store.reproduction_with(context.db, job.arguments["ticket"])
+    if wanted is None:
+        return
+    if stored := context.reachable(wanted.repo):
+        commit = None
+        try:
+            with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+                client, repo = visit.client, visit.repo
+                commit = archives.head_commit(client, repo, visit.repository.default_branch)
+                if commit != get_checkout(context.db, repo).commit:
+                    archive = archives.download_checkout(context.settings, client, repo, commit)
+                    save_checkout(context.db, repo, StoredCheckout(commit), archive)
+        except GitHubError as error:
+            if not isinstance(error, RefusedError) and job.failures < 2:
+                raise
+            for_good = commit if isinstance(error, RefusedError) else None
+            problem = f"the default branch can't be downloaded: {error}"
+            save_checkout(context.db, wanted.repo, StoredCheckout(for_good, problem), None)
+    _queue(context, job, wanted, "reproduce")
+
+
+def run(context: Context, job: Job) -> None:
+    db, ticket = context.db, job.arguments["ticket"]
+    wanted = store.reproduction_with(db, ticket)
+    if wanted and wanted.evidence is None:
+        _pay(context, wanted)
+        request = _within_limits(context, _REQUEST.validate_python(wanted.request))
+        with _checkout(context, wanted.repo, request) as checkout:
+            evidence = reproduce(
+                request, context.lab, checkout, lambda text: set_progress(db, job.id, text)
+            )
+        if context.stopping.is_set():
+            raise Later(0)  # the signal that stops us may have ended a run too
+        store.save_evidence(db, ticket, _EVIDENCE.dump_python(evidence, mode="json"))
+    if wanted := store.reproduction_with(db, ticket):  # else the thread has changed since
+        report_back(context, wanted, job.delivery)
+
+
+def report_back(context: Context, wanted: Reproduction, delivery: str | None = None) -> None:
+    arguments = {"owed": wanted.author is None}
+    add_job(context.db, "triage", "fast", wanted.repo, wanted.number, arguments, delivery=delivery)
+
+
+def _worth_repeating(stored: Reproduction, again: bool) -> bool:
+    if stored.evidence is None:
+        return again and stored.author is not None and stored.overdue  # out of the author's budget
+    if (evidence := evidence_of(stored)) is None:
+        return True
+    may_differ = evidence.obstacle in ("sandbox", "environment") or evidence.used_checkout
+    return again and (may_differ or time.time() - stored.requested_at > FRESH_SECONDS)
+
+
+def _needs_checkout(repo: str, request: Request) -> bool:
+    is_the_library = canonicalize_name(repo.rpartition("/")[2]) == request.report.package
+    return request.report.snippet is not None and not is_the_library
+
+
+def _queue(context: Context, job: Job, wanted: Reproduction, kind: str) -> None:
+    add_job(
+        context.db,
+        kind,
+        "downloads" if kind == "checkout" else "slow",
+        wanted.repo,
+        wanted.number,
+        {"ticket": wanted.ticket},
+        key=f"{kind}:{wanted.ticket}",
+        delivery=job.delivery,
+    )
+
+
+def _pay(context: Context, wanted: Reproduction) -> None:
+    limits = context.settings.limits
+    budgets = [Budget(f"runs:{wanted.repo}", limits.repository_runs_per_hour)]
+    if wanted.author is not None:
+        budgets.append(Budget(f"runs:{wanted.repo}:{wanted.author}", limits.author_runs_per_hour))
+    if wait := spend(context.db, budgets, wanted.ticket):
+        raise Later(wait, "over the hourly budget of runs")
+
+
+def _within_limits(context: Context, request: Request) -> Request:
+    """This machine's operator limits may be lower than those of the one that asked."""
+    asked, most = request.limits, context.settings.limits
+    limits = replace(
+        asked,
+        seconds=min(asked.seconds, most.max_seconds),
+        memory_mb=min(asked.memory_mb, most.max_memory_mb),
+    )
+    return replace(request, limits=limits)
+
+
+@contextmanager
+def _checkout(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
+    archive = get_archive(context.db, repo) if _needs_checkout(repo, request) else None
+    if archive is None:
+        yield None
+        return
+    with tempfile.TemporaryDirectory(prefix="reprobot-checkout-") as private:
+        # Others may pass through but not list, so only the sandbox's user learns the inner name.
+        Path(private).chmod(0o711)
+        folder = Path(private, uuid.uuid4().hex)
+        folder.mkdir()
+        try:
+            archives.unpack_checkout(archive, folder)
+        except archives.ArchiveError as error:
+            commit = get_checkout(context.db, repo).commit
+            save_checkout(context.db, repo, StoredCheckout(commit, str(error)), None)
+            yield None
+        else:
+            yield folder

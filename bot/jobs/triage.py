@@ -1,0 +1,211 @@
+"""The fast queue's job: from an issue as it is now to the labels and comment that it should have.
+
+It runs when an issue changes and again when its reproduction is done. It never asks what happened,
+only what is, so a repeated or late run does no harm.
+"""
+
+import functools
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from bot.config import Config, skip_reason
+from bot.github.errors import GitHubError, RefusedError
+from bot.github.issues import LiveIssue
+from bot.github.linked_code import MAX_LINKS, fetch_linked_code
+from bot.github.roles import Role, at_least, role_of
+from bot.history.sync_repository import refresh_project
+from bot.jobs.commands import new_commands, obey_commands
+from bot.jobs.context import Context, Visit
+from bot.jobs.issue_copy import read_issue
+from bot.jobs.label_plan import folded
+from bot.jobs.permission_to_run import approvals, permitted
+from bot.jobs.reproduction import evidence_of, want_reproduction
+from bot.jobs.writer import closed_to_writes, write_triage
+from bot.repro.request import Request
+from bot.store.checkouts import get_checkout
+from bot.store.corrections import get_bot_labels
+from bot.store.issues import get_thread
+from bot.store.jobs import Job
+from bot.store.replies import Reply, get_reply, save_reply
+from bot.store.reproductions import cancel_reproduction
+from bot.triage.assess import assess
+from bot.triage.compose import compose
+from bot.triage.records import record_triage, stored_project
+from bot.triage.values import Assessment, Problem, Project, Triage
+from classifiers.reading.findings import CodeLink
+from classifiers.thread import Thread
+
+log = logging.getLogger(__name__)
+
+RoleOf = Callable[[str], Role]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    triage: Triage
+    settled: bool = True  # no run is outstanding
+    overdue: bool = False  # one is, but the comment has waited long enough
+
+
+def run(context: Context, job: Job) -> None:
+    assert job.repo is not None and job.number is not None
+    if stored := context.reachable(job.repo):
+        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+            triage_issue(context, job, visit, read_issue(visit, job.number))
+    elif thread := get_thread(context.db, job.repo, job.number):
+        project = stored_project(context.db, job.repo)
+        outcome = _work_out(context, job, thread, project, lambda login: "none", [])
+        record_triage(context.db, outcome.triage)
+        save_reply(context.db, job.repo, job.number, asked_by=None)
+
+
+def triage_issue(
+    context: Context,
+    job: Job,
+    visit: Visit,
+    issue: LiveIssue,
+    *,
+    new: bool = False,
+    comment_id: int | None = None,
+) -> None:
+    """An issue from before the bot's time is left alone until it is reopened or someone asks."""
+    db, repo, number = context.db, visit.repo, issue.number
+    reply = get_reply(db, repo, number)
+    followed = reply.followed or bool(issue.own_comments)
+    if not (new or followed or reply.asked_by or new_commands(issue, reply)):
+        return
+    project, problems = refresh_project(db, visit.client, repo)
+    obey_commands(visit, issue, project.config, comment_id)
+    reply = get_reply(db, repo, number)
+    owed = bool(reply.asked_by or job.arguments.get("owed"))
+    by_maintainer = reply.asked_by in ("triage", "write")
+    skipped = None if followed or by_maintainer else skip_reason(project.config, issue.thread)
+    if skipped or not (owed or ((new or followed) and not reply.muted)):
+        log.info("left alone: %s", skipped or "it is switched off, or older than the bot")
+        save_reply(db, repo, number, asked_by=None)
+        return
+    if not owed and (issue.thread.state == "closed" or closed_to_writes(visit, issue)):
+        return
+    restored = {"comment_id": None} if by_maintainer and not issue.own_comments else {}
+    save_reply(db, repo, number, followed=True, **restored)
+
+    roles = functools.cache(lambda login: role_of(visit.client, repo, login))
+    outcome = _work_out(context, job, issue.thread, project, roles, problems)
+    record_triage(db, outcome.triage)
+    if not (project.config.shadow or reply.muted or closed_to_writes(visit, issue)):
+        _publish(visit, issue, outcome)
+    if reply.asked_by:
+        save_reply(db, repo, number, asked_by=None)
+
+
+def for_author(config: Config, author: str, roles: RoleOf) -> Config:
+    """By default nothing is asked of people who have the triage role."""
+    if config.stages.ask and not config.ask.maintainers and at_least(roles(author), "triage"):
+        return _with_stages(config, ask=False)
+    return config
+
+
+def with_problems(assessment: Assessment, problems: Sequence[Problem]) -> Assessment:
+    return replace(assessment, problems=tuple(dict.fromkeys((*assessment.problems, *problems))))
+
+
+def _publish(visit: Visit, issue: LiveIssue, outcome: Outcome) -> None:
+    triage, settled = outcome.triage, outcome.settled
+    # One notification with the whole answer is worth a short wait; labels don't wait.
+    written = write_triage(
+        visit, issue, triage, settled=settled, comment=settled or outcome.overdue
+    )
+    if written.changes:
+        log.info("%s", "; ".join(written.changes))
+    if written.problems:
+        log.warning("%s", "; ".join(problem.reason for problem in written.problems))
+        assessment = with_problems(triage.assessment, written.problems)
+        record_triage(visit.db, replace(triage, assessment=assessment))
+
+
+def _work_out(
+    context: Context,
+    job: Job,
+    thread: Thread,
+    project: Project,
+    roles: RoleOf,
+    problems: list[Problem],
+) -> Outcome:
+    assert thread.number is not None
+    db, issue = context.db, (thread.repo, thread.number)
+    reply = get_reply(db, *issue)
+    config = for_author(context.settings.cap(project.config), thread.author, roles)
+    config = _with_stages(config, bisect=True) if reply.bisect else config
+    # The bot's own labels are no evidence of anything.
+    own = folded(get_bot_labels(db, *issue))
+    assessment = assess(
+        replace(thread, labels=tuple(n for n in thread.labels if n.casefold() not in own)),
+        replace(project, config=config),
+        context.knowledge,
+        fetch_code=lambda links: _linked_code(context, issue, reply, links, problems),
+        also_on=tuple(reply.also_on),
+    )
+    request = assessment.request
+    if request and config.run.who != "everyone":
+        request = _permitted(context, issue, thread, request, config.run.who, roles)
+        if request is None:
+            problems.append(Problem("run", "its code waits for a maintainer's /triage (run.who)"))
+    if request is None:
+        cancel_reproduction(db, *issue)
+        return Outcome(compose(with_problems(assessment, problems), None))
+    payer = None if reply.asked_by in ("triage", "write") else thread.author
+    wanted = want_reproduction(context, job, issue, request, payer, again=bool(reply.asked_by))
+    evidence = evidence_of(wanted)
+    if evidence and evidence.verdict != "reproduced":
+        problems += [Problem("checkout", p) for p in [get_checkout(db, thread.repo).problem] if p]
+    triage = compose(with_problems(assessment, problems), evidence, release=reply.released)
+    return Outcome(triage, settled=evidence is not None, overdue=wanted.overdue)
+
+
+def _permitted(
+    context: Context,
+    issue: tuple[str, int],
+    thread: Thread,
+    request: Request,
+    needed: Role,
+    roles: RoleOf,
+) -> Request | None:
+    reply = get_reply(context.db, *issue)
+    approved = reply.approved
+    if reply.asked_by in (needed, "write"):
+        approved = approvals(request)
+        save_reply(context.db, *issue, approved=approved)
+    return permitted(request, thread, lambda login: at_least(roles(login), needed), approved)
+
+
+def _linked_code(
+    context: Context,
+    issue: tuple[str, int],
+    reply: Reply,
+    links: Sequence[CodeLink],
+    problems: list[Problem],
+) -> tuple[str, ...]:
+    """Kept until someone asks again, so that a passing failure can't change the verdict."""
+    known = {}
+
+    def failed(link: CodeLink, error: GitHubError) -> None:
+        problems.append(Problem("linked code", f"{link.url} can't be fetched: {error}"))
+        if not isinstance(error, RefusedError):
+            passing.add(link.url)
+
+    passing: set[str] = set()
+    for link in [link for link in links if link.kind != "drive"][:MAX_LINKS]:
+        kept = reply.linked_code.get(link.url)
+        if kept is None or reply.asked_by:
+            fetched = list(fetch_linked_code(context.settings, [link], failed))
+            kept = kept if link.url in passing else fetched
+        if kept is not None:
+            known[link.url] = kept
+    if known != reply.linked_code:
+        save_reply(context.db, *issue, linked_code=known)
+    return tuple(source for sources in known.values() for source in sources)
+
+
+def _with_stages(config: Config, **stages: bool) -> Config:
+    return config.model_copy(update={"stages": config.stages.model_copy(update=stages)})

@@ -1,0 +1,79 @@
+"""The jobs that nobody asks for: missed deliveries, daily sync, retraining and tidying."""
+
+import logging
+import time
+
+from bot.github.deliveries import failed_deliveries, payload_of
+from bot.github.errors import NotFoundError
+from bot.github.events import PayloadError, read_event
+from bot.history.train import needs_training
+from bot.jobs import sweep
+from bot.jobs.context import Context
+from bot.jobs.delivery import accept_delivery
+from bot.jobs.reproduction import report_back
+from bot.jobs.requests import request_sync, request_training
+from bot.store import jobs
+from bot.store.bookmarks import get_bookmark, save_bookmark
+from bot.store.budgets import HOUR, forget_old_spending
+from bot.store.jobs import Job
+from bot.store.repositories import list_repositories
+from bot.store.reproductions import mark_overdue
+
+log = logging.getLogger(__name__)
+
+CATCH_UP_SECONDS = 600
+COMMENT_WAITS_SECONDS = 600  # for a reproduction; then it is posted without, and edited later
+DAY = 24 * HOUR
+DELIVERIES_KEPT = 7 * DAY  # the longest that any GitHub keeps them
+
+
+def schedule(context: Context) -> None:
+    """Every worker calls this often; each job is added once a period between them."""
+    now = time.time()
+    jobs.add_job(context.db, "upkeep", "downloads", once=f"upkeep:{now // HOUR:.0f}")
+    if context.settings.app:
+        request_catch_up(context, f"{now // CATCH_UP_SECONDS:.0f}")
+    for late in mark_overdue(context.db, COMMENT_WAITS_SECONDS):
+        report_back(context, late)
+
+
+def request_catch_up(context: Context, occasion: str) -> None:
+    jobs.add_job(context.db, "catch-up", "downloads", key="catch-up", once=f"catch-up:{occasion}")
+
+
+def catch_up(context: Context, job: Job) -> None:
+    """Takes in the deliveries that failed, straight from GitHub's record of them."""
+    db, app, started = context.db, context.access.app, time.time()
+    checked = get_bookmark(db, "", "deliveries") or 0
+    since = max(checked - CATCH_UP_SECONDS, started - DELIVERIES_KEPT)  # it is listed late
+    try:
+        missed = list(failed_deliveries(app, since))
+    except NotFoundError as error:
+        log.warning("missed deliveries can't be listed: %s", error)
+        return
+    for delivery in reversed(missed):
+        if jobs.is_remembered(db, delivery.guid):
+            continue
+        try:
+            event = read_event(delivery.event, payload_of(app, delivery))
+        except (NotFoundError, PayloadError) as error:
+            log.warning("the missed delivery %s can't be read: %s", delivery.guid, error)
+            continue
+        if event and accept_delivery(db, delivery.guid, event):
+            log.info("took in the missed delivery %s", delivery.guid)
+    save_bookmark(db, "", "deliveries", started)
+
+
+def upkeep(context: Context, job: Job) -> None:
+    db, now = context.db, time.time()
+    jobs.forget_done_jobs(db, now - DELIVERIES_KEPT - DAY)
+    forget_old_spending(db)
+    for stored in list_repositories(db):
+        if now - (get_bookmark(db, stored.repo, "upkeep") or 0) < DAY:
+            continue
+        if context.reachable(stored.repo):
+            request_sync(db, stored.repo)  # which trains when it is done
+        elif needs_training(db, stored.repo):
+            request_training(db, stored.repo)
+        save_bookmark(db, stored.repo, "upkeep", now)
+    sweep.schedule(context)
