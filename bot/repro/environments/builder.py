@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,10 +13,16 @@ from pydantic import TypeAdapter
 from bot.repro.environments.allow_list import is_allowed, normal_name
 from bot.repro.environments.chores import failure_of, try_imports
 from bot.repro.environments.companions import variables_for
+from bot.repro.environments.index import FRESH_SECONDS
 from bot.repro.environments.installer import Installer, Progress
 from bot.repro.environments.planner import Plan, Planner, day_of_pins, usual_day
 from bot.repro.environments.releases import Release, python_minor, pythons_to_try
-from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.spec import (
+    Environment,
+    EnvironmentSpec,
+    EnvironmentUnavailable,
+    PassingTrouble,
+)
 from bot.repro.environments.wishes import Wishes, read_wishes
 from bot.repro.sandbox.cache import digest, write_atomically
 from bot.repro.sandbox.conda import FetchError
@@ -26,6 +33,7 @@ from classifiers.reading.distributions import distribution_of, modules_of
 # Raise this when the same spec should now lead to another set of packages.
 _RECIPE = 1
 _PYTHONS_TRIED = 3
+_FAILS = "It fails at import"
 _ENVIRONMENT = TypeAdapter(Environment)
 _MISSING_MODULE = re.compile(r"No module named '(\w+)'")
 
@@ -50,6 +58,10 @@ class Builder:
                 found = self._remembered_or_built(wishes, release, python, progress)
             except (EnvironmentUnavailable, FetchError) as error:
                 failures.append(f"on Python {python}. {error}")
+                # An import that fails on the reporter's own Python may be what they report.
+                theirs = python_minor(spec.python) == int(python[2:])
+                if isinstance(error, PassingTrouble) or (theirs and _FAILS in str(error)):
+                    break
                 continue
             notes = (*_python_note(spec, python), *wishes.notes, *found.notes)
             return replace(found, package=spec.package, notes=notes)
@@ -64,14 +76,23 @@ class Builder:
         day = usual_day(release, python)
         key = digest(_RECIPE, replace(wishes, notes=()), python, day or date.today())
         saved = shelf.cache.path("specs", f"{key}.json")
-        with shelf.cache.lock(f"spec-{key[:3]}"):
+        with shelf.cache.lock(f"spec-{key}"):
             with suppress(OSError, ValueError):
                 known = _ENVIRONMENT.validate_json(saved.read_bytes())
                 if shelf.touch(name := known.site_packages.parent.name):
                     fetch_python(shelf.cache, python)
                     return replace(known, site_packages=shelf.site_packages(name))
+            refusal = saved.with_suffix(".failed")
+            with suppress(OSError):
+                if time.time() - refusal.stat().st_mtime < FRESH_SECONDS:
+                    raise EnvironmentUnavailable(refusal.read_text(encoding="utf-8"))
             progress(f"Building {wishes.distribution} {wishes.version} on Python {python}")
-            built = self._working(wishes, release, python, day, progress)
+            try:
+                built = self._working(wishes, release, python, day, progress)
+            except EnvironmentUnavailable as error:
+                if not isinstance(error, PassingTrouble):
+                    write_atomically(refusal, error.reason.encode())
+                raise
             write_atomically(saved, _ENVIRONMENT.dump_json(built))
             return built
 
@@ -83,15 +104,19 @@ class Builder:
         if not first.import_error:
             return first
         for other_day in _other_days(plan, release):
-            with suppress(EnvironmentUnavailable):
+            try:
                 other = self._attempt(wishes, python, other_day, progress)[1]
-                if not other.import_error:
-                    return other
+            except PassingTrouble:
+                raise
+            except EnvironmentUnavailable:
+                continue
+            if not other.import_error:
+                return other
         if plan.pins or wishes.requirements or wishes.conditions:
             plain = replace(wishes, pins={}, requirements=(), conditions=())
             self._remembered_or_built(plain, release, python, progress)
             return first
-        raise EnvironmentUnavailable(f"It fails at import: {first.import_error}")
+        raise EnvironmentUnavailable(f"{_FAILS}: {first.import_error}")
 
     def _attempt(
         self, wishes: Wishes, python: str, day: date | None, progress: Progress
@@ -134,7 +159,7 @@ class Builder:
         run = try_imports(sandbox, layout, modules)
         error = "" if run.outcome == "passed" else failure_of(run)
         if run.limit:
-            raise EnvironmentUnavailable(f"It could not be imported: {error}.")
+            raise PassingTrouble(f"It could not be imported: {error}.")
         write_atomically(saved, json.dumps(error).encode())
         return error or None
 
@@ -151,9 +176,7 @@ def _undeclared_dependency(error: str | None, wishes: Wishes, built: Environment
     if not missing:
         return None
     shipped_with_setuptools = missing[1] in ("pkg_resources", "distutils")
-    name = (
-        "setuptools" if shipped_with_setuptools else normal_name(distribution_of(missing[1]) or "")
-    )
+    name = "setuptools" if shipped_with_setuptools else normal_name(distribution_of(missing[1]))
     is_new = name not in built.installed and name not in wishes.companions
     return name if is_new and is_allowed(name) else None
 

@@ -11,7 +11,7 @@ from packaging.utils import parse_wheel_filename
 
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release
-from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
 from bot.repro.environments.uv import Uv
 from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.bubblewrap import Mount, hand_to_sandbox
@@ -65,7 +65,7 @@ def compile_bytecode(sandbox: Sandbox, python: Python, site_packages: Path) -> N
         program = Program(_COMPILE, helpers={"sources.txt": "\n".join(sources)})
         run = sandbox.run(Layout(python, mounts=mounts), program, _LIMITS)
         if run.outcome != "passed":
-            raise EnvironmentUnavailable(f"Its packages could not be compiled: {failure_of(run)}")
+            raise PassingTrouble(f"Its packages could not be compiled: {failure_of(run)}")
         for compiled in list(output.rglob("*.pyc")):
             target = site_packages / compiled.relative_to(output)
             make_folder(target.parent)

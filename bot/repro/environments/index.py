@@ -20,7 +20,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from bot.repro.environments.releases import File, Release, releases_from
-from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.spec import PassingTrouble
 from bot.repro.environments.uv import Uv, certificate_file
 from bot.repro.sandbox.cache import Cache, digest, write_atomically
 
@@ -56,9 +56,9 @@ class Index:
         try:
             content = _get(file.url)[0]
         except OSError as error:
-            raise EnvironmentUnavailable(f"{file.name} could not be downloaded.") from error
+            raise PassingTrouble(f"{file.name} could not be downloaded.") from error
         if file.sha256 and hashlib.sha256(content).hexdigest() != file.sha256:
-            raise EnvironmentUnavailable(f"{file.name} does not match its checksum.")
+            raise PassingTrouble(f"{file.name} does not match its checksum.")
         return content
 
     def _load(self, name: str) -> list[Release]:
@@ -73,7 +73,7 @@ class Index:
         except (OSError, ValueError, KeyError, TypeError) as error:
             if remembered is not None:
                 return remembered
-            raise EnvironmentUnavailable(
+            raise PassingTrouble(
                 f"The package index gave no usable answer about {name} ({type(error).__name__})."
             ) from error
         write_atomically(

@@ -9,7 +9,7 @@ from bot.repro.environments.companions import matching_range
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release, nearest_release, python_released
 from bot.repro.environments.resolver import Question, Resolution, Resolver
-from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
 from bot.repro.environments.wishes import Wishes
 
 _AFTER_RELEASE = timedelta(days=30)
@@ -69,8 +69,8 @@ class Planner:
         )
         try:
             resolution = self.resolver.resolve(question)
-        except EnvironmentUnavailable:
-            if not firm:
+        except EnvironmentUnavailable as error:
+            if not firm or isinstance(error, PassingTrouble):
                 raise
             # pip would install it over the library's objection, with a warning.
             question = replace(question, overrides=firm)
@@ -155,6 +155,8 @@ class Planner:
         for attempt in attempts:
             try:
                 return replace(plan, resolution=self.resolver.resolve(attempt))
+            except PassingTrouble:
+                raise
             except EnvironmentUnavailable:
                 continue
         return None

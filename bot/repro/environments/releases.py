@@ -121,14 +121,17 @@ def nearest_release(releases: Sequence[Release], reported: str) -> Release | Non
     usable = [release for release in releases if release.pythons]
     finals = [release for release in usable if not release.version.is_prerelease]
     given = wanted.release
-    series = [release for release in finals if (*release.version.release, 0)[: len(given)] == given]
     if len(given) == 1:
-        return series[-1] if series else None
+        return next((r for r in reversed(finals) if r.version.major == wanted.major), None)
     exact = [release for release in usable if release.version == wanted]
     if exact and not (len(given) == 2 and exact[0].yanked):
         return exact[0]
-    # A candidate or nightly that is gone stands for the release that it became.
-    return next(iter([release for release in series if not release.yanked] or series), None)
+    # A candidate, nightly or withdrawn release stands for the release that it became.
+    base = Version(wanted.base_version)
+    later = [r for r in finals if r.version >= base and r.version.release[:2] == given[:2]]
+    if not later and wanted.is_prerelease and finals and base > finals[-1].version:
+        return finals[-1]
+    return next(iter([release for release in later if not release.yanked] or later), None)
 
 
 def _runs_here(wheel_name: str) -> bool:

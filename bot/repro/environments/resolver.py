@@ -10,7 +10,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release
-from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
 from bot.repro.environments.uv import Uv, UvError
 from bot.repro.sandbox.cache import Cache
 
@@ -120,6 +120,8 @@ class Resolver:
             return False
         try:
             concessions.wheels[key] = self.build_wheel(name, current[-1], question.python)
+        except PassingTrouble:
+            raise
         except EnvironmentUnavailable:
             if self._postpone(name, complaint, question, concessions):
                 return True

@@ -1,4 +1,4 @@
-"""The built environments on disk: what each holds, which are in use, and which go when it's full."""
+"""The built environments on disk: what each holds, which are in use, and which go first."""
 
 import os
 import time

@@ -15,6 +15,10 @@ class EnvironmentUnavailable(ReprobotError):  # noqa: N818
         self.reason = reason
 
 
+class PassingTrouble(EnvironmentUnavailable):
+    """The network or the machine failed, so nothing was learnt about the packages."""
+
+
 @dataclass(frozen=True)
 class EnvironmentSpec:
     package: str  # the library under test; the caller vouches for it

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -12,11 +13,12 @@ from pathlib import Path
 import platformdirs
 from uv import find_uv_bin
 
-from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
 from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.conda import without_addresses
 
 _SECONDS = 1800
+_PASSING = re.compile(r"Failed to fetch|error sending request|HTTP status|timeout|os error")
 # Other UV_ variables are meant for the operator's own projects, and would change what we resolve.
 _CONNECTION_VARIABLES = (
     *("UV_INDEX", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX", "UV_CONFIG_FILE", "UV_NO_CONFIG"),
@@ -68,9 +70,12 @@ class Uv:
                 timeout=_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            raise EnvironmentUnavailable("The package index took too long to answer.") from None
+            raise PassingTrouble("The package index took too long to answer.") from None
         if done.returncode:
-            raise UvError(done.stderr[max(done.stderr.find("error:"), 0) :])
+            error = UvError(done.stderr[max(done.stderr.find("error:"), 0) :])
+            if done.returncode < 0 or _PASSING.search(error.complaint):
+                raise PassingTrouble(f"Installing failed: {error}")
+            raise error
         return done.stdout
 
     def install(

@@ -1,5 +1,6 @@
 """Checks what a spec asks for, so that only plain names and version ranges reach the installer."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ from bot.repro.environments.allow_list import is_allowed, normal_name
 from bot.repro.environments.companions import with_undeclared
 from bot.repro.environments.index import NAME
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+
+# A marker's quoted strings could otherwise hold options or variables for the installer.
+_PLAIN = re.compile(r"""(?!.* -)[\w .,;<>=!~*+()\[\]"'-]{1,300}""", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,8 @@ def _plain_requirement(text: str) -> Requirement:
     if (
         requirement is None
         or requirement.url
-        or not text.isprintable()
+        or not _PLAIN.fullmatch(text)
         or any(clause.operator == "===" for clause in requirement.specifier)
-        # An installer takes such a name for a file.
-        or requirement.name.endswith((".whl", ".zip", ".gz"))
     ):
         raise EnvironmentUnavailable("A requirement may hold only a package name and versions.")
     requirement.name = normal_name(requirement.name)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from bot.repro.runs import Limits, Program, Run
+from bot.repro.runs import Limits, Outcome, Program, Run
 from bot.repro.sandbox.bubblewrap import DISK_MB
 from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.meter import MOST_TASKS, Meter
@@ -91,7 +91,7 @@ class Session:
             self.kill()
             ending = Ending(status=None)
         stdout, stderr = (self._output[stream].text() for stream in self._streams)
-        outcome = "timed_out" if meter.out_of_time else "over_limit"
+        outcome: Outcome = "timed_out" if meter.out_of_time else "over_limit"
         limit = limit or "the sandbox itself was ended"
         run = Run(outcome, round(meter.seconds, 3), stdout, stderr, limit=limit)
         return conclude(run, ending, self._site_packages, self._limits.memory_mb)
