@@ -1,6 +1,8 @@
-"""What a backtest found, and the latest one of each repository."""
+"""What a backtest found."""
 
 from dataclasses import dataclass
+
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class Backtest:
     first_number: int
     last_number: int
     wanted_precision: float
-    precision: float | None  # of all applied labels
+    precision: float | None  # of all applied labels but versions
     coverage: float | None  # share of labelled issues that would have had a right label
     labels: tuple[LabelResult, ...]
     duplicates: DuplicateResult
     commented: int  # without running any code
     samples: tuple[SampleComment, ...]
-    format: int = 1
+    format: int = FORMAT

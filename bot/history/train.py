@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from bot.config import Config
-from bot.history.train_examples import PeoplesLabels
+from bot.history.train_examples import PeoplesLabels, corrected_marks
 from bot.store import issues, models
 from bot.store.corrections import get_duplicate_corrections, get_label_corrections
 from bot.store.database import Database
@@ -71,9 +71,7 @@ def train_repository(
 
     built = catalogue.build_catalogue(db, repo, config, visit)
     say("Learning from marked duplicates")
-    for said in get_duplicate_corrections(db, repo):
-        if said.other_repo == repo:
-            (marks.add if said.accepted else marks.discard)((said.number, said.other_number))
+    marks = corrected_marks(db, repo, marks)
     replays = replay_history(
         built.index, marks, lambda ns: issues.get_threads(db, repo, ns).values(), kind_starter()
     )

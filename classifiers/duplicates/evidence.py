@@ -33,9 +33,9 @@ def call_of(failure: Failure) -> Call | None:
     return Call(inside[0], inside[-1]) if inside else None
 
 
-def is_distinctive(failure: Failure) -> bool:
+def is_distinctive(signature: str) -> bool:
     """Whether the message says enough for two reports of it to be about one thing."""
-    message = _FILLER.sub("", failure.signature.partition(":")[2])
+    message = _FILLER.sub("", signature.partition(":")[2])
     return len(re.findall(r"[^\W\d]{2,}", message)) >= 3
 
 

@@ -34,9 +34,9 @@ _PHRASES = {
         |what (?:is|s|are) the (?:\w+ )?(?:way|difference|meaning|purpose|approach)|what does
         |(?:recommended|right|best|proper|correct|idiomatic|intended) way|which (?:one|is|should)
         |should i|do i (?:need|have)|can i|(?:can|could) (?:someone|anyone|somebody|you explain)
-        |am i (?:missing|doing)|i (?:am|m) (?:only )?(?:new|unsure|confused|not sure)|any (?:help|idea)s?
-        |(?:like|want) to (?:know|understand)|(?:don t|do not) understand|help me|please help
-        |如 何|怎 么|请 问""",
+        |am i (?:missing|doing)|i (?:am|m) (?:only )?(?:new|unsure|confused|not sure)
+        |any (?:help|idea)s?|(?:like|want) to (?:know|understand)|(?:don t|do not) understand
+        |help me|please help|如 何|怎 么|请 问""",
     "docs": r"""docs?|documentation|docstrings?|(?:un)?documented|typos?|readme|tutorial|user guide
         |(?:broken|dead) links?|404|misspel\w+|spelling|wording|api reference|changelog|文 档""",
 }

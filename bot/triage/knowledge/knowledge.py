@@ -131,7 +131,7 @@ class Knowledge:
 
     def _mended_before(self, thread: Thread, report: Report) -> list[int]:
         """Earlier reports of this error whose threads hold the best confirmed fixes."""
-        if report.error is None or not is_distinctive(report.error):
+        if report.error is None or not is_distinctive(report.error.signature):
             return []
         index = shelf.current_catalogue(self._db, thread.repo).index
         same = index.records[

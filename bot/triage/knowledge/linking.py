@@ -97,9 +97,9 @@ class Linker:
         if found.same_error[row] and not ambiguous:
             theirs, call = reported_failure(other), call_of(error)
             same_call = bool(call and theirs and call == call_of(theirs))
-            if same_call and is_distinctive(error):
+            if same_call and is_distinctive(error.signature):
                 return _DUPLICATE, "duplicate", "Same error and call as"
-            if same_call or is_distinctive(error):
+            if same_call or is_distinctive(error.signature):
                 return _SAME_ERROR, "related", "Same error as"
         elif self.known_error and _rule_of(other, self.rulebook) == self.known_error.id:
             return _SAME_ERROR, "related", "Same error and cause as"

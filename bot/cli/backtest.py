@@ -1,0 +1,113 @@
+"""`reprobot backtest`."""
+
+import json
+import re
+
+import click
+from rich.console import Console
+from rich.panel import Panel
+from rich.table import Column, Table
+from rich.text import Text
+
+from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
+from bot.history.backtest_result import Backtest, DuplicateResult
+from bot.settings import Settings
+from bot.store.database import open_database
+from bot.store.repositories import require_repository
+from bot.triage.records import stored_project
+
+_LABELS_SHOWN = 25
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@click.command("backtest")
+@click.argument("repo", metavar="OWNER/NAME")
+@click.option(
+    "--issues",
+    "count",
+    default=ISSUES,
+    show_default=True,
+    type=click.IntRange(1),
+    help="Replay this many of the newest issues, and at most half of all.",
+)
+@click.option(
+    "--rounds",
+    default=ROUNDS,
+    show_default=True,
+    type=click.IntRange(1),
+    help="Train this many times along the way.",
+)
+@click.option(
+    "--samples", default=5, show_default=True, type=click.IntRange(0), help="Comments to show."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(repo: str, count: int, rounds: int, samples: int, as_json: bool) -> None:
+    """Show how the bot would have done on past issues.
+
+    Replays stored issues in order, each as it was opened, knowing only what came before it. Runs
+    no code, posts nothing and leaves the trained models alone. The dashboard shows the result.
+    """
+    with open_database(Settings.from_environment().database_url) as db:
+        repo = require_repository(db, repo).repo
+        project = stored_project(db, repo)
+        with Console(stderr=True).status("Reading history") as status:
+            result = run_backtest(
+                db, repo, project, status.update, count=count, rounds=rounds, samples=samples
+            )
+    if as_json:
+        click.echo(json.dumps(backtest_to_json(result)))
+    else:
+        _show(result, Console(markup=False, highlight=False, emoji=False))
+
+
+def _show(result: Backtest, console: Console) -> None:
+    console.print(
+        f"{result.repo}: replayed {result.issues:,} issues, "
+        f"#{result.first_number} to #{result.last_number}.\n"
+    )
+    if result.precision is None:
+        console.print("Labels: none would have been applied that people's labels can judge.")
+    else:
+        console.print(
+            f"Labels: {result.precision:.0%} of those applied were right (the aim is "
+            f"{result.wanted_precision:.0%}), on {_percent(result.coverage)} of labelled issues."
+        )
+    if result.labels:
+        figures = ("People", "Bot", "Both", "Precision", "Coverage")
+        table = Table("Label", *(Column(name, justify="right") for name in figures), box=None)
+        for label in result.labels[:_LABELS_SHOWN]:
+            counts = map(str, (label.given, label.applied, label.right))
+            table.add_row(
+                _plain(label.name), *counts, *map(_percent, (label.precision, label.coverage))
+            )
+        console.print(table)
+    if (more := len(result.labels) - _LABELS_SHOWN) > 0:
+        console.print(f" and {more} more, in --json")
+    console.print(f"\nDuplicates: {_about_duplicates(result.duplicates, result.issues)}")
+    console.print(
+        f"\nComments: on {result.commented / result.issues:.0%} of issues, before running any code."
+    )
+    for sample in result.samples:
+        title = _plain(f"#{sample.number} {sample.title}")
+        console.print(Panel(_plain(sample.comment), title=title, title_align="left"))
+
+
+def _about_duplicates(found: DuplicateResult, issues: int) -> str:
+    links = f"{found.linked / issues:.0%} of issues would have had a link."
+    if not found.marked:
+        return f"people marked none. {links}"
+    return (
+        f"of {found.marked} that people marked, the original came first for "
+        f"{_percent(found.recall_at_1)}, in the best three for {_percent(found.recall_at_3)} and "
+        f"in the best ten for {_percent(found.recall_at_10)}; {found.caught} would have been "
+        f"linked to it. {links} People marked {found.called_right} of the {found.called} that the "
+        "bot called duplicates."
+    )
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+def _plain(text: str) -> Text:
+    return Text(_CONTROLS.sub("", text))
