@@ -5,6 +5,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+UNNAMED_REPO = "local"  # of a pasted issue, or a file that names no repository
+
 
 @dataclass(frozen=True)
 class Comment:

@@ -14,6 +14,7 @@ CAUSES = {
     "different_error": "Failed another way on the reported version",
     "changed": "Fails another way on the newest release",
     "newest_not_run": "Could not be run on the newest release",
+    "pins": "Caused by the versions of other packages",
     "flaky": "Fails only sometimes",
     "accelerator": "Needs a GPU or TPU",
     "platform": "Needs another platform",
@@ -72,6 +73,8 @@ def _outcome(evidence: Evidence) -> tuple[Outcome, str, str]:
         return "unknown", cause, evidence.reason[:1].upper() + evidence.reason[1:] or CAUSES[cause]
     if evidence.flaky:
         return "unknown", "flaky", "Failed {} of {} runs on {}".format(*evidence.flaky, old)
+    if evidence.pins_at_fault:
+        return "unknown", "pins", f"Fails on {old} only with the reporter's other packages"
     if evidence.latest == "not_reproduced":
         since = f"; fixed in {evidence.fixed_in}" if evidence.fixed_in else ""
         return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}"

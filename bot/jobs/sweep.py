@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.errors import ReprobotError
 from bot.history.sweep import Sweeper, start_sweep
 from bot.jobs.context import Context, Later
 from bot.repro.lab import EnvironmentUnavailable
@@ -40,14 +39,15 @@ def run(context: Context, job: Job) -> None:
 def schedule(context: Context) -> None:
     """Starts a sweep for each repository that asks for one and has a release not yet swept."""
     for repository in list_repositories(context.db):
-        with suppress(ReprobotError, EnvironmentUnavailable):  # asked again within the hour
+        with suppress(EnvironmentUnavailable):  # asked again within the hour
             if _is_due(context, repository.repo):
                 request_sweep(context.db, repository.repo, audit.BOT)
 
 
 def _is_due(context: Context, repo: str) -> bool:
     config = stored_project(context.db, repo).config
-    if not config.sweep.on_release or not config.stages.run:
+    # Under `run.who`, strangers' code runs only when a maintainer asks.
+    if not config.sweep.on_release or not config.stages.run or config.run.who != "everyone":
         return False
     last = sweeps.get_sweep(context.db, repo)
     if last is None:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from bot.store.database import Database, SafeText
 from bot.store.issues import issues
+from bot.store.replies import replies
 from bot.store.triages import triages
 
 UNTRIAGED = "untriaged"
@@ -89,6 +90,17 @@ def verdict_counts(db: Database, repo: str) -> dict[tuple[str, str | None], int]
     query = query.where(triages.c.repo == repo, triages.c.verdict.is_not(None))
     with db.begin() as connection:
         return {(verdict, obstacle): n for verdict, obstacle, n in connection.execute(query)}
+
+
+def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
+    """When each of the latest issues that the bot answered was opened, and when it answered."""
+    same = (issues.c.repo == replies.c.repo) & (issues.c.number == replies.c.number)
+    times = (issues.c.created_at, replies.c.first_posted_at)
+    query = sa.select(*times).select_from(replies.join(issues, same)).where(replies.c.repo == repo)
+    query = query.where(*(time.is_not(None) for time in times))
+    with db.begin() as connection:
+        latest = connection.execute(query.order_by(replies.c.number.desc()).limit(limit))
+        return [(opened, answered) for opened, answered in latest]
 
 
 def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:

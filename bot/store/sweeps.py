@@ -10,6 +10,7 @@ from bot.store.issues import issues
 
 Outcome = Literal["fixed", "still_fails", "unknown"]
 State = Literal["running", "paused", "finished"]
+OUTCOMES: tuple[Outcome, ...] = ("fixed", "still_fails", "unknown")
 
 sweeps = sa.Table(
     "sweeps",

@@ -38,9 +38,11 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
 
 
 def _after_reproducing(evidence: Evidence) -> Iterator[tuple[NextAction, str]]:
+    if evidence.pins_at_fault:
+        yield "usage", f"Passes on {evidence.version} without the reporter's other package versions"
     if evidence.fixed_in:
         yield "fixed", f"Fails on {evidence.version}; fixed in {evidence.fixed_in}"
-    if evidence.latest == "not_reproduced":
+    if evidence.latest == "not_reproduced" and not evidence.flaky:
         yield "fixed", f"Fails on {evidence.version}; passes on {evidence.latest_version}"
     if evidence.broke_in:
         yield "regression", f"Broke in {evidence.broke_in}; fails on {_span(evidence)}"

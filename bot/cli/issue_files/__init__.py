@@ -1,5 +1,5 @@
 """Reads issues from files, folders and standard input, however they were saved."""
 
-from bot.cli.issue_files.sources import UNNAMED_REPO, read_threads
+from bot.cli.issue_files.sources import read_threads
 
-__all__ = ["UNNAMED_REPO", "read_threads"]
+__all__ = ["read_threads"]

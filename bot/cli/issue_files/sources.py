@@ -15,9 +15,8 @@ from bot.errors import ReprobotError
 from classifiers.issue_format import IssueFormatError, thread_from_json
 from classifiers.issue_values import repository_name
 from classifiers.pasted_thread import thread_from_text
-from classifiers.thread import Thread
+from classifiers.thread import UNNAMED_REPO, Thread
 
-UNNAMED_REPO = "local"
 MAX_JSON_DOCUMENT = 256 * MEGABYTE
 MAX_TEXT_DOCUMENT = 16 * MEGABYTE
 

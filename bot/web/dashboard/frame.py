@@ -1,0 +1,80 @@
+"""What surrounds every page: headers, navigation, notices, error pages and template helpers."""
+
+from typing import Any
+
+from flask import Blueprint, Flask, g, make_response, render_template, request
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, NotFound
+
+from bot.web.dashboard import formats, markdown, words
+from bot.web.dashboard.access import visible_repositories
+from bot.web.dashboard.site import NOTICE_COOKIE, set_cookie, site, to
+
+_LAST_REPO_COOKIE = "reprobot_repo"
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+
+def install(app: Flask, dashboard: Blueprint) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(to=to, words=words, github_url=_github_url)
+    app.jinja_env.filters.update(formats.FILTERS, markdown=markdown.render)
+    app.context_processor(_surroundings)
+    app.register_error_handler(NotFound, lambda error: _finish(_error_page(error)))
+    dashboard.register_error_handler(HTTPException, _error_page)
+    dashboard.after_request(_finish)
+
+
+def _github_url(repo: str, number: int) -> str | None:
+    """None for what was only imported: it may be from another tracker."""
+    stored = next((r for r in visible_repositories() if r.repo == repo), None)
+    if stored is None or stored.private is None:
+        return None
+    return f"{site().settings.web_url}/{repo}/issues/{number}"
+
+
+def _surroundings() -> dict[str, Any]:
+    if "viewer" not in g:
+        return {"viewer": None}
+    names = [repository.repo for repository in visible_repositories()]
+    last = request.cookies.get(_LAST_REPO_COOKIE)
+    repo = g.get("repo") or (last if last in names else next(iter(names), None))
+    g.notice_shown = True
+    return {
+        "viewer": g.viewer,
+        "repo_names": names,
+        "repo": repo,
+        "can_act": bool(repo and g.viewer.can_act(repo)),
+        "notice": words.NOTICES.get(request.cookies.get(NOTICE_COOKIE, "")),
+        "here": request.full_path.removesuffix("?"),
+    }
+
+
+def _error_page(error: HTTPException) -> Response:
+    explanations = {
+        404: "There is no such page, or you have no access to it.",
+        413: "That is more text than the dashboard takes at once (4 MB).",
+        500: "Something went wrong in reprobot. The server's log has the details.",
+    }
+    status = error.code or 500
+    explanation = explanations.get(status, error.description)
+    page = render_template("problem.html", title=error.name, status=status, why=explanation)
+    return make_response(page, status)
+
+
+def _finish(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "dashboard.static":
+        response.headers["Cache-Control"] = "no-store"
+    if g.get("notice_shown") and NOTICE_COOKIE in request.cookies:
+        response.delete_cookie(NOTICE_COOKIE)
+    if g.get("repo") and g.repo != request.cookies.get(_LAST_REPO_COOKIE):
+        set_cookie(response, _LAST_REPO_COOKIE, g.repo, 365 * 24 * 3600)
+    return response

@@ -1,0 +1,79 @@
+"""Queues, parked jobs, rate limits, the sandbox and configuration.
+
+A maintainer sees what concerns their own repositories; only the operator sees the machines.
+"""
+
+import time
+from dataclasses import replace
+
+from flask import Blueprint, abort, render_template
+from werkzeug import Response
+
+from bot.jobs.requests import retry_job
+from bot.repro.lab import Health
+from bot.store import audit, jobs, sweeps
+from bot.store.rate_limits import rate_limits
+from bot.store.repositories import Repository
+from bot.store.workers import live_workers
+from bot.triage.records import stored_project
+from bot.triage.rulebook import load_rulebook
+from bot.web.dashboard.access import viewer, visible_repositories
+from bot.web.dashboard.site import done, site, to
+
+JOBS_SHOWN = 50
+
+blueprint = Blueprint("operations", __name__)
+
+
+@blueprint.get("/operations")
+def show() -> str:
+    db, operator = site().db, viewer().is_operator
+    own = [r for r in visible_repositories() if viewer().can_act(r.repo)]
+    if not own and not operator:
+        abort(403, "Operations are shown to those with the triage role or higher in a repository.")
+    names = None if operator else [repository.repo for repository in own]
+    accounts = {r.installation_id: r.repo.partition("/")[0] for r in own if r.installation_id}
+    workers = live_workers(db)
+    return render_template(
+        "operations.html",
+        counts=jobs.queue_counts(db, names),
+        running=jobs.open_jobs(db, names, states=["running"], limit=JOBS_SHOWN),
+        parked=jobs.open_jobs(db, names, states=["parked"], limit=JOBS_SHOWN),
+        limits=[
+            (accounts.get(limit.installation, "Token"), limit)
+            for limit in rate_limits(db)
+            if operator or limit.installation in accounts
+        ],
+        workers=workers,
+        sandboxes=[worker.sandbox for worker in workers if worker.sandbox],
+        health=_health(own),
+        configurations=[
+            (r, load_rulebook(r.rule_files).errors if r.rule_files else ()) for r in own
+        ],
+        now=time.time(),
+        has_app=site().settings.app is not None,
+    )
+
+
+@blueprint.post("/operations/jobs/<int(max=1000000000000):job_id>/retry")
+def retry(job_id: int) -> Response:
+    db, job = site().db, jobs.get_job(site().db, job_id)
+    if job is None or not viewer().can_act(job.repo or ""):
+        abort(404)
+    if retry_job(db, job_id) and job.repo:
+        audit.record(db, job.repo, job.number, viewer().login, "retried a parked job", job.kind)
+    return done("retried", to("operations.show"))
+
+
+def _health(own: list[Repository]) -> Health:
+    health = site().lab.health()
+    if viewer().is_operator:
+        return health
+    packages = set()
+    for repository in own:
+        sweep = sweeps.get_sweep(site().db, repository.repo)
+        configured = stored_project(site().db, repository.repo).config.package
+        packages |= {configured, sweep and sweep.package, repository.repo.rpartition("/")[2]}
+    return replace(
+        health, environments=tuple(e for e in health.environments if e.package in packages)
+    )

@@ -1,0 +1,106 @@
+// Shortcuts, selection and live progress. Every page also works without it.
+"use strict";
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function switchTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  if (root.dataset.theme === system) localStorage.removeItem("theme");
+  else localStorage.theme = root.dataset.theme;
+}
+
+async function copy(button) {
+  const code = one("code", button.parentElement);
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  } catch {
+    getSelection().selectAllChildren(code); // there is no clipboard over plain HTTP
+  }
+}
+
+function showSelection(form) {
+  const boxes = "[name=number]:enabled";
+  for (const group of all("[data-group]:has([data-all])", form)) {
+    const ticked = all(`${boxes}:checked`, group).length;
+    const head = one("[data-all]", group);
+    head.checked = ticked > 0 && ticked === all(boxes, group).length;
+    head.indeterminate = ticked > 0 && !head.checked;
+  }
+  one("[data-ticked]", form).textContent = `${all(`${boxes}:checked`, form).length} ticked`;
+}
+
+function moveBetweenRows(step) {
+  const rows = all("[data-row]");
+  const place = rows.indexOf(document.activeElement.closest("[data-row]"));
+  const next = rows[place < 0 ? 0 : place + step];
+  if (next) one("[data-row-link]", next).focus();
+}
+
+function openLinkedRun() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+}
+
+async function follow(banner) {
+  try {
+    const answer = await fetch(banner.dataset.progress, { redirect: "manual" });
+    if (answer.type === "opaqueredirect" || answer.status === 404) return location.reload();
+    const progress = await answer.json();
+    if (!progress.busy || (progress.stage ?? "") !== banner.dataset.stage) return location.reload();
+    one("[data-progress-text]", banner).textContent = progress.text;
+  } catch {
+    one("[data-progress-text]", banner).textContent = "The server is not answering. Still trying.";
+  }
+  setTimeout(follow, document.hidden ? 10000 : 1000, banner);
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.matches("[data-theme-switch]")) switchTheme();
+  if (button?.matches("[data-help]")) one("#help").showModal();
+  if (button?.matches("[data-copy]")) copy(button);
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (!event.target.closest(".switcher")) one(".switcher")?.removeAttribute("open");
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit]")) target.form.requestSubmit();
+  if (target.matches("[data-all]")) {
+    const boxes = all("[name=number]:enabled", target.closest("[data-group]"));
+    for (const box of boxes) box.checked = target.checked;
+  }
+  if (target.form?.matches("[data-selection]")) showSelection(target.form);
+});
+
+const shortcuts = {
+  j: () => moveBetweenRows(1),
+  k: () => moveBetweenRows(-1),
+  x: () => document.activeElement.closest("[data-row]")?.querySelector("[name=number]")?.click(),
+  "/": () => one("[type=search]")?.select(),
+  "?": () => one("#help")?.showModal(),
+};
+let previousKey = null;
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") one(".switcher")?.removeAttribute("open");
+  // Enter on a tick box would press the form's first button.
+  if (event.key === "Enter" && event.target.matches("[type=checkbox]")) event.preventDefault();
+  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const page = previousKey === "g" && all("[data-go]").find((a) => a.dataset.go === event.key);
+  previousKey = event.key;
+  if (page) page.click();
+  else if (Object.hasOwn(shortcuts, event.key)) {
+    event.preventDefault();
+    shortcuts[event.key]();
+  }
+});
+
+addEventListener("hashchange", openLinkedRun);
+openLinkedRun();
+for (const banner of all("[data-progress]")) setTimeout(follow, 400, banner);

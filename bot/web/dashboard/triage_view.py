@@ -1,0 +1,96 @@
+"""Arranges a thread and its triage for the issue page and for Try it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from bot.repro.evidence import Evidence, Observation
+from bot.triage.compose import compose
+from bot.triage.next_action import next_action
+from bot.triage.values import Triage
+from bot.web.dashboard import words
+from bot.web.dashboard.access import viewer, visible_repositories
+from classifiers.thread import Comment, Thread
+
+MARKDOWN_BUDGET = 40_000  # characters a page; later posts are shown as typed
+
+
+@dataclass(frozen=True)
+class Stop:
+    """One release in the version strip."""
+
+    place: int  # of its run among the logs
+    run: Observation
+    note: str
+
+
+def triage_view(thread: Thread, triage: Triage | None) -> dict[str, Any]:
+    view: dict[str, Any] = {"thread": thread, "posts": _posts(thread), "triage": None}
+    if triage is None:
+        return view
+    action, finding = next_action(triage)
+    view |= {"action": action, "finding": finding}
+    if triage.held and not viewer().can_act(thread.repo):
+        return view | {"action": "unsure", "finding": "Its triage is shown to maintainers only"}
+    readable = {r.repo for r in visible_repositories()} | {thread.repo}
+    related = tuple(link for link in triage.assessment.related if link.repo in readable)
+    return view | {
+        "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
+        "strip": version_strip(triage.evidence) if triage.evidence else [],
+        "withheld": _withheld(triage),
+        "outdated": triage.assessment.thread_digest != thread.digest,
+    }
+
+
+def version_strip(evidence: Evidence) -> Sequence[Stop]:
+    """The last run on each release, oldest release first. Trials of fixes are left out."""
+    stops: dict[tuple[str, str], Stop] = {}
+    for place, run in enumerate(evidence.runs):
+        if run.purpose in ("fix", "repeat"):
+            continue
+        apart = run.purpose if run.purpose in ("example", "legacy", "unpinned") else ""
+        key = run.version, apart
+        # Where a script can be read in several ways, the reading that gave the verdict counts.
+        if key not in stops or stops[key].run.verdict != evidence.verdict:
+            stops[key] = Stop(place, run, words.PURPOSES[apart] if apart else _note(evidence, run))
+    return sorted(stops.values(), key=lambda stop: _order(stop.run.version))
+
+
+def _withheld(triage: Triage) -> str | None:
+    """What would be posted if a maintainer released a held result."""
+    return (
+        compose(triage.assessment, triage.evidence, release=True).comment if triage.held else None
+    )
+
+
+def _note(evidence: Evidence, run: Observation) -> str:
+    marks = {
+        "reported": evidence.version,
+        "broke here": evidence.broke_in,
+        "fixed here": evidence.fixed_in,
+        "newest": evidence.latest_version,
+    }
+    notes = [note for note, version in marks.items() if version == run.version]
+    return ", ".join(notes) or words.PURPOSES.get(run.purpose, run.purpose)
+
+
+def _order(version: str) -> Version:
+    try:
+        return Version(version)
+    except InvalidVersion:
+        return Version("0")
+
+
+def _posts(thread: Thread) -> list[tuple[Comment, bool]]:
+    """Each post, and whether it is rendered as Markdown."""
+    opening = Comment(
+        thread.body, thread.author, None, thread.created_at, thread.author_association
+    )
+    posts, left = [], MARKDOWN_BUDGET
+    for post in (opening, *thread.comments):
+        rendered = len(post.body) <= left
+        left -= len(post.body) + 100 if rendered else 0
+        posts.append((post, rendered))
+    return posts
