@@ -1,17 +1,18 @@
 """Loads the rules that ship with reprobot, and a repository's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 
 import yaml
 
 from bot.errors import ReprobotError
 from bot.resources import resource
-from bot.yaml_text import YamlError, load_yaml
+from bot.yaml_text import MAX_YAML_BYTES, YamlError, decode, load_yaml
 from classifiers.signatures.rule import Rule, parse_rules
 from classifiers.signatures.rulebook import Rulebook
 
-__all__ = ["RULES_PATH", "Rulebook", "load_rulebook"]
+__all__ = ["RULES_PATH", "Rulebook", "load_rulebook", "read_rule_files"]
 
 RULES_PATH = ".github/reprobot/rules"
 MAX_RULE_FILES = 50
@@ -21,6 +22,18 @@ MAX_OWN_RULES = 200
 def load_rulebook(rule_files: Mapping[str, str]) -> Rulebook:
     """`rule_files` is YAML by file name. A mistake costs its own rule only, and is in `errors`."""
     return _rulebook(tuple(sorted(rule_files.items())))
+
+
+def read_rule_files(paths: Sequence[Path]) -> dict[str, str]:
+    """The text of each file, and of the YAML files in each folder, by path."""
+    files = {}
+    for path in paths:
+        inside = (*path.glob("*.yaml"), *path.glob("*.yml"))
+        for file in inside if path.is_dir() else (path,):
+            with file.open("rb") as stream:
+                # Enough to be refused for its size, at four bytes to a character.
+                files[str(file)] = decode(stream.read(4 * MAX_YAML_BYTES + 8))
+    return files
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Maps import names and nicknames to the names that packages are installed by."""
 
 import re
+import sys
 
 # distribution: its top-level modules, where they are not simply its name
 _MODULES = {
@@ -74,6 +75,9 @@ _WELL_KNOWN_NAMES = """
     transformers urllib3 werkzeug xarray xgboost
 """
 WELL_KNOWN = frozenset((*_WELL_KNOWN_NAMES.split(), *_MODULES))
+_IMPORT = re.compile(
+    r"^(?:>>> |In \[\d+\]: |[ \t]{0,16})(?:import|from(?= [\w.]+ import)) ([A-Za-z]\w*)", re.M
+)
 _ORDINARY_WORDS = frozenset({"attr", "bio", "crypto", "git", "github", "serial", "tree"})
 
 
@@ -94,6 +98,12 @@ def modules_of(distribution: str) -> tuple[str, ...]:
     """The modules that a distribution provides, the usual one first."""
     name = canonical(distribution)
     return _MODULES.get(name, (name.replace("-", "_"),))
+
+
+def imported_distributions(text: str) -> set[str]:
+    """Those that code in the text imports, whether or not it parses."""
+    modules = _IMPORT.findall(text) if "import " in text else ()
+    return {distribution_of(m) for m in modules if m not in sys.stdlib_module_names}
 
 
 def distribution_called(word: str) -> str:

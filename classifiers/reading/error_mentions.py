@@ -6,41 +6,49 @@ from collections.abc import Sequence
 from classifiers.reading.log_lines import log_lines
 from classifiers.reading.messages import ERROR_NAME, MAX_MESSAGE
 
+_LIKELY = re.compile(r"[EFK]|rror|atal|not |nable|No m|undefined")
 _COMPLAINT = re.compile(
     r"(?:ERROR|FATAL|FAILED|[Ee]rror|[Ff]atal(?: error)?)(?: [A-Z]{0,4}\d+)?: *\S"
-    r"|\S{1,300}: (?:fatal )?error\b|(?:Could not|Failed to|Unable to|Cannot) (?:load|find|locate|open)"
-    r"|No matching distribution|.{0,200}(?:is not a supported wheel|undefined reference to|^Killed$)"
+    r"|\S{1,300}: (?:fatal )?error\b|(?:Could not|Failed to|Unable to|Cannot) (?:load|find|locate"
+    r"|open)"
+    r"|No matching distribution"
+    r"|.{0,200}(?:is not a supported wheel|undefined reference to|^Killed$)"
     r"|[\d :.-]{0,30}E [\w/.]{1,200}:\d+\] |E\d{4} |[\w.$]{1,200}(?:Exception|Error): "
-    r"|.{0,100}DLL load failed|.{0,300}Could not load dynamic library"
+    r"|.{0,100}DLL load failed|.{0,300}Could not load dynamic library '(?:lib)?cudnn"
 )
 # TensorFlow prints these on healthy machines.
 _START_UP_NOISE = re.compile(
-    r"Unable to register cu\w+ factory|failed call to cuInit|libnvinfer|Could not find (?:TensorRT|cuda)"
+    r"Unable to register cu\w+ factory|failed call to cuInit|libnvinfer"
+    r"|Could not find (?:TensorRT|cuda)"
 )
-_MISSING_LIBRARY = "Could not load dynamic library"
 
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|exceptions?|traceback|stack ?trace|crash(?:es|ed|ing)?|raise[sd]|throws|thrown"
-    r"|blows up|errored|fehler\w*|erreur|erro)\b|[a-z](?:error|exception)\b|报错|错误|エラー|오류|에러|ошибк"
+    r"|blows up|errored|fehler\w*|erreur|erro)\b|[a-z](?:error|exception)\b|报错|错误|エラー|오류"
+    r"|에러|ошибк"
 )
 _NOT_AN_EVENT = re.compile(
     r"\b(?:no|not|without|never|should|would|expect\w*|want|wish|instead of|rather than|silently"
     r"|squared?|absolute|relative|rounding|numerical|standard|percent(?:age)?|prediction|training"
-    r"|validation|test|reconstruction|approximation|precision|point|large|small|trial and)\b|n't|没有|不"
+    r"|validation|test|reconstruction|approximation|precision|point|large|small|trial and)\b|n't"
+    r"|没有|不"
 )
 _MEASURE = re.compile(r" (?:rate|bars?|of \d|is \d|between|term|grows|accumulat)")
 _SENTENCE_START = re.compile(r"[.!?;,\n，。]|\b(?:but|and)\b")
 _NAMED = re.compile(rf"(?<!\w)({ERROR_NAME})\b")
 
 
-def error_output(posts: Sequence[str], about_gpu: bool = False) -> str | None:
+def error_output(posts: Sequence[str]) -> str | None:
     """The first line in which an installer, compiler, loader or log reports a failure."""
     for post in posts:
         for line in log_lines(post):
-            noise = _START_UP_NOISE.search(line) or (_MISSING_LIBRARY in line and not about_gpu)
-            if not noise and _COMPLAINT.match(line.lstrip("`\"'")):
+            if _LIKELY.search(line) and _is_complaint(line.lstrip("`\"'")[:MAX_MESSAGE]):
                 return line[:MAX_MESSAGE]
     return None
+
+
+def _is_complaint(line: str) -> bool:
+    return bool(_COMPLAINT.match(line)) and not _START_UP_NOISE.search(line)
 
 
 def speaks_of_error(prose: str) -> bool:

@@ -9,6 +9,12 @@ from classifiers.thread import Thread
 
 _HEADING = re.compile(r"#{2,6} *(\S.{0,200})$|\*\*([^*]{2,200})\*\*[:：]?$")
 _ANSWER = re.compile(r"([-*•+] +|\d\. +)?((?:[^:：(\n]|\([^)\n]{0,200}\)){2,160})[:：](?!//)(.*)")
+_WRAPPED_LABEL = re.compile(
+    r"^(- [^:\n]{1,150}"
+    r"|- [^\n]{1,100} - \w+ ?)\n(?= {0,4}(?:[a-z][^:\n]{0,100}|[^:\n(]{1,60}\)\**):)",
+    re.M,
+)
+_RUN_IN_BULLET = re.compile(r" - (?=[A-Z][\w/ ]{0,20} (?:version|model)[^:\n]{0,40}:)")
 _ASIDE = re.compile(r"\([^)]{0,200}\)")
 _EMPTY = re.compile(r"[_*` ]*(?:no response|none|n/?a|nil|-+|\?+|not applicable)?[_*`. ]*", re.I)
 _MAX_LABEL_WORDS = 12
@@ -22,9 +28,16 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 )
 
 
+@lru_cache(maxsize=256)
+def form_lines(text: str) -> tuple[str, ...]:
+    """Stripped lines, with one bullet on each even where the template was hard-wrapped."""
+    mended = _RUN_IN_BULLET.sub("\n- ", _WRAPPED_LABEL.sub(r"\1 ", text))
+    return tuple(line.strip() for line in mended.split("\n"))
+
+
 def heading_of(line: str) -> str | None:
     """The label of a line that is a Markdown heading, or wholly bold."""
-    found = _HEADING.match(line)
+    found = _HEADING.match(line) if line.startswith(("##", "**")) else None
     return _label(found[1] or found[2]) if found else None
 
 
@@ -55,7 +68,7 @@ def _fields(body: str) -> tuple[tuple[str, str], ...]:
                 unanswered.append(block.text)
             unanswered = None
             continue
-        for line in map(str.strip, block.text.split("\n")):
+        for line in form_lines(block.text):
             if (heading := heading_of(line)) is not None:
                 section, unanswered = fields.setdefault(heading, []), None
                 continue

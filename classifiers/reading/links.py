@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from classifiers.reading.blocks import without_html_comments, split_blocks
+from classifiers.reading.blocks import split_blocks, without_html_comments
 from classifiers.reading.findings import CodeLink
 from classifiers.reading.prose import without_quotes
 from classifiers.thread import Thread
@@ -38,13 +38,16 @@ _LINKS: tuple[tuple[Literal["gist", "github_file", "attachment", "drive"], str, 
     ),
     (
         "attachment",
-        rf"(github\.com/(?:user-attachments|{_REPOSITORY})/files/\d+/[^/?#]+\.(?:py|ipynb|txt|zip))$",
+        rf"(github\.com/(?:user-attachments|{_REPOSITORY})/files/\d+/[^/?#]+\.(?:py|ipynb|txt"
+        rf"|zip))$",
         r"https://\1",
     ),
     ("drive", rf"((?:{_COLAB}/drive|drive\.google\.com)/.+)", r"https://\1"),
 )
 _PATTERNS = tuple((kind, re.compile(pattern), address) for kind, pattern, address in _LINKS)
-_NOT_CODE = re.compile(r"(?:log|env|trace|error|output|requirements|freeze)[^/]*\.(?:txt|zip)$", re.I)
+_NOT_CODE = re.compile(
+    r"(?:log|env|trace|error|output|requirements|freeze)[^/]*\.(?:txt|zip)$", re.I
+)
 _NUMBER = re.compile(r"(?<![\w&/])(?:#|GH-|gh-)([1-9]\d{0,7})\b(?! +0x)")
 
 

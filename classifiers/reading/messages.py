@@ -19,6 +19,8 @@ _WRAPPERS = re.compile(
     |Exception\ encountered\ when\ calling\ (?:layer\ .{0,200}?\(type\ \w+\)|\S+\(\))\.?
     |Could\ not\ automatically\ infer\ the\ output\ shape.{0,600}?Error\ encountered:
     |Graph\ execution\ error:
+    |Originated\ from\ a\ graph\ execution\ error\.
+    |The\ graph\ execution\ error\ is\ detected\ at.*|>>>\ \ .*|Error\ detected\ in\ node.*
     |Detected\ at\ node\ .{0,400}?defined\ at\ \(most\ recent\ call\ last\):
     |Detected\ at\ node\ .*
     |<stack\ traces\ unavailable>
@@ -38,7 +40,9 @@ _TRAILER = re.compile(
     r" *(?:\[\[\{*[Nn]ode|\[Op:|Call arguments received|Arguments received by|```|</\w+>$"
     r"|Traceback \(most recent|During handling of the above|Did you mean[: ]| File \")"
 )
-_BOUNDARY = re.compile(r"```|~~~|During handling of|The above exception|#{2,} |\*\*|>>> |</?\w+>")
+_BOUNDARY = re.compile(
+    r"```|~~~|During handling of|The above exception|#{2,} |\*\*|>>> (?! )|</?\w+>"
+)
 _SPEECH = re.compile(
     r"\b(?:I|[Mm]y|we|[Pp]lease|[Tt]hanks?|any(?:one|body| idea| help))\b|\?$|\bi(?:'m| am| have)\b"
 )
@@ -64,7 +68,8 @@ def unwrap(type_name: str, first: str, lines: Sequence[str], start: int) -> Core
             break
         index = _next_line(lines, index, frames) if wrapped else index
         if index >= len(lines) or not _may_continue(lines[index], wrapped):
-            return Core(type_name, first.strip() if wrapped else "", tuple(frames), index)
+            cut_short = wrapped and not frames
+            return Core(type_name, first.strip() if cut_short else "", tuple(frames), index)
         text, index = lines[index], index + 1
     message, index = _with_continuation(text, lines, index)
     return Core(type_name, message, tuple(frames), index)

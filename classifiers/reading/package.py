@@ -1,29 +1,30 @@
 """Guesses the library under test, where the configuration doesn't name it."""
 
 import re
-import sys
 from collections import Counter
 
-from classifiers.reading.distributions import WELL_KNOWN, distribution_called, distribution_of
+from classifiers.reading.distributions import (
+    WELL_KNOWN,
+    distribution_called,
+    distribution_of,
+    imported_distributions,
+)
 from classifiers.reading.findings import Failure
 from classifiers.thread import Thread
 
 _MAX_TEXT = 20_000
-_IMPORT = re.compile(r"(?:^|>>> |: )[ \t]{0,16}(?:import|from) ([A-Za-z]\w*)(?=[. ,\r\n]|$)", re.M)
 _WORD = re.compile(r"(?<![\w-])[A-Za-z][A-Za-z-]{1,30}")
 # Nearly every report passes through these on its way to the library that it is about.
-_BYSTANDERS = frozenset({"ipython", "ipykernel", "matplotlib", "numpy", "pytest", "setuptools", "six"})
+_BYSTANDERS = frozenset(
+    {"ipython", "ipykernel", "matplotlib", "numpy", "pytest", "setuptools", "six"}
+)
 _NEVER = frozenset({"python", "pip", "google", "tornado", "traitlets", "zmq", "pyzmq", "ipykernel"})
 
 
 def infer_package(thread: Thread, error: Failure | None) -> str | None:
     """The repository's own name if the report uses it; else what the report is most about."""
     text = f"{thread.title}\n{thread.body[:_MAX_TEXT]}"
-    imported = {
-        distribution_of(module)
-        for module in _IMPORT.findall(text)
-        if module not in sys.stdlib_module_names
-    }
+    imported = imported_distributions(text)
     frames = error.frames if error else ()
     traced = [distribution_of(frame.library) for frame in frames if frame.library]
     own = distribution_called(thread.repo.rpartition("/")[2])
@@ -39,6 +40,10 @@ def infer_package(thread: Thread, error: Failure | None) -> str | None:
         votes["tensorflow"] += votes.pop("keras")
     ranked = sorted(
         (name for name in votes if name not in _NEVER),
-        key=lambda name: (-votes[name] / (3 if name in _BYSTANDERS else 1), name != "tensorflow", name),
+        key=lambda name: (
+            -votes[name] / (3 if name in _BYSTANDERS else 1),
+            name != "tensorflow",
+            name,
+        ),
     )
     return ranked[0] if ranked else None

@@ -14,26 +14,31 @@ _EXAMPLES = re.compile(r"\((?:e\.g|for example)[^)]{0,200}\)|https?://\S+")
 _OS_LABEL = re.compile(r"\bos\b|operating system|^platform|^system$|系统")
 _GPU_LABEL = re.compile(r"\bgpus?\b(?! (?:version|support))|graphics card|accelerator|显卡")
 _NO_ANSWER = re.compile(
-    r"\W*(?:n/?a\b|no\b|none|not\b|nil|yes|true|false|unknown|irrelevant|all\b|any\b|cpu|-|$)", re.I
+    r"\W*(?:n/?a\b|no\b|none|not\b|nil|yes|true|false|unknown|irrelevant|all\b|any\b|cpu|could not"
+    r"|<|-|$)",
+    re.I,
 )
 
 # These three run on lower-case text.
 _OS = re.compile(
-    r"\b(?:(?:ubuntu|debian|centos|fedora|rhel|red ?hat|manjaro|opensuse|raspbian|linux mint|nixos"
+    r"\b(?=[acdfgklmnoruw])(?:(?:ubuntu|debian|centos|fedora|rhel|red ?hat|manjaro|opensuse"
+    r"|raspbian|linux mint|nixos"
     r"|arch ?linux|rocky linux|mac ?os(?: ?x)?|os ?x|freebsd|win(?=\s?(?:7|10|11)\b)"
     r"|(?<!sliding )(?<!rolling )windows(?= ?\d|[,.)\n]| (?:server|machine|pc|laptop|and|with)|$))"
     r"(?:[ -]?\d{1,2}(?:\.\d{1,2}){0,2})?|(?<=on )windows|(?<!many)linux|wsl2?|macbook|darwin"
     r"|(?<=on )(?:a |my )?mac|(?:google )?colab(?!\.)|kaggle|raspberry pi|win32|win_amd64)(?![a-z])"
 )
 _GPU = re.compile(
-    r"\b(?:(?:geforce |nvidia )?(?:rtx|gtx?) ?-?a?\d{3,4}(?: ?(?:ti|super|m)\b)?|geforce \w+"
+    r"\b(?=[abgijklmnpqrtvh1-5])(?=\w{0,12}(?:\d| \w))(?:(?:geforce |nvidia )?(?:rtx"
+    r"|gtx?) ?-?a?\d{3,4}(?: ?(?:ti|super|m)\b)?|geforce \w+"
     r"|(?:tesla|quadro|titan|radeon|jetson|instinct) \w+|[ahvpb][12]00\b|k80\b|a10g?\b|l40s?\b"
-    r"|(?:[1-5]0[5-9]0) ?ti\b|(?<=nvidia )[1-5]0[5-9]0|(?<![\w=(,])(?<![=,] )[tl]4(?= gpu|\)|, ?\d+ ?gb)"
+    r"|(?:[1-5]0[5-9]0) ?ti\b|(?<=nvidia )[1-5]0[5-9]0"
+    r"|(?<![\w=(,])(?<![=,] )[tl]4(?= gpu|\)|, ?\d+ ?gb)"
     r"|tpu[ -]?v\d\w*|v[2-6]e?-(?:8|16|32)\b|mi[1-3]\d0x?\b|(?<=apple )m[1-5]\b|m[1-5] (?:pro|max))"
 )
 _LIBRARIES = {
     "driver": r"driver(?: version)?(?: is)?[ :*]{1,5}(\d{3}\.\d{1,3}(?:\.\d{1,3})?)",
-    "cuda": r"cuda(?:[ -]?toolkit)?(?: version(?=[ :*]{1,5}\d\d?(?:\.\d+)*\b(?! {2,}\|)))?"
+    "cuda": r"cuda(?:[ -]?toolkit| runtime)?(?: version(?=[ :*]{1,5}\d\d?(?:\.\d+)*\b(?! {2,}\|)))?"
     r"[ :=*v-]{0,30}(\d{1,2}(?:\.\d)?)(?![\d%]|\.\d {2,}\|)",
     "cudnn": r"cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)(?![\d_]|\.dll)",
 }

@@ -4,33 +4,46 @@ import re
 from functools import lru_cache
 
 from classifiers.reading.blocks import Block, split_blocks
-from classifiers.reading.forms import answer_of, heading_of, is_blank
+from classifiers.reading.forms import answer_of, form_lines, heading_of, is_blank
 
 _MAX_LINE = 4000
-_NOT_SPEECH = re.compile(
-    r"""[>$#@|]|[-*]\ \[[ xX]\]|\[[^\]]*\]$|[-=_*~]{3}|In\ ?\[|Out\[|\.\.\.|-+>|\d+\ {2}
-    |(?:import\ [\w.]+(?:$|\ as\ |,)|from\ [\w.]+\ import\ |def\ \w+\(|class\ \w+[(:]|return\ \S+$)
-    |(?:for|if|elif|while|with|try|else|except)\b.*[)\]\w]:$(?<![a-z]{2}\ [a-z]{4}:)
-    |[\w.\[\], ]{1,80}\ ?[-+*]?=[^=]|[\w.]+\(|raise\ \w+\(
-    |File\ ["~/]|Traceback\ \(|During\ handling|The\ above\ exception|[\w.]*(?:Error|Exception)\b:
-    |\[?\d{4}-\d\d-\d\d|[IWEF]\d{4}\ |[IWEF]\ \w+/|(?:WARNING|INFO|ERROR|DEBUG)\b|Epoch\ \d
-    |[A-Za-z]:\\|~?/\w+/|\d+/\d+\ \[|at\ [\w.$]+\(|[\w.-]+\ *(?:==|:|\ )\ *(?:\d+\.\d\S*|None)(?:\ {2}|$)
-    |To\ enable\ the|Instructions\ for\ updating|Skipping\ registering|pciBusID|coreClock""",
-    re.X,
+_MARKDOWN = (
+    r"[>$|]|#(?!\d)|[-*] \[[ xX]\]|\[[^\]]*\](?:$|\(http\S+$)|[-=_*~+]{3}|== "
+    r"|\w[^|]{0,60}\|[^|]{0,60}\|"
 )
+_CODE = (
+    r"import [\w.]+(?:$| as |,)|from [\w.]+ import |def \w+\(|class \w+[(:]|raise \w+\("
+    r"|return (?:\S+$|[\w.]+\()|(?:for|if|elif|while|with) .*(?:[)\]]| as \w+):$"
+    r"|(?:try|else|finally):|except\b.*:$|@[\w.]+(?:\(|$)|In ?\[|Out\[|\.\.\."
+    r"|[\w.\[\], ]{1,80} ?[-+*]?=[^=]|[\w.]+\((?![^)]{0,80}\)(?: [a-z']+){2})"
+)
+_OUTPUT = (
+    r"File [\"~/]|Traceback \(|During handling|The above exception|[\w.]*(?:Error|Exception):"
+    r"|-+>|\d+ {2}|\[?\d{4}-\d\d-\d\d|[IWEF]\d{4} |[IWEF] \w+/|(?:WARNING|INFO|ERROR|DEBUG"
+    r"|FAILED)\b"
+    r"|[A-Za-z]:\\|~?/\w+/|Epoch \d|\d+/\d+ \[|at [\w.$]+\("
+    r"|[\w.-]++ *+(?:==|:)? *+(?:\d+\.\d\S*|None)(?: {2}|$)"
+    r"|To enable the|Instructions for updating|Skipping registering|pciBusID|coreClock|Target //"
+    r"|Failed to load the native|for some common reasons|above this error m|Function call stack"
+)
+_NOT_SPEECH = re.compile(f"{_MARKDOWN}|{_CODE}|{_OUTPUT}")
+
 # The opening words of the instructions in widely copied templates.
 _PROMPT = re.compile(
-    r"""(?:<em>|_|\*)?(?:please\ (?:make\ sure\ that\ this\ is|go\ to\ stack|provide\ (?:a|the)\ )
-    |as\ per\ our|we\ only\ address|feature\ requests\ and\ build|build/installation\ issues\ on
-    |you\ can\ (?:also\ )?(?:collect\ some|obtain\ the\ tensorflow)|include\ any\ logs|provide\ a\ (?:repro|link|text)
-    |describe\ the\ problem\ clearly|if\ you\ open\ a\ github|it\ must\ be\ a\ bug|the\ form\ below
-    |it\ shouldn't\ be\ a|here's\ why\ we\ have|this\ template\ is\ for|a\ clear\ and\ concise
-    |the\ problem\.\ if\ possible|diagnose\ the\ problem|full\ traceback\.|tag:\w+_template
-    |if\ including\ tracebacks|only\ bugs\ and|note:\ only\ file|for\ general\ support
-    |to\ make\ bugs\ and\ feature|out\ of\ scope\ for\ github|for\ bugs\ or\ installation
-    |the\ more\ information\ you|thank\ you\ for\ submitting|the\ tensorflow\ docs\ are\ open
-    |click\ to\ expand|tf\ [12]\.0:|python\ -c)""",
-    re.X | re.I,
+    r"(?:<em>|_|\*)?(?:please (?:make sure that this is|go to stack|provide the (?:foll|entire))"
+    r"|if (?:you (?:are reporting|have found|believe)|this is) .{0,30}(?:vulnerab|security)"
+    r"|as per our|(?:policy, )?we only address|feature requests and build|build/installation issues"
+    r"|for (?:high-level discussions|questions on how|general support|bugs or installation)"
+    r"|you can (?:also )?(?:collect some|obtain the tensorflow)|\"?(?:import )?tensorflow as tf;"
+    r"|provide (?:a repro|a link|the text|the exact)|include any logs|other info / logs"
+    r"|(?:full )?traceback\. large|if including tracebacks|should be attached|diagnose the problem"
+    r"|(?:the problem\. )?if possible, please|command used to run|describe the problem clearly"
+    r"|briefly describe|exact command to reproduce:?$|system information$|a clear and concise"
+    r"|if you open a github|it must be a bug|the form below|it shouldn't be a|here's why we have"
+    r"|this template is for|only bugs and|note: only file|to make bugs and feature"
+    r"|out of scope for github|the more information you|thank you for submitting"
+    r"|the tensorflow docs are open|click to expand|tag:\w+_template|tf [12]\.0:|python -c)",
+    re.I,
 )
 _ENVIRONMENT_LABEL = re.compile(
     r"version|platform|\bos\b|operating system|gpu model|mobile device|installed (?:from|using)"
@@ -49,13 +62,12 @@ def own_prose(post: str) -> str:
     for block in split_blocks(post):
         if block.fenced and not _is_fenced_speech(block):
             continue
-        for line in block.text.split("\n"):
-            line = line.strip()[:_MAX_LINE]
-            if not line:
-                continue
+        for line in filter(None, form_lines(block.text)):
             if (heading := heading_of(line)) is not None and heading.count(" ") < 12:
                 about_environment = bool(_ENVIRONMENT_LABEL.search(heading))
-            elif (said := _speech(line)) and not (about_environment and said.count(" ") < 7):
+            elif (said := _speech(line[:_MAX_LINE])) and not (
+                about_environment and said.count(" ") < 7
+            ):
                 kept.append(said)
     return "\n".join(kept)
 
@@ -71,7 +83,7 @@ def _speech(line: str) -> str:
         return ""
     if (answer := answer_of(line)) and _ENVIRONMENT_LABEL.search(answer[0]):
         return "" if answer[1].count(" ") < 12 else answer[1]
-    said = _MARKUP.sub("", line).strip()
+    said = _MARKUP.sub("", line).strip(" \t")
     return "" if is_blank(said) or _PROMPT.match(said) else said
 
 

@@ -15,7 +15,7 @@ from classifiers.reading.platforms import read_platform
 from classifiers.reading.prose import own_prose
 from classifiers.reading.snippet import Snippet
 from classifiers.reading.suggestion import Suggestion
-from classifiers.reading.topics import read_topics
+from classifiers.reading.topics import read_topics, shows_memory_corruption
 from classifiers.reading.tracebacks import reported_failures
 from classifiers.reading.versions import read_versions
 from classifiers.thread import Thread
@@ -51,9 +51,11 @@ def read_report(
     prose = "\n".join(map(own_prose, thread.reporter_posts))
     said = f"{thread.title}\n{prose}"
     output = None if error else error_output(thread.reporter_posts)
-    topics = read_topics(thread.title, prose, error, output)
-    if versions.working and "regression" not in topics:
-        topics += ("regression",)
+    topics = dict.fromkeys(read_topics(thread.title, prose, error, output))
+    if versions.regressed:
+        topics["regression"] = None
+    if any(map(shows_memory_corruption, thread.reporter_posts)):
+        topics["vulnerability"] = None
     snippet = find_snippet(thread, error, linked_code)
     return Report(
         package=package,
@@ -64,7 +66,7 @@ def read_report(
         versions=versions.failing,
         working_version=versions.working,
         platform=read_platform(thread),
-        topics=topics,
+        topics=tuple(topics),
         snippet=snippet,
         code_links=code_links(thread),
         suggestions=find_suggestions(thread, snippet, package),

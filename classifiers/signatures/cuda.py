@@ -40,8 +40,8 @@ def cuda_mismatch(report: Report) -> str | None:
     if not theirs:
         return None
     return (
-        f"TensorFlow {series[0]}.{series[1]} is tested with CUDA {tested[0]} and cuDNN {tested[1]}; "
-        f"you list {' and '.join(theirs)}."
+        f"TensorFlow {series[0]}.{series[1]} is tested with CUDA {tested[0]} and "
+        f"cuDNN {tested[1]}; you list {' and '.join(theirs)}."
     )
 
 

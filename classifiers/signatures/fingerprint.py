@@ -20,7 +20,7 @@ _VARIABLE_PARTS = tuple(
         (r"\b(?:tf\.)?(?:Keras)?Tensor\((?:[^()]|\([^()]{0,200}\)){0,300}\)", "<x>"),
         (r"<(?:[^<>]|<[^<>]{0,100}>){2,300}>", "<x>"),
         (r"\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\]", "<x>"),
-        (r"\{[^{}]{0,300}\}", "<x>"),
+        (r"\{\{?[^{}]{0,300}\}\}?", "<x>"),
         (r"\((?:[-\d ,?]|None){1,100}\)", "<x>"),
         (r"(?<!\S)(?=\S*[/\\])\S+", "<x>"),
         (r"\b0x[0-9a-fA-F]+|\b[0-9a-f]{12,}\b", "<n>"),
@@ -38,7 +38,7 @@ def signature_of(type_name: str, message: str) -> str:
     names_matter = bool(_NAMES_MATTER.search(_opening(text)))
     for pattern, mask in _VARIABLE_PARTS[:2]:
         text = pattern.sub(mask, text)
-    text = _QUOTED.sub(lambda found: _quoted(found[2], names_matter), text)
+    text = _QUOTED.sub(lambda found: _quoted(found[2], names_matter or found[1] == "`"), text)
     for pattern, mask in _VARIABLE_PARTS[2:]:
         text = pattern.sub(mask, text)
     words = _opening(text).split()[:_MAX_WORDS]

@@ -162,7 +162,8 @@ class Rule(_Part):
 def parse_rules(document: Any, file_name: str) -> tuple[list[Rule], list[str]]:
     """The good rules of a file that holds one or a list, and a message for each mistake."""
     entries = document if isinstance(document, list) else [] if document is None else [document]
-    rules, mistakes = [], []
+    rules: list[Rule] = []
+    mistakes: list[str] = []
     for position, entry in enumerate(entries, start=1):
         try:
             rules.append(Rule.model_validate(entry))

@@ -38,7 +38,9 @@ class Rulebook:
     @property
     def errors(self) -> tuple[str, ...]:
         """Mistakes in the repository's rule files, and its rules that have run out of time."""
-        slow = (f"rule {name}: a pattern took too long, so the rule is off" for name in self._too_slow)
+        slow = (
+            f"rule {name}: a pattern took too long, so the rule is off" for name in self._too_slow
+        )
         return (*self._errors, *sorted(slow))
 
     def match(self, thread: Thread, report: Report) -> KnownError | None:

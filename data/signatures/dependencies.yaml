@@ -186,7 +186,7 @@
     requirements: ["h5py<3"]
 
 - id: gast-0-3-with-old-tensorflow
-  title: gast 0.3 with TensorFlow 1.14 or a 2.0 preview
+  title: gast 0.3 with an older TensorFlow
   errors: &gast "Bad argument number for Name: 3, expecting 4"
   output: *gast
   cause: environment

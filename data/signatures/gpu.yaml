@@ -70,7 +70,7 @@
   title: The GPU ran out of memory
   errors: 'OOM when allocating tensor .{0,200}GPU'
   # Memory that grows from step to step is another matter, and a smaller batch only delays it.
-  unless: '(?i)\bleak|after (?:\w+ ){1,3}(?:epochs|iterations|steps)|regression'
+  unless: '(?i)\bleak|after (?:\w+ ){1,3}(?:epochs|iterations|steps)|after training|clear_session|regression'
   cause: environment
   explanation: The tensors alive at this step, with the one being allocated, don't fit on the GPU.
   advice: >-

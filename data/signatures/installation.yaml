@@ -33,8 +33,9 @@
   errors:
     - ^SIGILL
     - compiled to use AVX2? instructions, but these aren't available
-  evidence: "(?i)import(?:ing)? tensorflow[^\\n]{0,60}(?:\\n[^\\n]*){0,2}illegal (?:hardware )?instruction|illegal (?:hardware )?instruction[^\\n]{0,60}\\bimport|instructions, but these aren't available"
-  applies_to: {tensorflow: ">=1.6"}
+  evidence: &dies_on_import "(?i)import(?:ing)? tensorflow[^\\n]{0,60}(?:\\n[^\\n]*){0,2}illegal (?:hardware )?instruction|illegal (?:hardware )?instruction[^\\n]{0,60}\\bimport|instructions, but these aren't available"
+  unless: &arm '(?i)jetson|aarch64|raspberry'
+  applies_to: {tensorflow: ">=1.6,!=2.4.0"}
   cause: environment
   explanation: >-
     The published x86 builds need AVX. Older and low-power processors lack it, and so do some
@@ -42,6 +43,17 @@
   advice: >-
     On Linux, `grep -c avx /proc/cpuinfo` prints 0 if it is missing; then build from source or use
     another machine. On Apple silicon, use an arm64 Python.
+  labels: [install]
+
+- id: avx2-in-tensorflow-2-4-0
+  title: TensorFlow 2.4.0 needs AVX2
+  errors: ^SIGILL
+  evidence: [*dies_on_import, '\b2\.4\.0']
+  unless: *arm
+  applies_to: {tensorflow: "==2.4.0"}
+  cause: library
+  explanation: Unlike its neighbours, 2.4.0 was built to need AVX2, which older processors lack.
+  advice: Upgrade to 2.4.1 or later, which need only AVX.
   labels: [install]
 
 - id: no-wheel-for-this-python

@@ -101,7 +101,7 @@
 
 - id: saved-model-in-keras-3
   title: Keras 3 can't load a SavedModel as a model
-  errors: 'File format not supported: filepath=.{0,300}Keras 3 only supports V3 `\.keras` files and legacy H5'
+  errors: 'File format not supported: filepath=.{0,300}Keras 3 only supports V3 `\.keras` files(?: and|,) legacy H5'
   explanation: In Keras 3, `load_model` reads only `.keras` and `.h5` files.
   advice: >-
     For inference, wrap the folder in `keras.layers.TFSMLayer`. To go on training, load it with
@@ -243,6 +243,7 @@
   title: add_weight takes the shape first in Keras 3
   errors:
     - "add_weight\\(\\) got multiple values for argument 'shape'"
+    - '`name` must be passed as a keyword argument\. Received: add_weight'
   explanation: The first positional argument of `add_weight` used to be the name, and is now the shape.
   advice: Pass the name as `name=`.
   labels: [keras]

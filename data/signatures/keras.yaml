@@ -7,6 +7,8 @@
       versions: "<2.16"
     - pattern: 'Arguments `target` and `output` must have the same (?:rank|shape).{0,40}target\.shape=\((?:None|\d+),(?: 1)?\), output\.shape=\((?:None|\d+), \d+\)'
       versions: ">=2.16"
+    - pattern: 'computing loss for output .{0,120} target shape \((?:None|\d+),(?: 1)?\) and prediction shape \((?:None|\d+), (?!1\))\d+\)'
+      versions: ">=2.16"
   evidence: '(?<!sparse_)categorical_crossentropy|(?<!Sparse)CategoricalCrossentropy'
   explanation: >-
     `categorical_crossentropy` wants one column for each class, and these labels are a single
@@ -33,6 +35,8 @@
     - pattern: logits and labels must have the same first dimension
       versions: "<2.16"
     - pattern: 'Argument `output` must have rank \(ndim\) `target\.ndim - 1`'
+      versions: ">=2.16"
+    - pattern: 'computing loss for output .{0,120} target shape (\((?:None|\d+), (?!1\))\d+\)) and prediction shape \1'
       versions: ">=2.16"
   evidence:
     - sparse_categorical_crossentropy|SparseCategoricalCrossentropy
@@ -80,7 +84,7 @@
 - id: embedding-index-out-of-range
   title: An index beyond the end of an embedding
   errors: 'indices\[[\d,]*\] = \d+ is not in \[0, [1-9]\d*\)'
-  evidence: ['\bEmbedding\(', '(?i)embedding_lookup|ResourceGather|embedding\w*/Gather']
+  evidence: ['\bEmbedding\(', '(?i)embedding_lookup|ResourceGather|embedding\w*/Gather|Embedding\.call']
   explanation: >-
     An embedding has `input_dim` rows, numbered from 0. A CPU rejects a larger index; a GPU quietly
     returns zeros, so the mistake may have gone unseen.
@@ -104,7 +108,7 @@
 - id: no-gradients-through-loss
   title: The loss passes through an operation that has no gradient
   errors: No gradients provided for any variable
-  evidence: '(?i)def \w*loss\w*\([^\n]*\n(?:(?!def )[^\n]*\n){0,12}?[^\n]*(?:\.argmax\(|\.round\(|\.numpy\(\))'
+  evidence: '(?i)def \w*loss\w*\([^\n]*\n(?:(?!def |return )[^\n]*\n){0,12}?(?!print|#)[^\n]*(?:\.argmax\(|\.round\(|\.numpy\(\))'
   explanation: >-
     No gradient can flow back through `argmax`, `round` or `.numpy()`, so nothing links this loss to
     the weights.
@@ -223,7 +227,7 @@
     - pattern: "Could not locate (?:class|function) '|^ValueError: Unknown layer: '"
       versions: ">=2.16"
   evidence: load_model\(
-  unless: "custom_objects *=|Unknown (?:layer: ?'?(?:Functional|name)|[a-z]+ function: ?'?(?:mse|mae)\\b)"
+  unless: "custom_objects *= *\\{|Unknown (?:layer: ?'?(?:Functional|name)|[a-z]+ function: ?'?(?:mse|mae)\\b)"
   explanation: A saved model holds the names of custom layers and functions, but not their code.
   advice: >-
     Pass them to `load_model` in `custom_objects`, or decorate them with
@@ -327,3 +331,30 @@
 
       model = tf.keras.Sequential([tf.keras.layers.Dense(3, activation="softmax")])
       print(model.predict(tf.ones([2, 4])).argmax(axis=-1))
+
+- id: input-width-differs
+  title: The data has another number of features than the model was built for
+  errors: 'is incompatible with the layer: expected axis -1 of input shape to have value \d+,? but received'
+  explanation: >-
+    A layer fixes the size of its weights from the first input that it sees, or from the declared
+    input shape. The last axis of this data has another size.
+  advice: >-
+    Compare the two sizes in the message, and make the declared shape, which leaves out the batch
+    axis, agree with the data.
+  labels: [keras]
+  example:
+    package: tensorflow
+    versions: ["2.2.0", "2.4.1", "2.10.1", "2.15.1", "2.22.0"]
+    code: |
+      import tensorflow as tf
+
+      dense = tf.keras.layers.Dense(1)
+      dense.build((None, 4))
+      print(dense(tf.ones([2, 5])))
+  fix:
+    code: |
+      import tensorflow as tf
+
+      dense = tf.keras.layers.Dense(1)
+      dense.build((None, 5))
+      print(dense(tf.ones([2, 5])))

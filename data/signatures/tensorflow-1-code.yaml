@@ -82,6 +82,7 @@
 - id: placeholder-in-eager-mode
   title: A graph-only function under eager execution
   errors: 'tf\.placeholder\(\) is not compatible with eager execution'
+  evidence: '\b(?:tf|v1)\.placeholder\([^)]'
   explanation: TensorFlow 2 runs eagerly, and a placeholder has a meaning only in a graph.
   advice: >-
     Call `tf.compat.v1.disable_eager_execution()` before anything else, or turn the placeholders
@@ -146,3 +147,33 @@
 
       weight = tf.Variable(1.0)
       print({weight.ref(): "weight"})
+
+- id: flags-in-notebook
+  title: Command-line flags read inside a notebook
+  errors: "Unknown command line flag 'f'"
+  evidence: 'flags\.DEFINE_'
+  explanation: >-
+    Reading a flag parses the process's arguments, and in a notebook those are the kernel's own,
+    which include `-f`.
+  advice: Define a flag named `f` before reading any, or use plain variables in the notebook.
+  example:
+    package: tensorflow
+    versions: ["2.2.0", "2.4.1", "2.10.1", "2.15.1"]
+    code: |
+      import sys
+
+      import tensorflow.compat.v1 as tf
+
+      sys.argv = ["kernel", "-f", "connection.json"]  # as in a notebook
+      tf.flags.DEFINE_integer("steps", 3, "How many steps to run.")
+      tf.flags.FLAGS(sys.argv)
+  fix:
+    code: |
+      import sys
+
+      import tensorflow.compat.v1 as tf
+
+      sys.argv = ["kernel", "-f", "connection.json"]  # as in a notebook
+      tf.flags.DEFINE_string("f", "", "The kernel's connection file.")
+      tf.flags.DEFINE_integer("steps", 3, "How many steps to run.")
+      tf.flags.FLAGS(sys.argv)

@@ -186,8 +186,8 @@
     code: |
       import tensorflow as tf
 
-      roll = tf.function(lambda x: tf.roll(x, 1, 0))
-      traced = roll.get_concrete_function(tf.TensorSpec([4]))
+      erf = tf.function(lambda x: tf.math.erf(x))
+      traced = erf.get_concrete_function(tf.TensorSpec([4]))
       converter = tf.lite.TFLiteConverter.from_concrete_functions([traced])
       converter.convert()
   fix:

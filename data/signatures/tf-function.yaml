@@ -263,6 +263,7 @@
       versions: "<2.6"
     - pattern: only supports singleton tf\.Variables created on the first call
       versions: ">=2.6"
+  evidence: '@tf\.function|= tf\.function\('
   explanation: >-
     A `tf.function` may create variables only the first time it runs. Building a layer or model in
     it counts, and so does passing it a new optimizer, which makes variables on its first step.
@@ -368,6 +369,7 @@
   errors:
     - as_list\(\) is not defined on an unknown TensorShape
     - Cannot take the length of shape with unknown rank
+    - Cannot iterate over a shape with unknown rank
   evidence: 'py_function|numpy_function|from_generator'
   unless: 'set_shape|ensure_shape|output_signature|output_shapes'
   explanation: >-
@@ -436,6 +438,8 @@
 - id: saved-function-called-with-new-signature
   title: A loaded function was called with arguments it wasn't saved for
   errors: Could not find matching (?:concrete )?function to call loaded from the SavedModel
+  evidence: saved_model\.load\(
+  unless: load_model\(
   explanation: >-
     A SavedModel holds only the traces that were made before saving, not the Python code. The error
     lists the shapes, dtypes and Python values that each of them accepts.
@@ -466,6 +470,8 @@
 - id: untracked-variable-in-export
   title: A saved function uses a variable that the saved object doesn't hold
   errors: "Tried to export a function which references (?:an )?'?untracked'? (?:object|resource)"
+  evidence: [saved_model\.save\(, '@tf\.function|= tf\.function\(']
+  unless: stateful *= *True
   explanation: >-
     Saving follows attributes from the object that is saved. A variable or lookup table that a
     function reaches some other way, such as a global or a class attribute, is not found.

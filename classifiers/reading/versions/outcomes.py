@@ -40,7 +40,8 @@ _PAST = re.compile(
 _VERSION_AHEAD = re.compile(r"\d\.\d")
 _LEFT_BEHIND = re.compile(
     r"\b(?:(?:up(?:grad|dat)|mov|migrat|switch|bump|went|going|regression)\w*(?: \S+){0,3} from"
-    r"|(?:downgrad|revert)\w*(?: \S+){0,3} to|back to|compared? (?:to|with))(?: [A-Za-z-]+){0,2} ?v?$",
+    r"|(?:downgrad|revert)\w*(?: \S+){0,3} to|back to|compared? (?:to|with))"
+    r"(?: [A-Za-z-]+){0,2} ?v?$",
     re.I,
 )
 _ARROW_AHEAD = re.compile(r"[\w.]+ ?(?:-+>|→|=>) ?v?\d")

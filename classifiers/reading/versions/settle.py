@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from classifiers.reading.prose import without_quotes
-from classifiers.reading.version_mentions import Mention, Source, version_mentions
+from classifiers.reading.versions.mentions import version_mentions
+from classifiers.reading.versions.numbers import Mention, Source
 from classifiers.thread import Thread
 
 _CORRECTION = re.compile(r"\b(?:sorry|actually|correction|typo|my (?:bad|mistake)|I meant)\b", re.I)
@@ -16,6 +17,7 @@ _BARE_REPLY = re.compile(r"\W*(?:[Ii]t'?s |[Ii]t is )?v?(\d{1,4}\.\d{1,3})\W*")
 class Versions:
     failing: dict[str, str]  # by distribution
     working: str | None  # of the package under test
+    regressed: bool  # the working version is the older one
 
 
 def read_versions(thread: Thread, package: str | None) -> Versions:
@@ -26,7 +28,9 @@ def read_versions(thread: Thread, package: str | None) -> Versions:
     settled = {name: _failing(mentions) for name, mentions in by_name.items()}
     failing = {name: version for name, version in settled.items() if version}
     working = _working(by_name.get(package, ()), failing.get(package)) if package else None
-    return Versions(failing, working)
+    broken = failing.get(package or "")
+    regressed = working is not None and (broken is None or _release(working) < _release(broken))
+    return Versions(failing, working, regressed)
 
 
 def _mentions(thread: Thread, package: str | None) -> list[Mention]:
@@ -50,12 +54,19 @@ def _mentions(thread: Thread, package: str | None) -> list[Mention]:
 
 
 def _failing(mentions: Sequence[Mention]) -> str | None:
-    good = {mention.version for mention in mentions if mention.outcome == "worked"}
+    good = {_release(m.version) for m in mentions if m.outcome in ("works", "worked")}
+    bad = {_release(m.version) for m in mentions if m.outcome == "fails"}
+    # A form's answer yields only when the text both clears it and blames another version.
+    least_trusted = Source.FORM + 1 if bad - good else Source.STATED
+    cleared = good - bad
     candidates = [
         mention
         for mention in mentions
         if mention.outcome == "fails"
-        or (mention.outcome is None and (mention.version not in good or mention.source >= Source.STATED))
+        or (
+            mention.outcome is None
+            and (mention.source >= least_trusted or not _among(mention.version, cleared))
+        )
     ]
     # "On 2.1 it works for lists but not tuples" names the only version that there is.
     candidates = candidates or [mention for mention in mentions if mention.outcome == "works"]
@@ -66,6 +77,11 @@ def _failing(mentions: Sequence[Mention]) -> str | None:
     return next(fuller, best.version)
 
 
+def _among(version: str, releases: set[tuple[int, ...]]) -> bool:
+    release = _release(version)
+    return release in releases or release[:2] in releases
+
+
 def _working(mentions: Sequence[Mention], failing: str | None) -> str | None:
     """Of the versions said to work, the nearest below the failing one; else any other."""
     bad = _release(failing) if failing else ()
@@ -73,7 +89,7 @@ def _working(mentions: Sequence[Mention], failing: str | None) -> str | None:
         mention.version
         for mention in mentions
         if mention.outcome in ("works", "worked")
-        and not (bad and _overlap(_release(mention.version), bad))
+        and not (bad and _same(_release(mention.version), bad))
         and not (bad and abs(_release(mention.version)[0] - bad[0]) > 1)
     ]
     older = [version for version in good if _release(version) < bad]
@@ -84,5 +100,6 @@ def _release(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.split(r"[^\d.]", version)[0].rstrip(".").split(".")))
 
 
-def _overlap(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+def _same(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Equal as far as both go."""
     return all(a == b for a, b in zip(one, other, strict=False))

@@ -1,0 +1,213 @@
+"""The wording that marks each topic. Every pattern is for lower-case text."""
+
+import re
+from dataclasses import dataclass
+
+from classifiers.reading.findings import Topic
+
+
+@dataclass(frozen=True)
+class Signs:
+    title: re.Pattern[str] | None = None  # says enough in a title, though not in the body
+    prose: re.Pattern[str] | None = None  # in the title or the body
+    needs: tuple[str, ...] = ()  # for speed, `prose` is tried only on lines with one of these
+    unless: re.Pattern[str] | None = None  # outweighs the title and the prose, but not the error
+    error: re.Pattern[str] | None = None
+    aside_beside_exception: bool = False  # a report of an exception only mentions it in passing
+
+
+def _phrases(*patterns: str) -> re.Pattern[str]:
+    """Any of these, starting where a word starts."""
+    return re.compile(rf"(?<![a-z])(?=[a-z\d])(?:{'|'.join(patterns)})", re.M)
+
+
+def _anywhere(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
+_DEVICE = (
+    r"(?<![\w-])(?<!tensorflow )(?<!tf )(?:multi-?)?(?:[gt]pus?|cuda|graphics card|rocm|mps)\b"
+)
+_SYSTEM = (
+    r"(?:(?<!sliding )(?<!rolling )windows|win ?(?:7|10|11|32)|mac ?os|os ?x|mac|macbook"
+    r"|apple (?:silicon|m[1-4])|android|ios|iphone|raspberry|rpi|jetson|arm(?:64|v\d\w?)?|aarch64"
+    r"|s390x|ppc64\w*|powerpc|32-?bit (?:python|system|linux|platform)|esp32|arduino|cortex"
+    r"|big[- ]endian (?:machine|system)|freebsd|pypy|pyodide)\b"
+)
+_LINUX = r"(?:linux|ubuntu|x86|wsl)"
+_ON = r"(?:on|with|in|using|under|for) (?:the |a |an |my |multiple |two |\d |ms |native )?"
+_SOON = r"(?: \w+){0,3}"
+_AFFIRMED = r"(?<!algorithm )(?<!not )(?<!n't )(?<!no )(?<!never )(?<!without )(?<!not a )"
+_FINE = (
+    rf"{_AFFIRMED}(?:works?|worked|working|runs?|ran|fine|ok|correct(?:ly)?|passes"
+    r"|no (?:error|problem|issue))\b"
+)
+_FAILS = r"(?:fail\w*|crash\w*|breaks?|broken|errors?|wrong|happens?|occurs?|hangs?|nans?)"
+_NOT = r"(?:not|(?:does|did|do|is|ca)n't|cannot)"
+_PROCESS = r"(?:process|interpreter|python|runtime|kernel|session)"
+
+_ACCELERATOR = Signs(
+    title=_phrases(_DEVICE, "cudnn|cublas|nccl|tensorrt|tpustrategy|rtx|nvidia"),
+    prose=_phrases(
+        rf"only{_SOON} {_ON}{_DEVICE}",
+        rf"{_DEVICE}[- ](?:only|specific)",
+        rf"{_FINE}{_SOON} {_ON}cpus?\b",
+        rf"{_ON}cpu,?{_SOON} {_FINE}",
+        rf"{_NOT} (?:happen|occur|fail){_SOON} {_ON}cpu",
+        rf"{_FAILS}{_SOON} {_ON}{_DEVICE}",
+        rf"{_ON}{_DEVICE},?{_SOON} (?:{_FAILS}|i (?:\w+ )?get)\b",
+        rf"{_DEVICE} (?:is )?{_NOT} (?:being )?(?:detected|found|used|recogni|visible)",
+        rf"{_NOT} (?:detect|find|see|use|recogni[sz]e) (?:the |my |any )?{_DEVICE}",
+        r"(?:differ\w*|inconsisten\w+|mismatch\w*)[^.\n]{0,60}(?:cpu.{1,20}gpu|gpu.{1,20}cpu)",
+        r"(?:cpu.{1,20}gpu|gpu.{1,20}cpu)[^.\n]{0,40}(?:differ|disagree|inconsistent)",
+    ),
+    needs=("gpu", "tpu", "cpu", "cuda", "graphics", "rocm", "mps"),
+    unless=_phrases(
+        r"(?<!differ )(?<!different )(?:both|either|on|with) (?:the )?[cg]pu (?:and|or|&) (?:on )?"
+        r"(?:the )?[cg]pu(?! (?:give|differ|return|produce|are|is|result))",
+        r"(?:also|same \w+|even)(?: \w+){0,2} on (?:the |a )?cpu",
+        r"on (?:the )?cpu (?:too|as well)",
+        r"with (?:or|and) without (?:a |the )?gpu",
+        rf"(?:no|without(?: a)?|{_NOT} have a) gpu\b"
+        r"(?! (?:is|was|dev|found|detect|kernel|impl|support|it ))",
+        r"not (?:\w+ ){0,2}gpu[- ](?:related|specific)",
+    ),
+    error=_anywhere(
+        r"cuda|cudnn|cublas|cufft|cusolver|cusparse|nccl|libdevice|ptxas|miopen|\bmps\b|\btpu",
+        r"(?<!xla_)(?<!tensorflow-)(?<!\d)gpu",
+        r"no algorithm worked|convolution algorithm|blas x?s?gemm|thenrnn|dnn (?:library|impl)",
+        r"host->device|device copy function|dst tensor is not init",
+    ),
+)
+_PLATFORM = Signs(
+    title=_phrases(_SYSTEM),
+    prose=_phrases(
+        rf"only{_SOON} {_ON}{_SYSTEM}",
+        rf"{_SYSTEM}[- ](?:only|specific)|specific to {_SYSTEM}",
+        rf"{_FINE}{_SOON} {_ON}{_LINUX}",
+        rf"on {_LINUX},?{_SOON} {_FINE}|{_LINUX} (?:is|works) (?:fine|ok)",
+        rf"{_NOT} (?:happen|occur|fail){_SOON} on {_LINUX}",
+    ),
+    needs=("only", "specific", "linux", "ubuntu", "x86", "wsl"),
+    unless=_phrases(
+        rf"(?:also|same (?:error|problem|issue|result|thing)|both|even){_SOON} (?:on|and) {_LINUX}",
+        rf"on {_LINUX} (?:too|as well)|{_LINUX} and (?:on )?(?:windows|mac)",
+    ),
+    error=_anywhere(r"dll load failed|winerror|\.dll\b|\.dylib\b|mach-o|win32 application"),
+)
+_INSTALL = Signs(
+    title=_phrases(
+        r"(?:re|un)?install(?:ing|ation|s)?\b(?<!after installing)|pip3?\b|bazel|cmake|wheels?\b",
+        r"(?:build|compil)\w* (?:\S+ ){0,3}from source",
+        r"(?:build|compilation) (?:fail|error|issue|broken)",
+        r"(?:can(?:no|')t|unable to|fail(?:s|ed) to) (?:import|build|compile) (?:tensorflow|tf)\b",
+        r"import (?:\w+ )?(?:fail|error|crash)|native tensorflow runtime",
+    ),
+    prose=_phrases(
+        r"(?:can(?:no|')t|unable to|fail\w* to|not able to|could(?: not|n't)) (?:pip )?install",
+        r"install\w* (?:fails|failed)",
+    ),
+    needs=("install",),
+    error=_anywhere(
+        r"dll load failed|cannot open shared object|undefined symbol|symbol not found|glibc",
+        r"library not loaded|could not (?:load|locate|find) (?:library|\S+\.dll)",
+        r"_pywrap_tensorflow|native tensorflow runtime|incompatible architecture",
+        r"no matching distribution|could not find a version|resolutionimpossible|cannot install",
+        r"not a supported wheel|failed (?:building wheel|to build)|subprocess-exited-with-error",
+        r"could not (?:build wheels|install)|build did not complete|visual c\+\+ [\d.]+ or greater",
+    ),
+)
+_PERFORMANCE = Signs(
+    title=_phrases(
+        r"slow|performance\b|speed\b|latency|throughput|overhead|too long|quadratic (?:time|in)",
+        r"faster\b(?![ _-]?r-?cnn)|oom\b|out of memory",
+        r"memory (?:us|consum|grow|increas|leak)|(?:high|excessive|huge|much) (?:\w+ )?(?:memory"
+        r"|ram)",
+    ),
+    prose=_phrases(
+        r"memory[ -]leak|leak\w* memory|(?:memory|ram|rss)\b"
+        + _SOON
+        + " (?:grow(?!th)|increas|climb)",
+        r"(?:\dx|times|much|significantly|\d%) slower|slowdown",
+        r"(?:very|extremely|too|really|painfully) slow|performance (?:regression|drop|degrad)",
+        r"takes? (?:\w+ ){0,2}\d[\d.]{0,9} ?(?:s|sec\w*|min\w*|ms|hours?)\b[^.]{0,60}"
+        r"(?:instead|versus|vs|compared|while|whereas|used to|took)",
+    ),
+    needs=("memory", "slow", "performance", "ram ", "rss", "take"),
+    error=_anywhere(r"^(?:memory|resourceexhausted|outofmemory)error|bad_alloc"),
+    aside_beside_exception=True,
+)
+_HANG = Signs(
+    title=_phrases(
+        r"(?<!loss is )(?<!accuracy is )stuck\b(?! (?:at|to|with) (?:its|the|a |\d|zero|nan|def))",
+        r"freezes\b(?! (?:the )?(?:graph|model|layer|weight))|stalls?\b",
+    ),
+    prose=_phrases(
+        rf"{_AFFIRMED}(?:hang(?:s|ing)?\b(?! of| on,)|hung\b|dead-?lock|(?:infinite|endless) loop)",
+        r"never (?:returns|finishes|ends|terminates|completes|exits"
+        r"|comes back)(?! (?:an?|the|any)\b)",
+        r"(?:runs?|blocks?|waits?|loops?|spins?|stuck|sits)(?: \w+)? (?:forever|indefinitely)",
+        rf"(?:{_PROCESS}|program|script|training|it) (?:just |gets |is )?(?:freezes|stuck(?! at))",
+    ),
+    needs=("hang", "hung", "lock", "loop", "never", "forever", "indefinite", "freezes", "stuck"),
+    error=_anywhere("^keyboardinterrupt"),
+    aside_beside_exception=True,
+)
+_CRASH = Signs(
+    prose=_phrases(
+        rf"{_AFFIRMED}(?:core dump|seg(?:mentation)?[ -]?fault)",
+        rf"(?:kills|crashes|ends|closes|aborts|takes down) (?:the )?{_PROCESS}",
+        rf"{_PROCESS} (?:just )?(?:is killed|die[sd]|exits|restart|crash|aborts)",
+    ),
+    needs=("core", "fault", "kernel", "runtime", "session", "process", "interpreter", "python"),
+    error=_anywhere("^sig[a-z]+:"),
+    aside_beside_exception=True,
+)
+_DANGERS = (
+    r"vulnerabilit|vulnerable to|cve-\d|security (?:issue|bug|hole|flaw|risk|impact|problem)",
+    r"buffer[- ]over(?:flow|run|read)|heap[- ](?:overflow|oob)|use[- ]after[- ]free",
+    r"(?:memory|heap) corruption|corrupts? (?:the )?(?:memory|heap)",
+    r"(?:out[- ]of[- ]bounds?|oob) (?:heap |memory )?(?:read|write)",
+    r"(?:arbitrary|remote) code|rce\b|denial[- ]of[- ]service|redos\b|xss\b",
+    r"exploitable|attackers?\b|maliciously|(?:path|directory) traversal",
+    r"(?:sql|command|code|shell) injection",
+)
+_VULNERABILITY = Signs(
+    prose=_phrases(rf"{_AFFIRMED}(?:{'|'.join(_DANGERS)})"),
+    needs=(
+        *("vulnerab", "cve-", "security", "buffer", "heap", "free", "corrupt", "bound", "oob"),
+        *("arbitrary", "remote", " rce", "denial", "exploit", "attack", "traversal", "redos"),
+        *("injection", "xss", "malicious"),
+    ),
+)
+_REGRESSION = Signs(
+    prose=_phrases(
+        r"(?:(?:a|this|possible|performance) |^|(?<=\[))regression\b"
+        r"(?! (?:model|problem|task|test|tree|network|on|with))",
+        r"used to work|no longer works?|stopped working|(?:previously|last) worked",
+        r"(?:after|since) (?:\w+ ){0,2}(?:upgrad|updating|update\b)",
+        r"worked (?:\w+ ){0,2}(?:before|until|previously)",
+    ),
+    needs=("regression", "work", "upgrad", "updat"),
+)
+_FLAKY = Signs(
+    prose=_phrases(
+        r"flaky\b|intermittent|sporadic|race condition|not every (?:time|run)",
+        rf"(?:sometimes|randomly|occasionally) (?:it )?{_FAILS}",
+        rf"{_FAILS} (?:only )?(?:sometimes|randomly|occasionally|at random)",
+        r"(?:one|\d) (?:run |time )?(?:in|out of) (?:\d+|three|four|five|ten) (?:runs|times)",
+    ),
+    needs=("flaky", "intermittent", "sporadic", "race", "time", "random", "occasional", "run"),
+)
+
+SIGNS: dict[Topic, Signs] = {
+    "accelerator": _ACCELERATOR,
+    "platform": _PLATFORM,
+    "install": _INSTALL,
+    "performance": _PERFORMANCE,
+    "hang": _HANG,
+    "crash": _CRASH,
+    "vulnerability": _VULNERABILITY,
+    "regression": _REGRESSION,
+    "flaky": _FLAKY,
+}

@@ -1,0 +1,57 @@
+"""Gathers every place where a post ties a version number to a package."""
+
+import re
+from dataclasses import replace
+
+from classifiers.reading.distributions import WELL_KNOWN, imported_distributions
+from classifiers.reading.log_lines import log_lines
+from classifiers.reading.versions.answers import in_form
+from classifiers.reading.versions.listings import in_paths, listing_row, printed_answer
+from classifiers.reading.versions.numbers import Mention
+from classifiers.reading.versions.sentences import in_sentence
+
+_MAX_ROWS = 2000
+_SENTENCES_AT_EACH_END = 60  # what lies between them, in a longer post, is a log
+_LISTING_LENGTH = 4  # so many "name version" rows make a listing, whatever the names
+
+_HAS_NUMBER = re.compile(r"\.(?<=\d\.)\d")
+_SPELLED_OUT_PYTHON = re.compile(
+    r"(?:sys\.)?version_info\(major=(\d), minor=(\d+), micro=(\d+)"
+    r"|requires-python = \"==(\d)\.(\d+)(?:\.(\d+))?"
+)
+_PYTHON_RELEASE = re.compile(r"(?:2\.[67]|3\.[12]?\d)(?!\d)(?:\.\d+(?:(?:a|b|rc)\d)?)?")
+_TENSORFLOW_RELEASE = re.compile(r"(?:[0-2]\.\d\d?|3\.[0-3])(?!\d)")
+
+
+def version_mentions(post: str, package: str | None) -> list[Mention]:
+    """The post's mentions: its form's answers, then its lines in order, then its paths."""
+    known = WELL_KNOWN | imported_distributions(post) | {"python", package or "python"}
+    spelled_out = "major=" in post or "requires-python" in post
+    lines = log_lines(_SPELLED_OUT_PYTHON.sub(_plain_python, post) if spelled_out else post)
+    numbered = [i for i, line in enumerate(lines) if _HAS_NUMBER.search(line)]
+    rows = {i: row for i in numbered[-_MAX_ROWS:] if (row := listing_row(lines[i]))}
+    others = [index for index in numbered if index not in rows]
+    skipped = set(others[_SENTENCES_AT_EACH_END:-_SENTENCES_AT_EACH_END])
+    mentions = list(in_form(post, package, known)) if numbered else []
+    for index in numbered:
+        row = rows.get(index)
+        if row and (row.name in known or len(rows) >= _LISTING_LENGTH or "==" in lines[index]):
+            mentions.append(row)
+        elif answer := printed_answer(lines, index):
+            mentions.append(answer)
+        elif index not in skipped:
+            mentions += in_sentence(lines[index], package, known)
+    return list(filter(None, map(_plausible, (*mentions, *in_paths(post, known)))))
+
+
+def _plain_python(found: re.Match[str]) -> str:
+    return f"Python {'.'.join(filter(None, found.groups()))} "
+
+
+def _plausible(mention: Mention) -> Mention | None:
+    """Python's and TensorFlow's numbers get typed into each other's fields."""
+    if mention.name == "python":
+        found = _PYTHON_RELEASE.match(mention.version)
+        return replace(mention, version=found[0]) if found else None
+    like_python = mention.name == "tensorflow" and not _TENSORFLOW_RELEASE.match(mention.version)
+    return None if like_python else mention
