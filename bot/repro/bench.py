@@ -50,11 +50,18 @@ class Bench:
         return self.lab.environment(spec, self.progress)
 
     def attempt(
-        self, purpose: Purpose, spec: EnvironmentSpec, program: Program, claim: Claim
+        self,
+        purpose: Purpose,
+        spec: EnvironmentSpec,
+        program: Program,
+        claim: Claim,
+        change: str = "",
     ) -> Attempt:
         environment, run = self.run(spec, program)
-        judgement = judge(run, claim, environment.installed)
-        return self.record(purpose, Attempt(spec, environment, program, claim, run, judgement))
+        judgement = judge(run, claim, environment)
+        return self.record(
+            purpose, Attempt(spec, environment, program, claim, run, judgement), change
+        )
 
     def run(self, spec: EnvironmentSpec, program: Program) -> tuple[Environment, Run]:
         environment = self.environment(spec)
@@ -67,9 +74,11 @@ class Bench:
     def on_release(self, purpose: Purpose, first: Attempt, version: str) -> Attempt:
         """The same program on another release, with that release's own dependencies."""
         spec = replace(first.spec, version=version, pins=())
-        return self.attempt(purpose, spec, first.program, first.onward_claim)
+        claim = first.onward_claim
+        claim = replace(claim, report=replace(claim.report, versions={}))
+        return self.attempt(purpose, spec, first.program, claim)
 
-    def record(self, purpose: Purpose, attempt: Attempt) -> Attempt:
+    def record(self, purpose: Purpose, attempt: Attempt, change: str = "") -> Attempt:
         environment, judgement, run = attempt.environment, attempt.judgement, attempt.run
         self.runs.append(
             Observation(
@@ -84,6 +93,7 @@ class Bench:
                 printed=run.stdout[-_KEPT_OUTPUT:].strip(),
                 seconds=round(run.seconds, 2),
                 obstacle=judgement.obstacle,
+                change=change,
             )
         )
         return attempt

@@ -50,6 +50,7 @@ class Observation:
     printed: str = ""  # the end of standard output alone
     seconds: float = 0
     obstacle: Obstacle | None = None
+    change: str = ""  # the diff that was being tried
 
 
 @dataclass(frozen=True)

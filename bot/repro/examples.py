@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from packaging.version import Version
+
 from bot.repro.bench import Attempt, Bench
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.evidence import Fix, Verdict
@@ -24,7 +26,9 @@ def run_example(bench: Bench, example: Example) -> Attempt | None:
     named = report.versions.get(example.package)
     theirs = bench.lab.resolve(example.package, named) if named else None
     shown: Attempt | None = None
-    for version in dict.fromkeys(filter(None, (theirs, *example.versions[:1]))):
+    later = (v for v in example.versions if theirs and Version(v) > Version(theirs))
+    nearest = min(later, key=Version, default=None)
+    for version in dict.fromkeys(filter(None, (theirs, nearest, *example.versions[:1]))):
         with suppress(EnvironmentUnavailable):
             attempt = _attempt(bench, example, version)
             seen = attempt.judgement.error
@@ -62,7 +66,7 @@ def fixes_for_example(
     bench: Bench, example: Example, shown: Attempt, advice: tuple[Suggestion, ...]
 ) -> tuple[Fix, ...]:
     """The rule's own fix, and whatever advice does not depend on the reporter's code."""
-    general = [s for s in advice if s.source != "rule" and (s.before or not (s.code or s.diff))]
+    general = [s for s in advice if s.source == "thread" and (s.before or not (s.code or s.diff))]
     own = Suggestion(
         source="rule",
         code=example.fixed_code,

@@ -50,10 +50,13 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
         reason = "the report is specific to a GPU or TPU, and only a CPU is available"
         return _unrunnable("accelerator", reason)
     readings = [s for s in (report.snippet, *report.snippet.alternatives) if not s.flaw]
+    invalid = _unrunnable("fragment", f"it is not valid Python ({report.snippet.flaw})")
     if not readings:
-        return _unrunnable("fragment", f"it is not valid Python ({report.snippet.flaw})")
+        return invalid
     bench.lab.check()
     first, flaky = steady(bench, _best_reading(bench, choose_subject(bench, checkout), readings))
+    if report.snippet.flaw and first.verdict != "reproduced":
+        return invalid
     evidence = replace(_evidence_of(first), flaky=flaky)
     if first.verdict == "not_runnable":
         return evidence

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from bot.repro.fixes.splicing import binds
-from classifiers.reading.code.lines import indent_of
 from classifiers.reading.code.syntax import (
     called_names,
     dotted,
-    first_line,
     last_line,
     nodes,
+    parse,
     statement_at,
+    with_replaced,
 )
 
 MARK = "reprobot: reached step"
@@ -153,17 +153,25 @@ def _inputs(statement: ast.stmt) -> set[str]:
 
 
 def with_marks(old: str, new: str, failing: Sequence[int]) -> tuple[str, int]:
-    """The new script, printing a numbered mark before each step that failed; and their count."""
-    steps = (statement_at(old, line) for line in failing)
-    found = (counterpart(old, new, step) for step in steps if step)
-    lines = new.split("\n")
-    places = {
-        first_line(step) - 1
-        for step in found
-        if step
-        and step.col_offset == len(indent_of(lines[step.lineno - 1]))
-        and not lines[step.lineno - 1].lstrip().startswith(("elif", "from __future__"))
-    }
-    for number, place in enumerate(sorted(places, reverse=True)):
-        lines.insert(place, f'{indent_of(lines[place])}print("{MARK} {number}.")')
-    return "\n".join(lines), len(places)
+    """The new script, printing a numbered mark as each call that failed is made; and how many."""
+    calls = {}
+    for step in filter(None, (statement_at(old, line) for line in failing)):
+        if (found := counterpart(old, new, step)) and (call := _call_to_mark(found, step)):
+            calls[call.lineno] = call
+    edits = [
+        (call, f"(print('{MARK} {number}.'), {ast.get_source_segment(new, call)})[1]")
+        for number, call in calls.items()
+        if not any(
+            other.lineno < call.lineno <= (other.end_lineno or 0) for other in calls.values()
+        )
+    ]
+    marked = with_replaced(new, edits)
+    return (marked, len(edits)) if parse(marked) else (new, 0)
+
+
+def _call_to_mark(new: ast.stmt, old: ast.stmt) -> ast.expr | None:
+    if isinstance(new, _COMPOUND):
+        return None
+    calls, wanted = _calls(new), _main_call(old)
+    same = (call for call in calls if dotted(call.func).rpartition(".")[2] == wanted)
+    return next(same, None) or next(iter(calls), None) or getattr(new, "value", None)

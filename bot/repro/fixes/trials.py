@@ -61,7 +61,7 @@ def on_newest(
     with suppress(EnvironmentUnavailable):
         spec = replace(failing.spec, version=newest, pins=())
         program = replace(best.program, checkout=failing.program.checkout)
-        if _passed(bench.attempt("fix", spec, program, _claim_for(failing))):
+        if _passed(bench.attempt("fix", spec, program, _claim_for(failing), best.diff)):
             best = replace(best, passed_on=(*best.passed_on, newest))
         else:
             best = replace(best, failed_on=(newest,))
@@ -110,7 +110,8 @@ class _Trials:
             if failure is None:
                 change = self._reduced(change) if screened else change
                 spec, program = self._spec(change), self._program(change)
-                final = self._bench.attempt("fix", spec, program, _claim_for(self._failing))
+                claim = _claim_for(self._failing)
+                final = self._bench.attempt("fix", spec, program, claim, change.diff)
                 failure = _failure(final)
         except EnvironmentUnavailable as trouble:
             return replace(fix, failure=f"it could not be installed. {trouble}")
@@ -152,9 +153,9 @@ class _Trials:
         reached = set(_MARKED_LINE.findall(run.stdout))
         run = replace(run, stdout=_MARKED_LINE.sub("", run.stdout))
         claim = _claim_for(self._failing)
-        judgement = judge(run, claim, environment.installed)
+        judgement = judge(run, claim, environment)
         attempt = self._bench.record(
-            "fix", Attempt(spec, environment, program, claim, run, judgement)
+            "fix", Attempt(spec, environment, program, claim, run, judgement), change.diff
         )
         return _failure(attempt) or ("it skips the failing call" if len(reached) < marks else None)
 

@@ -3,6 +3,7 @@
 import ast
 import re
 
+from bot.repro.environments.spec import Environment
 from bot.repro.evidence import Obstacle
 from classifiers.reading.code.syntax import called_names, nodes, parse, squeezed, statements
 from classifiers.reading.report import Report
@@ -44,8 +45,13 @@ def _unexercised(report: Report, text: str, script: str) -> str | None:
         return f"it defines `{idle}` and never uses it"
     if report.error and any(isinstance(node, ast.ExceptHandler) for node in nodes(script)):
         return "it catches exceptions itself"
+    if _holds_failing_line(report, script):
+        return None
     if absent := _absent_step(report, text, script):
         return f"the report involves `{absent}`, which the code does not use"
+    library = {f.function for f in (report.error.frames if report.error else ()) if f.library}
+    if library and not library & _calls_and_keywords(script):
+        return "it calls nothing that is in the report's traceback"
     return None
 
 
@@ -62,25 +68,47 @@ def _never_called(script: str) -> str | None:
     return None
 
 
+def _failing_line(report: Report) -> str | None:
+    own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
+    return next((code for code in reversed(own) if code and "ag__" not in code), None)
+
+
+def _holds_failing_line(report: Report, script: str) -> bool:
+    line = _failing_line(report)
+    return line is not None and squeezed(line) in squeezed(_without_comments(script))
+
+
 def _absent_step(report: Report, text: str, script: str) -> str | None:
     """A call or argument in the failing line, or else named in the report, that is not run."""
-    own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
-    lines = [code for code in own if code and "ag__" not in code][-1:]
-    if lines and squeezed(lines[0]) in squeezed(_without_comments(script)):
-        return None
-    title = text.partition("\n")[0]
-    lines = lines or [title, *_NAMED_IN_PROSE.findall(text)]
-    tree = parse(script)
-    present = (called_names(tree) if tree else set()) | {
-        node.arg for node in nodes(script) if isinstance(node, ast.keyword)
-    }
-    for line in lines:
-        for name in [*_CALL.findall(line), *_KEYWORD.findall(line)]:
-            if name not in present and name not in _INCIDENTAL:
-                return str(name)
-    return None
+    failing = _failing_line(report)
+    lines = [failing] if failing else [text.partition("\n")[0], *_NAMED_IN_PROSE.findall(text)]
+    present = _calls_and_keywords(script) | _INCIDENTAL
+    named = (name for line in lines for name in (*_CALL.findall(line), *_KEYWORD.findall(line)))
+    return next((str(name) for name in named if name not in present), None)
+
+
+def _calls_and_keywords(script: str) -> set[str]:
+    keywords = {node.arg for node in nodes(script) if isinstance(node, ast.keyword) and node.arg}
+    return keywords.union(*map(called_names, statements(script)))
 
 
 def _without_comments(script: str) -> str:
     tree = parse(script)
     return ast.unparse(tree) if tree else script
+
+
+def unlike_theirs(report: Report, environment: Environment) -> str | None:
+    """How the environment differs from the one that the reporter described."""
+    ours = environment.installed | {"python": environment.python}
+    for name, theirs in report.versions.items():
+        if name == "python":
+            theirs = ".".join(theirs.split(".")[:2])
+        if name in ours and not is_release_of(ours[name], theirs):
+            return f"I had {name} {ours[name]}, and the report has {theirs}"
+    return None
+
+
+def is_release_of(installed: str, named: str) -> bool:
+    """Whether 2.4.1 is what somebody meant by "2.4", or 2.4 by "2.4.0"."""
+    named = named.partition("+")[0]
+    return f"{installed}.0.0.".startswith(f"{named}.")

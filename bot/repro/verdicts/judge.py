@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from bot.repro.environments.spec import Environment
 from bot.repro.evidence import Obstacle, Verdict
 from bot.repro.runs import Run
-from bot.repro.verdicts.clearing import doubt_about_clean_run
+from bot.repro.verdicts.clearing import doubt_about_clean_run, unlike_theirs
 from bot.repro.verdicts.errors import failure_of, quoted_in, same_failure
 from bot.repro.verdicts.obstacles import obstacle_in
 from bot.repro.verdicts.outputs import comparable, same_values, shows
@@ -39,7 +40,7 @@ class Claim:
     baseline: Run | None = None  # a run that has shown it; later runs are compared with that
 
 
-def judge(run: Run, claim: Claim, installed: Mapping[str, str]) -> Judgement:
+def judge(run: Run, claim: Claim, environment: Environment) -> Judgement:
     if run.outcome == "over_limit":
         return Judgement(
             "not_runnable", f"it went over the sandbox's limit on {run.limit}", "limit"
@@ -47,10 +48,16 @@ def judge(run: Run, claim: Claim, installed: Mapping[str, str]) -> Judgement:
     if run.outcome == "timed_out":
         return _judge_hang(run, claim)
     if seen := failure_of(run):
-        return _judge_failure(run, seen, claim, installed)
+        return _judge_failure(run, seen, claim, environment.installed)
     if run.outcome == "exited":
         return _judge_exit(run, claim)
-    return _judge_clean_run(run, claim)
+    judgement = _judge_clean_run(run, claim)
+    clears = judgement.verdict == "not_reproduced" and not claim.baseline
+    if clears and (difference := unlike_theirs(claim.report, environment)):
+        return Judgement(
+            "not_runnable", f"it ran without the problem, but {difference}", "environment"
+        )
+    return judgement
 
 
 def _judge_hang(run: Run, claim: Claim) -> Judgement:
@@ -71,6 +78,9 @@ def _judge_failure(
     if lack := obstacle_in(seen, script, installed, as_reported):
         return Judgement("not_runnable", lack[1], lack[0], seen)
     if not as_reported:
+        if {"platform", "install"} & set(claim.report.topics) and not claim.baseline:
+            reason = "it failed another way, and the report is about another machine's set-up"
+            return Judgement("not_runnable", reason, "platform", seen)
         if claim.snippet.stand_in and not claim.baseline:
             reason = "it failed another way, perhaps because of my stand-in data"
             return Judgement("not_runnable", reason, "files", seen)
@@ -105,7 +115,7 @@ def _judge_exit(run: Run, claim: Claim) -> Judgement:
     wrong = claim.snippet.wrong_output
     if wrong and shows(run.stdout + run.stderr, wrong):
         return _judge_wrong_output(claim, wrong)
-    if "usage:" in run.stderr.lower() and not claim.baseline:
+    if "usage:" in (run.stdout + run.stderr).lower() and not claim.baseline:
         return Judgement("not_runnable", "it needs command-line arguments", "fragment")
     return Judgement("different_error", f"it exited with status {run.exit_status}")
 

@@ -1,9 +1,10 @@
 """The folded part: each run, each repair, and a script that replays it."""
 
 import shlex
-from itertools import groupby
+from collections import Counter
 
 from bot.repro.evidence import Evidence, Observation
+from bot.triage.comment.fixes import in_brief
 from bot.triage.comment.markdown import block, folded, listed, plain, span
 
 _LONGEST_SCRIPT = 20_000
@@ -15,7 +16,6 @@ _WHAT = {
     "nightly": "Your code, on the nightly",
     "legacy": "Your code, with legacy Keras",
     "unpinned": "Your code, without your other versions",
-    "fix": "With a proposed change",
     "example": "My example",
 }
 
@@ -49,10 +49,12 @@ def _table(runs: list[Observation]) -> str:
     rows, what = [], ""
     for run in runs:
         what = _WHAT.get(run.purpose, what)
+        if run.change:
+            what = "With " + in_brief(run.change).replace("|", "\\|")
         rows.append(
             f"| {what} | {plain(run.package)} {run.version} | {run.python} | {_result(run)}"
         )
-    counted = ((row, len(list(same))) for row, same in groupby(rows))
+    counted = Counter(rows).items()
     lines = [f"{row}{f' ({count} runs)' * (count > 1)} |" for row, count in counted]
     return "\n".join(["| Script | Release | Python | Result |", "|---|---|---|---|", *lines])
 

@@ -64,14 +64,15 @@ def advice_that_failed(assessment: Assessment, evidence: Evidence | None) -> str
         return None
     on = " on my example" if all(fix.tested_on == "example" for fix in failed) else ""
     items = [
-        f"{link(_in_brief(fix), fix.suggestion.url)} ({plain(fix.failure or '')})" for fix in failed
+        f"{link(in_brief(fix.diff), fix.suggestion.url)} ({plain(fix.failure or '')})"
+        for fix in failed
     ]
     return f"Tried{on} without success: {'; '.join(items)}."
 
 
-def _in_brief(fix: Fix) -> str:
-    lines = [line for line in fix.diff.split("\n") if not line.startswith(("+++", "---"))]
+def in_brief(diff: str) -> str:
+    lines = [line for line in diff.split("\n") if not line.startswith(("+++", "---"))]
     added = [line[1:] for line in lines if line.startswith("+")]
     if not added:
         return f"removing {span(lines[0][1:], 70)}"
-    return span(added[0], 70) + " and the rest of that change" * (len(added) > 1)
+    return span(added[0], 70) + " and more" * (len(added) > 1)

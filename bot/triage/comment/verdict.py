@@ -1,6 +1,7 @@
 """The opening: what happened when the reporter's own code ran."""
 
 from bot.repro.evidence import Evidence, Observation
+from bot.repro.verdicts.clearing import is_release_of
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.values import Assessment
 from classifiers.reading.findings import Failure
@@ -36,7 +37,7 @@ def _where(assessment: Assessment, evidence: Evidence) -> str:
     named = assessment.report.versions.get(evidence.package or "")
     if evidence.version == evidence.latest_version:
         where += ", the newest release"
-    if named and not f"{evidence.version}.".startswith(f"{named}."):
+    if named and not is_release_of(evidence.version or "", named):
         where += f" (the nearest to {span(named)} that I can install)"
     return where
 
@@ -127,5 +128,7 @@ def why_not_run(evidence: Evidence | None) -> str | None:
         return "I have not run your code: I could not set up its environment."
     if evidence.version is None:
         return f"I have not run your code: {plain(evidence.reason)}."
+    if evidence.error and not evidence.stand_in and evidence.obstacle != "platform":
+        return f"I could not run your code through: {plain(evidence.reason)}."
     where = f"{plain(evidence.package or '')} {evidence.version}"
-    return f"Running your code on {where} settled nothing: {plain(evidence.reason)}."
+    return f"My run of your code on {where} was inconclusive: {plain(evidence.reason)}."

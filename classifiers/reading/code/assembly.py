@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import takewhile
 
 from classifiers.reading.blocks import split_blocks
-from classifiers.reading.code.lines import indent_of
 from classifiers.reading.code.outputs import expected_output, wrong_output
 from classifiers.reading.code.pieces import Piece, piece_from, read_pieces
 from classifiers.reading.code.sessions import echo_last
@@ -15,11 +14,11 @@ from classifiers.reading.code.shell import Invocation, invocations
 from classifiers.reading.code.syntax import (
     defined_names,
     imported_modules,
-    parse,
     squeezed,
     statements,
     undefined_names,
 )
+from classifiers.reading.code.variants import variants
 from classifiers.reading.findings import Failure
 from classifiers.reading.snippet import Snippet
 from classifiers.thread import Thread
@@ -43,11 +42,11 @@ def find_snippet(
     candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
     if not candidates:
         return None
-    run = _invocation(thread)
+    run, text = _invocation(thread), f"{thread.title}\n{body}"
     readings: dict[str, Snippet] = {}
     for used in _selections(candidates, failing_lines):
         snippet = _joined(used, pieces, run, expects_error=error is not None)
-        for reading in (snippet, _with_failing_line(snippet, error)):
+        for reading in (snippet, *variants(snippet, error, text)):
             readings.setdefault(reading.code, reading)
     first, *others = readings.values()
     sound = [other for other in others if not other.flaw] if error or first.flaw else []
@@ -172,25 +171,3 @@ def _joined(
         flaw=next((piece.flaw for piece in used if piece.flaw), None),
         guessed=any(piece.guessed for piece in used),
     )
-
-
-def _with_failing_line(snippet: Snippet, error: Failure | None) -> Snippet:
-    """The script with the traceback's first line of user code, if it left that line out."""
-    own = [f for f in (error.frames if error else ()) if f.library is None and f.code]
-    if snippet.flaw or not own:
-        return snippet
-    line, lines = own[0].code.strip(), snippet.code.rstrip("\n").split("\n")
-    holders = [place for place, text in enumerate(lines) if squeezed(line) in squeezed(text)]
-    if any(not lines[place].lstrip().startswith("#") for place in holders):
-        return snippet
-    if holders:
-        text = lines[holders[0]]
-        lines[holders[0]] = indent_of(text) + text.lstrip("# ")
-        repair = "uncommented the line that fails in the traceback"
-    else:
-        lines.append(line)
-        repair = "added the line that fails in the traceback"
-    code = "\n".join(lines) + "\n"
-    if not parse(code) or set(undefined_names(code)) - set(undefined_names(snippet.code)):
-        return snippet
-    return replace(snippet, code=code, repairs=(*snippet.repairs, repair), guessed=True)

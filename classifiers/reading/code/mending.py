@@ -13,6 +13,7 @@ _MOST_REPAIRS = 25
 _PARSED_CHARACTERS = 300_000  # in all, which keeps the time for a long broken block in bounds
 _QUOTES = str.maketrans("“”‘’（），：", "\"\"''(),:")
 _MAGIC = re.compile(r"(\s*)(![\w./]|%%?[a-z]|\$ |pip3? install )")
+_MISPLACED_LANGUAGE = re.compile(r"\A[A-Za-z]+3? *\n+(?=import |from )")
 _TIMING_MAGIC = re.compile(r"%time(it)? +(-\w ?\d* +)*")
 _ENDS_BLOCK = re.compile(r"(return|raise|pass|break|continue)\b")
 _CONTINUES_BLOCK = re.compile(r"(else|elif|except|finally)\b")
@@ -30,7 +31,8 @@ _Repair = Callable[[list[str], int, str], list[str] | None]
 
 
 def mend(pasted: str) -> Mended:
-    code = original = textwrap.dedent(pasted.expandtabs(4)).strip("\n")
+    code = textwrap.dedent(pasted.expandtabs(4)).strip("\n")
+    code = original = _MISPLACED_LANGUAGE.sub("", code)
     first_error = error = syntax_error(code)
     repairs: list[str] = []
     guessed = False

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from classifiers.reading.code.imports import with_lines_on_top
-from classifiers.reading.code.syntax import dotted, nodes, parse, undefined_names
+from classifiers.reading.code.syntax import dotted, nodes, parse, undefined_names, with_replaced
 from classifiers.reading.snippet import Snippet
 
 _ROWS = 256
@@ -61,12 +61,8 @@ def with_stand_ins(snippet: Snippet, text: str) -> Snippet:
 def _edited(code: str, find: Callable[[ast.Call, str], Iterator[_Edit]]) -> tuple[str, list[str]]:
     calls = (node for node in nodes(code) if isinstance(node, ast.Call))
     edits = [edit for call in calls for edit in find(call, code)]
-    lines = code.encode().split(b"\n")  # the parser counts columns in bytes
-    for node, new, _ in sorted(edits, key=lambda e: (-e[0].lineno, -e[0].col_offset)):
-        start, end = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-        head, tail = lines[start][: node.col_offset], lines[end][node.end_col_offset :]
-        lines[start : end + 1] = [head + new.encode() + tail]
-    return b"\n".join(lines).decode(), list(dict.fromkeys(repair for _, _, repair in edits))
+    edited = with_replaced(code, [(node, new) for node, new, _ in edits]) if edits else code
+    return edited, list(dict.fromkeys(repair for _, _, repair in edits))
 
 
 def _datasets(call: ast.Call, code: str) -> Iterator[_Edit]:
@@ -76,7 +72,7 @@ def _datasets(call: ast.Call, code: str) -> Iterator[_Edit]:
         name = alias[1]
     if function == "load_data" and name in _DATASETS:
         image, label, classes, rows = _DATASETS[name]
-        counts_rows = re.search(r"\b[1456]0_?000\b", re.sub(r"shuffle\(\w*=?\d+", "", code))
+        counts_rows = re.search(r"(?<![\w.])\d{1,2}_?000\b", re.sub(r"shuffle\(\w*=?\d+", "", code))
         sizes = (rows, 10000) if counts_rows else (4 * _ROWS, _ROWS)
         yield (
             call,

@@ -4,7 +4,7 @@ import ast
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from pyflakes import messages
@@ -135,6 +135,16 @@ def undefined_names(code: str) -> tuple[str, ...]:
     found = [m for m in Checker(tree).messages if isinstance(m, messages.UndefinedName)]
     found.sort(key=lambda message: (message.lineno, message.col))
     return tuple(dict.fromkeys(message.message_args[0] for message in found))
+
+
+def with_replaced(code: str, edits: Iterable[tuple[ast.expr, str]]) -> str:
+    """The code with new text in place of each of these expressions, which must not overlap."""
+    lines = code.encode().split(b"\n")  # the parser counts columns in bytes
+    for node, new in sorted(edits, key=lambda edit: (-edit[0].lineno, -edit[0].col_offset)):
+        start, end = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+        head, tail = lines[start][: node.col_offset], lines[end][node.end_col_offset :]
+        lines[start : end + 1] = [head + new.encode() + tail]
+    return b"\n".join(lines).decode()
 
 
 def squeezed(text: str) -> str:

@@ -25,7 +25,7 @@ def test_json_has_a_line_for_each_issue_and_a_bad_line_costs_no_other(tmp_path):
     assert set(first) >= CONTRACT
     assert (first["error"]["type"], first["versions"]) == ("KeyError", {"pandas": "2.1.0"})
     assert result.exit_code == 1
-    assert "line 2" in result.stderr
+    assert "issues.jsonl:2" in result.stderr
 
 
 def test_a_feature_request_is_neither_run_nor_questioned():

@@ -17,6 +17,7 @@ from bot.triage.knowledge import Knowledge
 from bot.triage.values import Project
 from classifiers.thread import Comment, Thread
 
+TRACEBACK = 'Traceback (most recent call last):\n  File "<stdin>", line 3, in <module>'
 INVALID = "InvalidVersion: Invalid version: 'release 7'"
 PARSE = (
     'from packaging import version\ntag = "release 7"\nparsed = version.parse(tag)\nprint(parsed)'
@@ -33,7 +34,7 @@ def triage(lab, tmp_path):
     with open_database(f"sqlite:///{tmp_path / 'db'}") as db:
 
         def run(said, code, error, *comments, checkout=None, bisect=False, title="It crashes"):
-            shown = f"Traceback (most recent call last):\n{error}" if ": " in error else error
+            shown = f"{TRACEBACK}\n{error}" if ": " in error else error
             body = f"Python 3.11, {said}\n```python\n{code}\n```\nI get:\n```\n{shown}\n```"
             posts = tuple(Comment(text, f"user{n}") for n, text in enumerate(comments))
             thread = Thread(

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from bot.repro.environments.spec import Environment
 from bot.repro.runs import Raised, RaisedFrame, Run
 from bot.repro.verdicts.errors import same_message
 from bot.repro.verdicts.judge import Claim, judge
@@ -14,6 +17,7 @@ MESSAGE = "cannot pay 3 coins from an empty purse"
 ERROR = failure_from("ValueError", MESSAGE, [Frame("buy.py", 2, "<module>", "shop.pay(3)")])
 IN_SCRIPT = RaisedFrame("script", "script.py", 2, "<module>")
 IN_LIBRARY = RaisedFrame("library", "shop/cart.py", 9, "pay")
+ENVIRONMENT = Environment("shop", "1.0", "3.11", {"shop": "1.0"}, Path())
 PASSED = Run("passed", 1)
 
 
@@ -23,7 +27,7 @@ def raised(kind, message, frames=(IN_SCRIPT, IN_LIBRARY)):
 
 def judged(run, snippet=None, **report):
     claim = Claim(Report(**{"error": ERROR} | report), "Title", snippet or Snippet(SCRIPT))
-    judgement = judge(run, claim, {"shop": "1.0"})
+    judgement = judge(run, claim, ENVIRONMENT)
     return judgement.obstacle or judgement.verdict
 
 
@@ -87,6 +91,8 @@ def test_a_missing_file_is_ours_to_lack_even_when_the_report_shows_the_same():
     [
         (Snippet(SCRIPT), {"topics": ("performance",)}, "inconclusive"),
         (Snippet(SCRIPT), {"platform": Platform(os="Windows 11")}, "platform"),
+        (Snippet(SCRIPT), {"versions": {"python": "3.8.2"}}, "environment"),
+        (Snippet(SCRIPT), {"versions": {"shop": "1.0.dev3"}}, "environment"),
         (Snippet(SCRIPT, stand_in=True), {}, "inconclusive"),
         (Snippet(SCRIPT, guessed=True), {}, "inconclusive"),
         (Snippet("import shop\nshop.add(3)\n"), {}, "fragment"),

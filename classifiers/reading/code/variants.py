@@ -1,0 +1,72 @@
+"""Reporters often paste the version that works. These put back what the report says fails."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from classifiers.reading.code.lines import indent_of, looks_like_code
+from classifiers.reading.code.syntax import parse, squeezed, undefined_names
+from classifiers.reading.findings import Failure
+from classifiers.reading.snippet import Snippet
+
+_SWITCH = re.compile(r"\b([A-Za-z_]\w{2,40}) ?= ?(True|False)\b")
+_UNCOMMENT = re.compile(r"(?i)un-?comment")
+_FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) work\w*)\b")
+
+
+def variants(snippet: Snippet, error: Failure | None, text: str) -> Iterator[Snippet]:
+    """Each is a guess, so it can show the reported error and can never clear the report."""
+    if snippet.flaw or error is None:
+        return
+    lines = snippet.code.rstrip("\n").split("\n")
+    for changed, repair in (
+        *_failing_line(lines, error),
+        *_uncommented(lines),
+        *_switched(lines, text),
+    ):
+        code = "\n".join(changed) + "\n"
+        if parse(code) and set(undefined_names(code)) <= set(undefined_names(snippet.code)):
+            yield replace(snippet, code=code, repairs=(*snippet.repairs, repair), guessed=True)
+
+
+def _bare(line: str) -> str:
+    return indent_of(line) + re.sub(r"^\s*#+ ?", "", line)
+
+
+def _failing_line(lines: list[str], error: Failure) -> Iterator[tuple[list[str], str]]:
+    line = next((f.code.strip() for f in error.frames if f.library is None and f.code), None)
+    if line is None:
+        return
+    wanted = squeezed(line)
+    holders = [place for place, text in enumerate(lines) if wanted in squeezed(text)]
+    if not holders:
+        yield [*lines, line], "added the line that fails in the traceback"
+    elif all(lines[place].lstrip().startswith("#") for place in holders):
+        place = holders[0]
+        changed = [*lines[:place], _bare(lines[place]), *lines[place + 1 :]]
+        yield changed, "uncommented the line that fails in the traceback"
+
+
+def _uncommented(lines: list[str]) -> Iterator[tuple[list[str], str]]:
+    """Commented code beside, or just under, a remark that it is the failing part."""
+    changed, marked = [], False
+    for line in lines:
+        is_comment = line.lstrip().startswith("#")
+        is_code = is_comment and looks_like_code(_bare(line))
+        remark = _bare(line).partition("#")[2] if is_code else line
+        marked = is_comment and (marked or bool(_UNCOMMENT.search(remark) or _FAILS.search(remark)))
+        changed.append(_bare(line) if marked and is_code else line)
+    if changed != lines:
+        yield changed, "uncommented the lines that are marked as failing"
+
+
+def _switched(lines: list[str], text: str) -> Iterator[tuple[list[str], str]]:
+    """A switch that the report's own words, and not its code, set the other way."""
+    code = "\n".join(lines)
+    in_code = set(_SWITCH.findall(code))
+    for name, value in dict.fromkeys(_SWITCH.findall(text) if in_code else ()):
+        other = str(value == "False")
+        if (name, other) in in_code and (name, value) not in in_code:
+            switched = re.sub(rf"\b({name} ?= ?){other}\b", rf"\g<1>{value}", code)
+            yield switched.split("\n"), f"set `{name}` to {value}, as the report does"
+            return
