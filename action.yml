@@ -75,8 +75,8 @@ runs:
       id: built
       shell: bash
       run: |
-        mkdir -p "$RUNNER_TEMP/reprobot/cache/environments"
-        digest=$(find "$RUNNER_TEMP/reprobot/cache/environments" -maxdepth 1 | sort | sha256sum)
+        mkdir -p "$RUNNER_TEMP/reprobot/cache" && cd "$_"
+        digest=$(find . -maxdepth 3 -path '*/environments/*' | sort | sha256sum)
         echo "key=reprobot-environments-$RUNNER_ARCH-${digest:0:16}" >> "$GITHUB_OUTPUT"
 
     - name: Save the environments, if they changed

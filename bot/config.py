@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_origin
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -29,6 +30,13 @@ class ConfigError(ReprobotError):
     """Names the file, and the line or key, of each mistake."""
 
 
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):  # pydantic would take it for 0 or 1
+        raise ValueError("must be a number")
+    return value
+
+
+Count = Annotated[int, Field(ge=1, le=10**7), BeforeValidator(_not_a_flag)]
 Distribution = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_DISTRIBUTION)]
 Repository = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_REPOSITORY)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
@@ -108,7 +116,7 @@ class Run(Section):
     """Packages that may be installed, beside the default allow-list."""
     who: Literal["everyone", "triage", "write"] = "everyone"
     """The role whose code is run unasked. Anyone else's waits for a maintainer's /triage."""
-    seconds: int = Field(60, ge=1)
+    seconds: Count = 60
     """Time limit of one run."""
     memory_mb: int = Field(4096, ge=64)
     """Memory limit of one run."""
@@ -126,7 +134,7 @@ class Skip(Section):
 class Sweep(Section):
     on_release: bool = False
     """Sweep the open backlog when the library has a new release."""
-    minutes: int = Field(60, ge=1)
+    minutes: Count = 60
     """Time budget of one sweep."""
 
 

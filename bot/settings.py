@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from packaging.utils import canonicalize_name
 from platformdirs import user_data_path
 
 from bot.config import Config
 from bot.errors import ReprobotError
+from bot.repro.environments.allow_list import is_allowed
 
 GITHUB_API = "https://api.github.com"
 CREDENTIALS_FILE = "app.json"
@@ -54,7 +54,7 @@ class Settings:
     token: str | None = field(default=None, repr=False)
     public_url: str | None = None  # where browsers and GitHub reach `serve`
     allowed_accounts: frozenset[str] | None = None  # in lower case; None allows all
-    allowed_packages: frozenset[str] | None = None  # what `run.allow` may add; None allows all
+    allowed_packages: frozenset[str] | None = None  # beyond the default; None allows all
     metrics_token: str | None = field(default=None, repr=False)
     limits: OperatorLimits = OperatorLimits()
 
@@ -66,8 +66,6 @@ class Settings:
         stored = _stored_credentials(home / CREDENTIALS_FILE)
         api_url = env.get("REPROBOT_GITHUB_API_URL") or stored.get("api_url") or GITHUB_API
         public_url = env.get("REPROBOT_PUBLIC_URL") or stored.get("public_url")
-        accounts = _names(env.get("REPROBOT_ALLOWED_ACCOUNTS"))
-        packages = _names(env.get("REPROBOT_ALLOWED_PACKAGES"))
         return cls(
             home=home,
             database_url=env.get("REPROBOT_DATABASE_URL") or f"sqlite:///{home / 'reprobot.db'}",
@@ -75,8 +73,8 @@ class Settings:
             api_url=web_address("REPROBOT_GITHUB_API_URL", api_url),
             token=env.get("GITHUB_TOKEN"),
             public_url=web_address("REPROBOT_PUBLIC_URL", public_url) if public_url else None,
-            allowed_accounts=accounts,
-            allowed_packages=packages and frozenset(map(canonicalize_name, packages)),
+            allowed_accounts=_names(env.get("REPROBOT_ALLOWED_ACCOUNTS")),
+            allowed_packages=_names(env.get("REPROBOT_ALLOWED_PACKAGES")),
             metrics_token=env.get("REPROBOT_METRICS_TOKEN"),
             limits=_limits(env),
         )
@@ -91,19 +89,22 @@ class Settings:
     def allows(self, account: str) -> bool:
         return self.allowed_accounts is None or account.lower() in self.allowed_accounts
 
+    def permits(self, package: str) -> bool:
+        return self.allowed_packages is None or is_allowed(package, tuple(self.allowed_packages))
+
     def cap(self, config: Config) -> Config:
         """A repository's configuration, within the operator's limits."""
-        permitted = self.allowed_packages
+        run, package = config.run, config.package
         within = {
-            "seconds": min(config.run.seconds, self.limits.max_seconds),
-            "memory_mb": min(config.run.memory_mb, self.limits.max_memory_mb),
-            "allow": tuple(
-                name
-                for name in config.run.allow
-                if permitted is None or canonicalize_name(name) in permitted
-            ),
+            "seconds": min(run.seconds, self.limits.max_seconds),
+            "memory_mb": min(run.memory_mb, self.limits.max_memory_mb),
+            "allow": tuple(filter(self.permits, run.allow)),
+            "nightly": run.nightly if run.nightly and self.permits(run.nightly) else None,
         }
-        return config.model_copy(update={"run": config.run.model_copy(update=within)})
+        changes: dict[str, object] = {"run": run.model_copy(update=within)}
+        if package and not self.permits(package):
+            changes["stages"] = config.stages.model_copy(update={"run": False})
+        return config.model_copy(update=changes)
 
 
 def store_credentials(home: Path, app: AppCredentials, api_url: str, public_url: str) -> Path:

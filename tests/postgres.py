@@ -1,6 +1,5 @@
 """A real PostgreSQL on loopback. Import `postgres_server` and a URL fixture into a conftest."""
 
-import asyncio
 import contextlib
 import os
 import shutil
@@ -15,7 +14,8 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from filelock import FileLock
+
+from tests.tools import conda_programs
 
 NOBODY = 65534
 
@@ -27,26 +27,8 @@ def _installed():
 
 
 def _fetched():
-    """conda-forge's build, kept where the unprivileged user that root drops to can read it."""
-    from rattler import VirtualPackage, install, solve
-
-    async def fetch(prefix):
-        records = await solve(
-            ["conda-forge"], ["postgresql 16.*"], virtual_packages=VirtualPackage.detect()
-        )
-        await install(records, prefix, cache_dir=prefix.parent / "packages", show_progress=False)
-
-    folder = Path(tempfile.gettempdir()) / f"reprobot-postgres-{os.getuid()}"
-    before = os.umask(0o022)
-    try:
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder / "lock"):
-            if not (folder / "ready").exists():
-                asyncio.run(fetch(folder / "prefix"))
-                (folder / "ready").touch()
-    finally:
-        os.umask(before)
-    return folder / "prefix/bin"
+    folder = Path(tempfile.gettempdir()) / f"reprobot-postgres-{os.getuid()}"  # not in root's home
+    return conda_programs("postgresql 16.*", folder)
 
 
 def free_port():

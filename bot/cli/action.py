@@ -20,8 +20,9 @@ from bot.jobs.learning import seconds_until_spare_quota
 from bot.logs import start_logging
 from bot.settings import Settings
 from bot.store import jobs
-from bot.store.database import Database, open_database
+from bot.store.database import open_database
 from bot.triage.records import load_triage, stored_project
+from bot.triage.values import Triage
 
 log = logging.getLogger(__name__)
 
@@ -60,10 +61,15 @@ def command(sync_minutes: float) -> None:
         click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
         work_off(context, _PATIENCE_SECONDS)
         click.echo(f"::{guid}::")
-        if event and event.number:
-            _summarise(db, repo, event.number)
+        triage = load_triage(db, repo, event.number) if event and event.number else None
+        if triage:
+            _summarise(triage)
         jobs.forget_done_jobs(db, time.time())
         undone = [job for job in jobs.open_jobs(db) if job.delivery == guid]
+    if triage and any("403 to POST" in problem.reason for problem in triage.assessment.problems):
+        raise ReprobotError(
+            "GitHub refused a write; give the workflow `permissions: issues: write`"
+        )
     if undone:
         job = undone[0]
         then = "" if job.state == "parked" else " (the next run carries on)"
@@ -103,11 +109,11 @@ def _learn(context: Context, repo: str, minutes: float) -> None:
         log.warning("the history is not up to date: %s", error)
 
 
-def _summarise(db: Database, repo: str, number: int) -> None:
+def _summarise(triage: Triage) -> None:
     """The run's summary page is all that shows of shadow mode, and of a stage that failed."""
-    triage, path = load_triage(db, repo, number), os.environ.get("GITHUB_STEP_SUMMARY")
-    if triage is None or not path:
+    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         return
+    number = triage.assessment.number
     shadow = " (shadow mode: nothing was posted)" if triage.assessment.config.shadow else ""
     facts = [f"labels: {', '.join(label.name for label in triage.labels if label.apply)}"]
     facts += [f"{problem.stage}: {problem.reason}" for problem in triage.assessment.problems]

@@ -8,15 +8,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from pydantic import TypeAdapter, ValidationError
 
+from bot.errors import ReprobotError
 from bot.github import checkouts as archives
 from bot.github.errors import GitHubError, RefusedError
 from bot.jobs.context import Context, Later
+from bot.repro.checkout import read_checkout
 from bot.repro.evidence import Evidence
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
+from bot.settings import Settings
 from bot.store import reproductions as store
 from bot.store.budgets import Budget, spend
 from bot.store.checkouts import StoredCheckout, get_archive, get_checkout, save_checkout
@@ -47,7 +51,7 @@ def want_reproduction(
     """The stored run of this very request; failing that, one that is now on its way."""
     repo, number = issue
     wanted = store.get_reproduction(context.db, repo, number)
-    if wanted is None or wanted.digest != request.digest or _worth_repeating(wanted, again):
+    if wanted is None or wanted.digest != request.digest or _worth_repeating(wanted, payer, again):
         document = _REQUEST.dump_python(request, mode="json")
         ticket = uuid.uuid4().hex
         wanted = Reproduction(repo, number, ticket, request.digest, document, time.time(), payer)
@@ -86,7 +90,7 @@ def run(context: Context, job: Job) -> None:
     if wanted and wanted.evidence is None:
         _pay(context, wanted)
         request = _within_limits(context, _REQUEST.validate_python(wanted.request))
-        with _checkout(context, wanted.repo, request) as checkout:
+        with unpacked_checkout(context, wanted.repo, request) as checkout:
             evidence = reproduce(
                 request, context.lab, checkout, lambda text: set_progress(db, job.id, text)
             )
@@ -102,9 +106,9 @@ def report_back(context: Context, wanted: Reproduction, delivery: str | None = N
     add_job(context.db, "triage", "fast", wanted.repo, wanted.number, arguments, delivery=delivery)
 
 
-def _worth_repeating(stored: Reproduction, again: bool) -> bool:
+def _worth_repeating(stored: Reproduction, payer: str | None, again: bool) -> bool:
     if stored.evidence is None:
-        return again and stored.author is not None and stored.overdue  # out of the author's budget
+        return stored.author is not None and payer is None  # it may be waiting on their budget
     if (evidence := evidence_of(stored)) is None:
         return True
     may_differ = evidence.obstacle in ("sandbox", "environment") or evidence.used_checkout
@@ -150,7 +154,7 @@ def _within_limits(context: Context, request: Request) -> Request:
 
 
 @contextmanager
-def _checkout(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
+def unpacked_checkout(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
     archive = get_archive(context.db, repo) if _needs_checkout(repo, request) else None
     if archive is None:
         yield None
@@ -162,9 +166,18 @@ def _checkout(context: Context, repo: str, request: Request) -> Iterator[Path | 
         folder.mkdir()
         try:
             archives.unpack_checkout(archive, folder)
-        except archives.ArchiveError as error:
+            _check_packaging(context.settings, folder)
+        except ReprobotError as error:
             commit = get_checkout(context.db, repo).commit
             save_checkout(context.db, repo, StoredCheckout(commit, str(error)), None)
             yield None
         else:
             yield folder
+
+
+def _check_packaging(settings: Settings, folder: Path) -> None:
+    """What a checkout's packaging files name gets installed, so the operator must allow it."""
+    packaging = read_checkout(folder)
+    names = [packaging.name, *(Requirement(line).name for line in packaging.requirements)]
+    if barred := [name for name in names if name and not settings.permits(name)]:
+        raise ReprobotError(f"it needs {barred[0]}, which REPROBOT_ALLOWED_PACKAGES leaves out")

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from bot.history.sweep import Sweeper, start_sweep
 from bot.jobs.context import Context, Later
+from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
 from bot.store import audit, sweeps
 from bot.store.database import Database
@@ -30,7 +32,13 @@ def run(context: Context, job: Job) -> None:
     project = stored_project(db, job.repo)
     project = replace(project, config=context.settings.cap(project.config))
     sweeper = Sweeper(
-        db, project, context.knowledge, context.lab, lambda text: set_progress(db, job.id, text)
+        db,
+        project,
+        context.knowledge,
+        context.lab,
+        progress=partial(set_progress, db, job.id),
+        checkout=partial(unpacked_checkout, context, job.repo),
+        interrupted=context.stopping.is_set,
     )
     if sweeper.advance(job.repo, TURN_SECONDS):
         raise Later(0)

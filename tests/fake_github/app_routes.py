@@ -31,6 +31,15 @@ def installations():
     return paged(list(g.github.installations), g.shapes.installation)
 
 
+@routes.delete("/v3/app/installations/<int:installation>")
+def uninstall(installation):
+    as_app()
+    if installation not in g.github.installations:
+        abort(404, "Not Found")
+    g.github.uninstall(installation)
+    return "", 204
+
+
 @routes.post("/v3/app/installations/<int:installation>/access_tokens")
 def access_token(installation):
     as_app()

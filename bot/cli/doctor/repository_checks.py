@@ -37,8 +37,11 @@ def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
         yield Finding(
             "warn", "it is in shadow mode, so nothing is posted", "Remove `shadow` to go live."
         )
-    if settings.cap(config) != config:
-        capped = settings.cap(config).run.model_dump_json(include={"seconds", "memory_mb", "allow"})
+    if config.package and not settings.permits(config.package):
+        remedy = "The operator can add it to REPROBOT_ALLOWED_PACKAGES."
+        yield Finding("warn", f"{config.package} may not be installed, so no code is run", remedy)
+    if settings.cap(config).run != config.run:
+        capped = settings.cap(config).run.model_dump_json(exclude={"who"})
         yield Finding("warn", f"the operator's limits cap `run` at {capped}")
     yield from _labels(config, repositories.fetch_labels(client, repo))
     for mistake in load_rulebook(repositories.fetch_yaml_files(client, repo, RULES_PATH)).errors:

@@ -1,0 +1,144 @@
+"""With the real sandbox."""
+
+import re
+import sys
+
+import pytest
+
+from bot.jobs import upkeep
+from bot.jobs.context import Context
+from bot.jobs.requests import request_triage
+from bot.settings import Settings
+from bot.store import jobs
+from bot.store.issues import save_threads
+from bot.store.reproductions import get_reproduction
+from classifiers.thread import Thread
+from tests.installed_app import REPO, RUNNABLE
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+
+TITLE = "safe_dump crashes on a range"
+WITHOUT_SANDBOX = ("fast", "downloads")
+OWN_CODE = """Shipping a parcel crashes, with PyYAML 6.0.1 on Python 3.11 on Linux.
+
+```python
+import parcels
+parcels.ship(0)
+```
+
+```
+Traceback (most recent call last):
+  File "go.py", line 2, in <module>
+    parcels.ship(0)
+ZeroDivisionError: division by zero
+```"""
+
+
+def runs(app):
+    return app.ran.count("reproduce")
+
+
+def test_labels_do_not_wait_for_the_run_and_the_comment_does(app, github):
+    github.repos[REPO].labels.append("confirmed")
+    app.configure("labels: {verdicts: {reproduced: confirmed}}")
+    number = github.open_issue(REPO, TITLE, RUNNABLE)
+    app.settle(queues=WITHOUT_SANDBOX)
+    assert (app.labels(number), app.replies(number)) == ({"bug"}, [])
+    app.settle()
+    assert app.labels(number) == {"bug", "confirmed"}
+    assert re.search(r"\bReproduced", app.replies(number)[0])
+
+    before = github.writes
+    app.say(number, "Thanks, that was quick.", "reporter")
+    request_triage(app.db, REPO, number, "maya")
+    app.settle()
+    assert (runs(app), github.writes) == (1, before)
+
+    app.say(number, "/triage repro 6.0.2", "theo")
+    assert "6.0.2" in {run.version for run in app.triage(number).evidence.runs}
+
+
+def test_evidence_for_a_thread_that_changed_during_the_run_is_dropped(app, github, monkeypatch):
+    number = github.open_issue(REPO, TITLE, RUNNABLE)
+    app.settle(queues=WITHOUT_SANDBOX)
+    real_run = app.context.lab.run
+
+    def edit_and_run(*arguments):
+        monkeypatch.setattr(app.context.lab, "run", real_run)
+        github.edit_issue(REPO, number, body="Never mind, it crashes with an error in my own code.")
+        app.settle(queues=WITHOUT_SANDBOX)
+        return real_run(*arguments)
+
+    monkeypatch.setattr(app.context.lab, "run", edit_and_run)
+    app.settle()
+    assert app.triage(number).evidence.verdict == "no_code"
+    assert not any("Reproduced" in str(exchange.body) for exchange in github.exchanges)
+
+
+def test_a_comment_does_not_wait_for_ever(app, github, monkeypatch):
+    monkeypatch.setattr(upkeep, "COMMENT_WAITS_SECONDS", 0)
+    number = github.open_issue(REPO, TITLE, RUNNABLE.replace("PyYAML 6.0.1", "it"))
+    app.settle(queues=WITHOUT_SANDBOX)
+    assert app.replies(number) == []
+    upkeep.schedule(app.context)
+    app.settle(queues=["fast"])
+    assert len(app.replies(number)) == 1
+
+
+def test_a_worker_without_credentials_runs_the_repositorys_own_code(app, github, home):
+    github.repos[REPO].files["parcels.py"] = "def ship(count):\n    return 1 / count\n"
+    number = github.open_issue(REPO, "ship crashes", OWN_CODE)
+    app.settle(queues=WITHOUT_SANDBOX)
+    asked = len(github.exchanges)
+    app.work(["slow"], Context(Settings.from_environment({"REPROBOT_HOME": str(home)}), app.db))
+    assert len(github.exchanges) == asked
+    app.settle()
+    assert app.triage(number).evidence.verdict == "reproduced"
+
+
+@pytest.mark.parametrize("fault", ["refused", "damaged"])
+def test_a_checkout_that_cannot_be_had_does_not_stop_the_run(app, github, fault):
+    if fault == "refused":
+        github.fail("GET", "/tarball/", status=404)
+    else:
+        github.fail("GET", "/codeload/", status=200)
+    number = app.report(OWN_CODE, "ship crashes")
+    assert app.triage(number).evidence.verdict == "not_runnable"
+    assert "can't be" in app.problems(number)["checkout"]
+
+
+def test_strangers_code_runs_only_as_far_as_a_maintainer_approved_it(app, github):
+    app.configure("run: {who: write}")
+    number = github.open_issue(REPO, TITLE, RUNNABLE)
+
+    def after(body, by):
+        github.comment(REPO, number, body, by)
+        app.settle(queues=WITHOUT_SANDBOX)
+        wanted = get_reproduction(app.db, REPO, number)
+        return wanted and len(wanted.request["suggestions"])
+
+    assert after("/triage", "reporter") is None
+    assert after("/triage", "theo") is None
+    assert "maintainer" in app.problems(number)["run"]
+    assert after("/triage", "maya") == 0
+    assert after("Replace `range(3)` with `list(range(3))`.", "bystander") == 0
+    assert after("Replace `range(3)` with `[0, 1, 2]`.", "maya") == 1
+    assert after("/triage", "maya") == 2
+
+
+def test_an_author_over_budget_waits_and_others_do_not(app):
+    app.limit(author_runs_per_hour=1)
+    on_a_gpu = f"This happens only on the GPU, not on the CPU. {RUNNABLE}"  # judged without a run
+    numbers = [app.report(on_a_gpu, TITLE, by=author) for author in ("keen", "keen", "reporter")]
+    assert [bool(app.triage(number).evidence) for number in numbers] == [True, False, True]
+    assert "budget" in jobs.open_jobs(app.db)[0].progress
+    app.say(numbers[1], "/triage", "maya")
+    assert app.triage(numbers[1]).evidence
+
+
+def test_without_an_app_a_stored_issue_is_triaged_and_nothing_is_posted(app, github, home):
+    save_threads(app.db, [Thread(REPO, 1, TITLE, RUNNABLE, "reporter")])
+    request_triage(app.db, REPO, 1, "maya")
+    app.settle(context=Context(Settings.from_environment({"REPROBOT_HOME": str(home)}), app.db))
+    assert app.triage(1).evidence.verdict == "reproduced"
+    assert github.exchanges == []
