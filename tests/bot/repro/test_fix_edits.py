@@ -2,7 +2,7 @@ import pytest
 
 from bot.repro.fixes.dodging import dodge_in
 from bot.repro.fixes.patches import apply_hunk, read_hunks
-from bot.repro.fixes.replacing import replace_all
+from classifiers.reading.code.replacing import replace_all
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
 
 SCRIPT = "import shop\ncart = shop.Cart(size=2)\ntotal = shop.pay(cart)\nprint(total)\n"
