@@ -45,6 +45,8 @@ def matching_range(companion: str, package: str, version: Version) -> str | None
         if version >= Version("2.6.0a0"):
             return f"==2.{version.minor}.*"
         return ">=2.2,<2.5" if version >= Version("2.4") else "==1.15.*"
+    if package == "keras":
+        return ">=2.16"  # earlier ones insist on Keras 2
     if package in _SAME_MINOR:
         return f"=={version.major}.{version.minor}.*"
     if package in _EIGHT_AHEAD and 9 <= version.minor <= 24:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from bot.repro.environments.companions import matching_range
 from bot.repro.environments.index import Index
@@ -63,18 +64,15 @@ class Planner:
     def _resolve_required(
         self, wishes: Wishes, python: str, as_of: date | None
     ) -> tuple[Question, Resolution]:
-        question = self._question(wishes, python, as_of)
         firm = tuple(
             str(item) for item in (*wishes.requirements, *wishes.conditions) if item.specifier
         )
-        try:
-            resolution = self.resolver.resolve(question)
-        except EnvironmentUnavailable as error:
-            if not firm or isinstance(error, PassingTrouble):
-                raise
-            # pip would install it over the library's objection, with a warning.
-            question = replace(question, overrides=firm)
-            resolution = self.resolver.resolve(question)
+        current = self._question(wishes, python, as_of, companion_age=timedelta(0))
+        lenient = self._question(wishes, python, as_of, _OLDEST_COMPANION)
+        # pip would install a requirement over the library's objection, with a warning.
+        question, resolution = self._first_answered(
+            [current, lenient, replace(lenient, overrides=firm)]
+        )
         if resolution.versions.get(wishes.distribution) != str(wishes.version):
             raise EnvironmentUnavailable(
                 f"A requirement rules out {wishes.package} {wishes.version} itself."
@@ -82,18 +80,35 @@ class Planner:
         for item in wishes.conditions:
             if item.name not in resolution.versions and not item.marker:
                 raise EnvironmentUnavailable(f"{item.name} is not on the allow-list.")
-        return question, resolution
+        # Pins, which come next, may call for older companions.
+        return replace(question, requirements=lenient.requirements), resolution
 
-    def _question(self, wishes: Wishes, python: str, as_of: date | None) -> Question:
+    def _first_answered(self, questions: list[Question]) -> tuple[Question, Resolution]:
+        *preferred, last = dict.fromkeys(questions)
+        for question in preferred:
+            try:
+                return question, self.resolver.resolve(question)
+            except PassingTrouble:
+                raise
+            except EnvironmentUnavailable:
+                continue
+        return last, self.resolver.resolve(last)
+
+    def _question(
+        self, wishes: Wishes, python: str, as_of: date | None, companion_age: timedelta
+    ) -> Question:
+        ranges = {n: matching_range(n, wishes.package, wishes.version) for n in wishes.companions}
+        as_of = self._once_published(ranges, python, as_of)
+        horizon = (as_of or date.today()) - companion_age
         requirements = [f"{wishes.distribution}=={wishes.version}"]
         undated = {wishes.distribution}
         firm = {item.name for item in wishes.requirements if item.specifier}
-        for name in wishes.companions:
-            suitable = matching_range(name, wishes.package, wishes.version)
+        for name, suitable in ranges.items():
             if name in firm:
                 continue
-            requirements.append(name + (suitable or self._recent_range(name, as_of)))
-            if suitable:
+            recent = "" if name in wishes.pins else self._range_since(horizon, name, python)
+            requirements.append(name + (suitable or recent))
+            if suitable and ("<" in suitable or "==" in suitable):
                 undated.add(name)
         requirements += map(str, wishes.requirements)
         if int(python[2:]) < 12:
@@ -109,13 +124,29 @@ class Planner:
             excluded=(wishes.package,) if wishes.distribution != wishes.package else (),
         )
 
-    def _recent_range(self, name: str, as_of: date | None) -> str:
+    def _once_published(
+        self, ranges: dict[str, str | None], python: str, as_of: date | None
+    ) -> date | None:
+        """Moves the day on if a companion that suits the library came out only later."""
+        for name, suitable in ranges.items():
+            if as_of and suitable:
+                versions = SpecifierSet(suitable, prereleases=False)
+                fitting = (r for r in self.index.releases(name) if r.version in versions)
+                first = next((r for r in fitting if r.installs_on(python)), None)
+                if first and first.day and first.day > as_of + _AFTER_RELEASE:
+                    as_of = first.day
+        return as_of
+
+    def _range_since(self, horizon: date, name: str, python: str) -> str:
         """Keeps uv from going back years to avoid a dependency that must be built."""
-        horizon = (as_of or date.today()) - _OLDEST_COMPANION
         old = [
             release.version
             for release in self.index.releases(name)
-            if release.day and release.day < horizon and not release.version.is_prerelease
+            if release.day
+            and release.day < horizon
+            and not release.version.is_prerelease
+            and not release.yanked
+            and release.installs_on(python)
         ]
         return f">={old[-1].major}.{old[-1].minor}" if old else ""
 
@@ -147,19 +178,17 @@ class Planner:
         """Tries the pins within what packages declare, then on a later day, then by force."""
         plan = replace(plan, pins=plan.pins | more)
         exact = tuple(f"{name}=={release.version}" for name, release in plan.pins.items())
-        question = replace(question, undated=question.undated | plan.pins.keys())
+        question = replace(question, undated=question.undated.union(plan.pins))
         polite = replace(question, constraints=question.constraints + exact)
         attempts = [polite, replace(question, overrides=question.overrides + exact)]
         if later := day_of_pins(plan):
             attempts.insert(1, replace(polite, as_of=later))
-        for attempt in attempts:
-            try:
-                return replace(plan, resolution=self.resolver.resolve(attempt))
-            except PassingTrouble:
-                raise
-            except EnvironmentUnavailable:
-                continue
-        return None
+        try:
+            return replace(plan, resolution=self._first_answered(attempts)[1])
+        except PassingTrouble:
+            raise
+        except EnvironmentUnavailable:
+            return None
 
 
 def _agrees(installed: str, stated: str) -> bool:

@@ -135,8 +135,10 @@ def nearest_release(releases: Sequence[Release], reported: str) -> Release | Non
 
 
 def _runs_here(wheel_name: str) -> bool:
-    platforms = wheel_name.removesuffix(".whl").rpartition("-")[2].split(".")
-    return not _platforms().isdisjoint(platforms)
+    *_, interpreters, _, platforms = wheel_name.removesuffix(".whl").split("-")
+    # Source that was published with a Python 2 wheel alone often builds for Python 3.
+    only_python_2 = interpreters in ("py2", "py27")
+    return not only_python_2 and not _platforms().isdisjoint(platforms.split("."))
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from bot.repro.sandbox.cache import Cache
 
 _ATTEMPTS = 25
 _NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
-_TOO_NEW = re.compile(r"`([\w.-]+)` was filtered by `exclude-newer")
+_TOO_NEW = re.compile(r"(?<=`)[\w.-]+(?=` was filtered by)|(?<=no version of )[\w.-]+(?===)")
 _PRERELEASE = re.compile(r"--prerelease")
 _PINNED = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
 
@@ -131,13 +131,16 @@ class Resolver:
     def _postpone(
         self, name: str, complaint: str, question: Question, concessions: _Concessions
     ) -> bool:
-        """Moves one package's day on to its next wheel that could do."""
+        """Moves one package's day on to its next wheel that could do, or else its next source."""
         day = concessions.later_days.get(name) or question.as_of or date.max
-        wheels = (r.wheel_for(question.python) for r in self._candidates(name, complaint))
-        later = [w.uploaded for w in wheels if w and w.uploaded and w.uploaded > day]
-        if later:
-            concessions.later_days[name] = min(later)
-        return bool(later)
+        candidates = self._candidates(name, complaint)
+        wheels = [release.wheel_for(question.python) for release in candidates]
+        sources = [release.source for release in candidates if not release.wheels]
+        for files in (wheels, sources):
+            if later := [f.uploaded for f in files if f and f.uploaded and f.uploaded > day]:
+                concessions.later_days[name] = min(later)
+                return True
+        return False
 
     def _candidates(self, name: str, complaint: str) -> list[Release]:
         wanted = _range_in(complaint, name)

@@ -14,7 +14,7 @@ from bot.repro.sandbox.cache import Cache
 
 DEFAULT_GB = 30
 # A job holds no lock between asking for an environment and running in it.
-SPARED_SECONDS = 15 * 60
+SPARED_SECONDS = 5 * 60
 
 
 @dataclass(frozen=True)

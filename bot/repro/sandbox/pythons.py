@@ -27,10 +27,14 @@ class Python:
         return f"{PREFIX}/{unversioned if (self.folder / unversioned).is_dir() else usual}"
 
 
+def python_spec(minor: str) -> str:
+    """The ordinary build: not PyPy's, nor the free-threaded one."""
+    return f"python {minor}.* " + (f"*_cp3{minor[2:]}" if int(minor[2:]) >= 13 else "*_cpython")
+
+
 def fetch_python(cache: Cache, minor: str) -> Python:
     # Wheels expect the C++ and OpenMP runtimes, which a slim machine lacks.
-    build = "*_cp3" + minor[2:] if int(minor[2:]) >= 13 else "*_cpython"
-    specs = [f"python {minor}.* {build}", "libstdcxx-ng", "libgomp"]
+    specs = [python_spec(minor), "libstdcxx-ng", "libgomp"]
     return Python(minor, fetch_program(cache, f"python-{minor}", specs, runs_at=PREFIX))
 
 

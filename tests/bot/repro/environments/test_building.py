@@ -37,6 +37,13 @@ def test_the_reporters_pin_wins(lab, pin):
     assert lab.environment(spec(pins=(("Base", pin),))).installed["base"] == pin
 
 
+def test_pins_that_an_old_day_cannot_satisfy_move_the_day(lab, index):
+    index.publish("tqdm", "1.0", "2024-01-01", ["base<1.2"])
+    index.publish("tqdm", "2.0", "2024-12-05", ["base"])
+    environment = lab.environment(spec(companions=("tqdm",), pins=(("base", "1.2"),)))
+    assert environment.installed == {"gadget": "1.0", "base": "1.2", "tqdm": "2.0"}
+
+
 def test_a_pin_that_does_not_exist_is_dropped_with_a_note(lab):
     environment = lab.environment(spec(pins=(("base", "9.9"),)))
     assert environment.installed["base"] == "1.1"
@@ -82,6 +89,12 @@ def test_the_nearest_python_stands_in_with_a_note(lab, index):
 def test_a_companion_younger_than_the_library_is_still_installed(lab, index):
     index.publish("tqdm", "1.0", "2025-01-01")
     index.publish("tqdm", "2.0", "2025-09-01")
+    assert lab.environment(spec(companions=("tqdm",))).installed["tqdm"] == "1.0"
+
+
+def test_a_companion_is_older_than_the_day_only_if_it_must_be(lab, index):
+    index.publish("tqdm", "1.0", "2023-01-01")
+    index.publish("tqdm", "2.0", "2024-01-01", ["base<1.1"])
     assert lab.environment(spec(companions=("tqdm",))).installed["tqdm"] == "1.0"
 
 

@@ -65,6 +65,11 @@ def test_the_index_is_read_from_pips_or_uvs_configuration(index, cache, tmp_path
     assert Uv(cache).index_url == f"{index.url}/uv"
 
 
+def test_a_wheel_for_python_2_alone_does_not_hide_the_source():
+    files = [File("gadget-1-py2-none-any.whl", ""), File("gadget-1.tar.gz", "")]
+    assert releases_from(files)[0].installs_on("3.9")
+
+
 @pytest.mark.parametrize(
     ("tags", "stated", "first"),
     [
