@@ -1,8 +1,8 @@
 """`reprobot sweep`."""
 
 import json
-import sys
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.errors import ReprobotError
-from bot.history.sweep import Sweeper, approve, start_sweep
+from bot.history.sweep import Sweeper, fixed_triage, note_approval, start_sweep
 from bot.history.sweep_outcome import CAUSES
+from bot.jobs.by_hand import apply_triage
 from bot.repro.lab import Lab
 from bot.settings import Settings
 from bot.store import issues, sweeps
@@ -76,16 +77,7 @@ def command(
         if not total:
             raise ReprobotError(f"{repo} has no open issues with numbers to sweep")
         if minutes != 0:
-            project = stored_project(db, repo)
-            project = replace(project, config=settings.cap(project.config))
-            start_sweep(db, repo, minutes or project.config.sweep.minutes, ACTOR, package, bisect)
-            try:
-                with Console(stderr=True).status("Checking the sandbox") as status:
-                    show = _logged if not sys.stderr.isatty() else lambda s: status.update(Text(s))
-                    Sweeper(db, project, Knowledge(db), Lab(), show, checkout).advance(repo)
-            except BaseException:
-                sweeps.update_sweep(db, repo, state="paused")
-                raise
+            _sweep(settings, db, repo, minutes, package, bisect, checkout)
         results = sweeps.open_results(db, repo)
         sweep = sweeps.get_sweep(db, repo)
     if as_json:
@@ -103,19 +95,45 @@ def command(
         click.echo("The sweep is not finished; run it again to go on.", err=as_json)
 
 
-def _logged(progress: str) -> None:
-    click.echo(progress, err=True)
+def _sweep(
+    settings: Settings,
+    db: Database,
+    repo: str,
+    minutes: float | None,
+    package: str | None,
+    bisect: bool,
+    checkout: Path | None,
+) -> None:
+    project, lab, console = stored_project(db, repo), Lab(), Console(stderr=True)
+    project = replace(project, config=settings.cap(project.config))
+    if not project.config.stages.run:
+        raise ReprobotError(f"stages.run is off in the configuration of {repo}")
+    if package and not lab.releases(package):
+        raise ReprobotError(f"{package} has no release that can be installed here")
+    start_sweep(db, repo, minutes or project.config.sweep.minutes, ACTOR, package, bisect)
+    with console.status("Checking the sandbox") as status:
+
+        def show(progress: str) -> None:
+            if console.is_terminal:
+                status.update(Text(progress))
+            else:
+                click.echo(progress, err=True)
+
+        try:
+            Sweeper(db, project, Knowledge(db), lab, show, lambda _: nullcontext(checkout)).advance(
+                repo
+            )
+        except BaseException:
+            sweeps.update_sweep(db, repo, state="paused")
+            raise
 
 
 def _post(settings: Settings, db: Database, repo: str, numbers: tuple[int, ...]) -> None:
-    from bot.jobs.by_hand import apply_triage  # brings in the GitHub client
-
-    if not settings.app and not settings.token:
-        raise ReprobotError("posting needs GITHUB_TOKEN, or an App from `reprobot setup`")
-    for number in numbers:
-        triage = approve(db, repo, number, ACTOR)
-        apply_triage(settings, db, triage)
-        click.echo(f"Posted the result on {repo}#{number}.")
+    triages = {number: fixed_triage(db, repo, number) for number in numbers}
+    for number, triage in triages.items():
+        written = apply_triage(settings, db, triage)
+        note_approval(db, repo, number, ACTOR)
+        click.echo(f"{repo}#{number}: {'; '.join(written)}")
 
 
 def _as_json(repo: str, result: Result, title: str) -> dict[str, object]:

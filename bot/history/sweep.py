@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from bot.history.sweep_outcome import result_of, still_valid
 from bot.repro.evidence import Evidence
 from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.repro.reproduce import reproduce
+from bot.repro.request import Request
 from bot.store import audit, issues, sweeps
 from bot.store.database import Database, now
 from bot.store.sweeps import Sweep
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
-from bot.triage.records import from_document, load_triage, record_triage, to_document
+from bot.triage.records import from_document, load_triage, to_document
 from bot.triage.values import Assessment, Project, Triage
 from classifiers.thread import Thread
 
@@ -43,8 +45,8 @@ def swept_triage(db: Database, repo: str, number: int) -> Triage | None:
     return from_document(sweeps.get_document(db, repo, number))
 
 
-def approve(db: Database, repo: str, number: int, by: str) -> Triage:
-    """Makes a "fixed" result the issue's triage, for the caller to post."""
+def fixed_triage(db: Database, repo: str, number: int) -> Triage:
+    """What to post on an issue that the sweep found fixed. Raises if it may not be posted."""
     result, triage = sweeps.get_result(db, repo, number), swept_triage(db, repo, number)
     thread = issues.get_thread(db, repo, number)
     if not result or not triage or not thread or result.outcome != "fixed":
@@ -53,10 +55,12 @@ def approve(db: Database, repo: str, number: int, by: str) -> Triage:
         raise ReprobotError(f"#{number} is held as a possible vulnerability")
     if thread.state != "open" or thread.digest != triage.assessment.thread_digest:
         raise ReprobotError(f"#{number} has changed since it was run; sweep again")
-    record_triage(db, triage)
-    sweeps.mark_approved(db, repo, number, by)
-    audit.record(db, repo, number, by, "approved the sweep's result", result.reason)
     return triage
+
+
+def note_approval(db: Database, repo: str, number: int, by: str) -> None:
+    sweeps.mark_approved(db, repo, number, by)
+    audit.record(db, repo, number, by, "approved the sweep's result")
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ class Sweeper:
     knowledge: Knowledge
     lab: Lab
     progress: Callable[[str], None]
-    checkout: Path | None = None
+    checkout: Callable[[Request], AbstractContextManager[Path | None]]
+    interrupted: Callable[[], bool] = lambda: False
     _releases: dict[str, str | None] = field(default_factory=dict)
 
     def advance(self, repo: str, seconds: float = float("inf")) -> bool:
@@ -83,7 +88,10 @@ class Sweeper:
         for place, number in enumerate(numbers, 1):
             if sweep.reached is not None and number >= sweep.reached:
                 continue
-            if not self._sweep_issue(sweep, number, f"{place:,} of {len(numbers):,}, #{number}"):
+            worked = self._sweep_issue(sweep, number, f"{place:,} of {len(numbers):,}, #{number}")
+            if self.interrupted():
+                return True
+            if not worked:
                 continue
             spent = time.monotonic() - began
             current = sweeps.get_sweep(self.db, repo)
@@ -131,6 +139,8 @@ class Sweeper:
         triage = self._triage(
             thread, project, sweep, lambda doing: self.progress(f"{where}: {doing}")
         )
+        if self.interrupted():
+            return False  # the signal may have ended a run, too
         result = result_of(number, triage, inputs, self.newest)
         if before and before.outcome == result.outcome:
             result = replace(result, approved_by=before.approved_by)
@@ -141,7 +151,7 @@ class Sweeper:
     def _inputs(self, thread: Thread, project: Project, sweep: Sweep) -> str:
         config = project.config
         parts = (thread.digest, config.package, config.run, config.stages.run, sweep.bisect)
-        return hashlib.sha256(repr((*parts, str(self.checkout))).encode()).hexdigest()
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     def _triage(
         self, thread: Thread, project: Project, sweep: Sweep, progress: Callable[[str], None]
@@ -165,7 +175,8 @@ class Sweeper:
         request = replace(
             assessment.request, known_error=None, try_fixes=False, nightly=None, bisect=sweep.bisect
         )
-        return reproduce(request, self.lab, self.checkout, progress)
+        with self.checkout(request) as checkout:
+            return reproduce(request, self.lab, checkout, progress)
 
 
 def _describes(assessment: Assessment, thread: Thread, project: Project) -> bool:

@@ -54,7 +54,7 @@ def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Resul
 
 def still_valid(result: Result, newest: Newest) -> bool:
     """Code that never got as far as the newest release is not helped by a newer one."""
-    if result.cause in _PASSING_TROUBLE:
+    if result.cause in (*_PASSING_TROUBLE, "module"):  # a checkout may supply the module
         return False
     return result.release is None or newest(result.package) in (result.release, None)
 

@@ -1,7 +1,7 @@
 """People's last word on labels and duplicates, and which labels the bot set itself."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -88,13 +88,13 @@ def get_label_corrections(
     db: Database, repo: str, number: int | None = None
 ) -> list[LabelCorrection]:
     """Of one issue, or of all."""
-    return [LabelCorrection(*row[1:]) for row in _rows(db, label_corrections, repo, number)]
+    return [LabelCorrection(**row) for row in _rows(db, label_corrections, repo, number)]
 
 
 def get_duplicate_corrections(
     db: Database, repo: str, number: int | None = None
 ) -> list[DuplicateCorrection]:
-    return [DuplicateCorrection(*row[1:]) for row in _rows(db, duplicate_corrections, repo, number)]
+    return [DuplicateCorrection(**row) for row in _rows(db, duplicate_corrections, repo, number)]
 
 
 def add_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:
@@ -109,22 +109,23 @@ def remove_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str
 
 
 def get_bot_labels(db: Database, repo: str, number: int) -> frozenset[str]:
-    return frozenset(row.label for row in _rows(db, bot_labels, repo, number))
+    return frozenset(row["label"] for row in _rows(db, bot_labels, repo, number))
 
 
 def bot_labels_by_issue(db: Database, repo: str) -> dict[int, set[str]]:
     labels = defaultdict(set)
     for row in _rows(db, bot_labels, repo, None):
-        labels[row.number].add(row.label)
+        labels[row["number"]].add(row["label"])
     return dict(labels)
 
 
-def _rows(db: Database, table: sa.Table, repo: str, number: int | None) -> list[sa.Row[Any]]:
-    query = table.select().where(table.c.repo == repo).order_by(*table.primary_key)
+def _rows(db: Database, table: sa.Table, repo: str, number: int | None) -> Sequence[Any]:
+    columns = (column for column in table.columns if column.name != "repo")
+    query = sa.select(*columns).where(table.c.repo == repo).order_by(*table.primary_key)
     if number is not None:
         query = query.where(table.c.number == number)
     with db.begin() as connection:
-        return list(connection.execute(query))
+        return connection.execute(query).mappings().all()
 
 
 def _forget(

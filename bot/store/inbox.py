@@ -71,7 +71,7 @@ def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
         batch = numbers[start : start + 500]
         chosen = query.where(issues.c.repo == repo, issues.c.number.in_(batch))
         with db.begin() as connection:
-            by_number = {row.number: Row(*row) for row in connection.execute(chosen)}
+            by_number = {row.number: Row(*tuple(row)) for row in connection.execute(chosen)}
         yield from (by_number[number] for number in batch if number in by_number)
 
 

@@ -114,7 +114,8 @@ def get_result(db: Database, repo: str, number: int) -> Result | None:
 def get_document(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     query = sa.select(sweep_documents.c.document).where(*_of_issue(sweep_documents, repo, number))
     with db.begin() as connection:
-        return connection.scalar(query)
+        document: dict[str, Any] | None = connection.scalar(query)
+    return document
 
 
 def mark_approved(db: Database, repo: str, number: int, by: str) -> None:
@@ -138,7 +139,7 @@ def open_results(
         query = query.where(sweep_results.c.outcome == outcome)
     query = query.order_by(sweep_results.c.number.desc()).offset(offset).limit(limit)
     with db.begin() as connection:
-        return [(Result(*row[:-1]), row.title) for row in connection.execute(query)]
+        return [(Result(*found), title) for *found, title in connection.execute(query)]
 
 
 def count_results(db: Database, repo: str, with_held: bool = True) -> dict[tuple[str, str], int]:
@@ -163,7 +164,9 @@ def _of_issue(table: sa.Table, repo: str, number: int) -> list[sa.ColumnElement[
     return [table.c.repo == repo, table.c.number == number]
 
 
-def _of_open_issues(query: sa.Select[Any], repo: str, with_held: bool) -> sa.Select[Any]:
+def _of_open_issues(
+    query: sa.Select[*tuple[Any, ...]], repo: str, with_held: bool
+) -> sa.Select[*tuple[Any, ...]]:
     same = (issues.c.repo == sweep_results.c.repo) & (issues.c.number == sweep_results.c.number)
     query = query.select_from(sweep_results.join(issues, same))
     query = query.where(sweep_results.c.repo == repo, issues.c.state == "open")

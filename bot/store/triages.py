@@ -79,7 +79,8 @@ def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
         triage_documents.c.repo == repo, triage_documents.c.number == number
     )
     with db.begin() as connection:
-        return connection.scalar(query)
+        document: dict[str, Any] | None = connection.scalar(query)
+    return document
 
 
 def set_dismissed(db: Database, repo: str, numbers: Iterable[int], dismissed: bool) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 MEGABYTE = 2**20
-MAX_LINE = 128 * MEGABYTE  # `gh issue list --json` writes everything on one line
+MAX_LINE = 256 * MEGABYTE  # `gh issue list --json` writes everything on one line
 MAX_EXPANSION = 200  # issue text shrinks by a factor of 3 to 30
 FREE_EXPANSION = 16 * MEGABYTE
 
@@ -67,7 +67,10 @@ class _Metered(io.RawIOBase):
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[str]:
-    """Bytes that are not UTF-8 come through escaped, so that they spoil only their own line."""
+    """Bytes that are not UTF-8 come through escaped, so that they spoil only their own line.
+
+    A line over the limit is cut just past it, for `size_fault` to find.
+    """
     count = 0
     try:
         source = _Metered(stream)
@@ -78,12 +81,17 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
         with io.TextIOWrapper(io.BufferedReader(source), encoding, errors) as text:
             while line := text.readline(MAX_LINE + 1):
                 count += 1
-                if len(line) > MAX_LINE:
-                    limit = f"{MAX_LINE // MEGABYTE} MB"
-                    raise UnreadableError(f"the line is longer than the limit of {limit}", count)
+                rest = line if len(line) > MAX_LINE else ""
+                while rest and not rest.endswith("\n"):
+                    rest = text.readline(MEGABYTE)
                 yield line.removeprefix("\ufeff")  # files joined with `cat` have several
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise UnreadableError("the gzip data is damaged or cut short", count + 1) from None
+
+
+def size_fault(line: str) -> str | None:
+    too_long = len(line) > MAX_LINE
+    return f"the line is longer than the limit of {MAX_LINE // MEGABYTE} MB" if too_long else None
 
 
 def encoding_fault(text: str) -> tuple[int, str] | None:

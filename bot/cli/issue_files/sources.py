@@ -9,7 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from bot.cli.issue_files.decoding import MEGABYTE, UnreadableError, encoding_fault, read_lines
+from bot.cli.issue_files.decoding import (
+    MEGABYTE,
+    UnreadableError,
+    encoding_fault,
+    read_lines,
+    size_fault,
+)
 from bot.cli.issue_files.json_values import Fault, json_values
 from bot.errors import ReprobotError
 from classifiers.issue_format import IssueFormatError, thread_from_json
@@ -24,7 +30,7 @@ _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown")
 _TABLE_SUFFIXES = (".csv", ".tsv")
-_JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|\]\s*$|$))')
+_JSON_START = re.compile(r'\s*(\{\s*("|$)|\[[\s[]*(\{|\]\s*$|$))')
 
 _Found = Iterator[tuple[int | None, Thread | Fault]]
 
@@ -112,7 +118,10 @@ def _read_stream(stream: IO[bytes], suffix: str, repo: str) -> _Found:
         yield _from_text(text, start, repo)
     elif _is_object(first) or (suffix in _LINES_SUFFIXES and first.strip() not in ("{", "[", "[{")):
         for number, line in enumerate(chain([first], lines), start):
-            yield from _from_json(line, number, repo)
+            if fault := size_fault(line):
+                yield number, Fault(fault)
+            else:
+                yield from _from_json(line, number, repo)
     else:
         text = _joined(chain([first], lines), MAX_JSON_DOCUMENT, "one JSON document")
         yield from _from_json(text, start, repo)

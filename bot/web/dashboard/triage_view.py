@@ -11,7 +11,7 @@ from bot.triage.compose import compose
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
 from bot.web.dashboard import words
-from bot.web.dashboard.access import viewer, visible_repositories
+from bot.web.dashboard.access import viewer
 from classifiers.thread import Comment, Thread
 
 MARKDOWN_BUDGET = 40_000  # characters a page; later posts are shown as typed
@@ -34,8 +34,7 @@ def triage_view(thread: Thread, triage: Triage | None) -> dict[str, Any]:
     view |= {"action": action, "finding": finding}
     if triage.held and not viewer().can_act(thread.repo):
         return view | {"action": "unsure", "finding": "Its triage is shown to maintainers only"}
-    readable = {r.repo for r in visible_repositories()} | {thread.repo}
-    related = tuple(link for link in triage.assessment.related if link.repo in readable)
+    related = tuple(link for link in triage.assessment.related if viewer().can_see(link.repo))
     return view | {
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "strip": version_strip(triage.evidence) if triage.evidence else [],

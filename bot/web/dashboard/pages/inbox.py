@@ -88,6 +88,7 @@ def _post(repo: str, numbers: list[int]) -> str:
         abort(409, "reprobot has no access to this repository on GitHub.")
     ready = [n for n in numbers if (t := load_triage(db, repo, n)) and t.comment and not t.held]
     for number in ready:
+        audit.record(db, repo, number, viewer().login, "asked for the comment to be posted")
         request_post(db, repo, number, viewer().login)
     return "posting" if ready == numbers else "posting_some" if ready else "nothing_to_post"
 

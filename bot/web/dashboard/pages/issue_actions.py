@@ -1,18 +1,15 @@
 """What a maintainer can do from an issue's page."""
 
-import re
-
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from bot.jobs import requests as ask
 from bot.store import audit, corrections, issues
 from bot.triage.records import load_triage
+from bot.triage.slash_commands import VERSION
 from bot.triage.values import Triage
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.site import ISSUE, done, site, to
-
-_VERSION = re.compile(r"[0-9][0-9A-Za-z.+!-]{0,39}")
 
 blueprint = Blueprint("issue_actions", __name__)
 
@@ -54,8 +51,8 @@ def correct_duplicate(repo: str, number: int) -> Response:
 def triage_again(repo: str, number: int) -> Response:
     if issues.get_thread(site().db, repo, number) is None:
         abort(404)
-    version = request.form.get("version", "").strip().removeprefix("v")
-    if "version" in request.form and not _VERSION.fullmatch(version):
+    version = request.form.get("version", "").strip()
+    if "version" in request.form and not VERSION.fullmatch(version):
         abort(400, "That is not a version. Give one such as 2.15.1.")
     ask.request_triage(site().db, repo, number, viewer().login, version or None)
     return done("queued", to("issue.show", repo=repo, number=number))
@@ -66,6 +63,7 @@ def post_comment(repo: str, number: int) -> Response:
     _triage(repo, number)
     if not ask.can_post(site().settings, site().db, repo):
         abort(409, "reprobot has no access to this repository on GitHub.")
+    audit.record(site().db, repo, number, viewer().login, "asked for the comment to be posted")
     ask.request_post(site().db, repo, number, viewer().login)
     return done("posting", to("issue.show", repo=repo, number=number))
 

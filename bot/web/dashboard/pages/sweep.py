@@ -7,11 +7,11 @@ from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
 from bot.errors import ReprobotError
-from bot.history.sweep import approve
+from bot.history.sweep import fixed_triage, note_approval
 from bot.jobs.requests import can_post, request_post
 from bot.jobs.sweep import request_sweep
 from bot.store import audit, issues, jobs, sweeps
-from bot.triage.records import stored_project
+from bot.triage.records import record_triage, stored_project
 from bot.web.dashboard import words
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.paging import PAGE_SIZE, requested_page
@@ -31,8 +31,10 @@ def show(repo: str) -> str:
     for (outcome, cause), count in sweeps.count_results(db, repo, with_held).items():
         counts[outcome] += count
         causes[cause] += count if outcome == "unknown" else 0
-    fullest = next((outcome for outcome in sweeps.OUTCOMES if counts[outcome]), "fixed")
-    shown = next((o for o in sweeps.OUTCOMES if o == request.args.get("outcome")), fullest)
+    asked = [outcome for outcome in sweeps.OUTCOMES if outcome == request.args.get("outcome")]
+    shown = (
+        asked or [outcome for outcome in sweeps.OUTCOMES if counts[outcome]] or sweeps.OUTCOMES
+    )[0]
     page = requested_page(counts[shown])
     parked = [job for job in jobs.open_jobs(db, [repo], states=["parked"]) if job.kind == "sweep"]
     return render_template(
@@ -88,7 +90,8 @@ def approve_results(repo: str) -> Response:
     posted = []
     for number in numbers:
         with suppress(ReprobotError):
-            approve(db, repo, number, by)
+            record_triage(db, fixed_triage(db, repo, number))
+            note_approval(db, repo, number, by)
             request_post(db, repo, number, by)
             posted.append(number)
     notice = "posting" if posted == numbers else "posting_some" if posted else "nothing_to_post"

@@ -1,0 +1,217 @@
+import csv
+import io
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.history.backtest import run_backtest
+from bot.repro.evidence import Evidence, Fix, Observation
+from bot.store import corrections, issues, jobs
+from bot.store.repositories import save_repository
+from bot.triage.records import load_triage, record_triage, stored_project
+from bot.web.dashboard.markdown import render
+from classifiers.duplicates.link import Link
+from classifiers.labels.guess import LabelGuess
+from classifiers.reading.findings import Failure
+from classifiers.reading.suggestion import Suggestion
+from classifiers.thread import Comment, Thread
+from tests.bot.web.dashboard.conftest import HOSTILE, PAGE, REPO, REPORT
+
+
+def active_markup(page):
+    """Whatever in the page could run, load or lead to script, but for the dashboard's assets."""
+    found = []
+
+    class Finder(HTMLParser):
+        def handle_starttag(self, tag, pairs):
+            attributes = dict(pairs)
+            own = (attributes.get("src") or "").startswith("/assets/")
+            if tag in ("script", "img", "iframe", "style", "object") and not own:
+                found.append(tag)
+            found.extend(name for name in attributes if name.startswith("on") or name == "style")
+            if not re.match(r"https?://|/|#", attributes.get("href", "/")):
+                found.append(attributes["href"])
+
+    Finder().feed(page)
+    return found
+
+
+def listed(page):
+    return [int(number) for number in re.findall(r'class="ref">#(\d+)', page)]
+
+
+def test_hostile_text_stays_text_on_every_page(desk):
+    for _ in range(2):
+        desk.open_issue(HOSTILE, REPORT.replace("teeth", f"teeth {HOSTILE}") + HOSTILE)
+    thread = issues.get_thread(desk.db, REPO, 2)
+    thread = replace(thread, author=HOSTILE, labels=(HOSTILE,), comments=(Comment(HOSTILE * 999),))
+    issues.save_threads(desk.db, [thread])
+    error = Failure(HOSTILE, HOSTILE, "s")
+    run = Observation("reported", "p", HOSTILE, "3", "reproduced", HOSTILE, error, HOSTILE)
+    fix = Fix(Suggestion(), False, "report", f"+{HOSTILE}", failure=HOSTILE)
+    evidence = Evidence("reproduced", HOSTILE, script=HOSTILE, fixes=(fix,), runs=(run,))
+    labels = (LabelGuess(HOSTILE, 1, True, HOSTILE),)
+    triage = load_triage(desk.db, REPO, 2)
+    record_triage(desk.db, replace(triage, evidence=evidence, labels=labels, comment=HOSTILE))
+    save_repository(desk.db, REPO, config_error=HOSTILE)
+    maya = desk.sign_in("maya")
+    trial = maya.post("/try", repo=REPO, text=f"{HOSTILE}\n\n{HOSTILE}").location
+    desk.settle()
+    searched = f"{PAGE}?q={HOSTILE}&label={HOSTILE}"
+    for address in (PAGE, searched, f"{PAGE}/issues/2", f"{PAGE}/errors", "/operations", trial):
+        page = maya.read(address)
+        assert "&lt;script&gt;" in page, address
+        assert active_markup(page) == [], address
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [HOSTILE, "![a](http://x/y)", "[a](javascript:b)", "[a](/b)", "<a href=j:x>", "<!--"]
+            + ["-->", "```", "<details open ontoggle=x>", "</div>", "<b>", "\n", "\n\n", "|-:|"]
+        )
+    )
+)
+def test_no_markdown_loads_or_runs_anything(pieces):
+    assert active_markup(render("".join(pieces))) == []
+
+
+def test_markdown_keeps_folds_and_pasted_angle_brackets():
+    page = render(
+        "<!-- hint -->\n<details><summary>Log</summary>\n\nin <module> ![shot](http://x/y)"
+    )
+    assert "<summary>Log</summary>" in page and "in &lt;module&gt;" in page
+    assert "[image: shot]" in page and "hint" not in page
+
+
+def test_the_csv_holds_no_formula(desk):
+    titles = ["=1+1", " +1", "-1", "@A1", "\t=1", 'a "quoted",\nline']
+    issues.save_threads(desk.db, [Thread(REPO, n, t, author=t) for n, t in enumerate(titles)])
+    text = desk.operator().read(f"{PAGE}/inbox.csv").removeprefix("\ufeff")
+    rows = list(csv.DictReader(io.StringIO(text)))[::-1]
+    wanted = [*(f"'{title}" for title in titles[:-1]), titles[-1]]
+    assert [row["title"] for row in rows] == [row["author"] for row in rows] == wanted
+
+
+def test_filters_last_through_paging_and_export(desk):
+    threads = [Thread("tracker", n, "odd" if n % 2 else "even") for n in range(1, 121)]
+    issues.save_threads(desk.db, threads)
+    operator = desk.operator()
+    first = operator.read("/repos/~/tracker?group=untriaged&q=odd")
+    onward = re.search(r'rel="next" href="(.*?)"', first)[1].replace("&amp;", "&")
+    assert listed(first) + listed(operator.read(onward)) == list(range(119, 0, -2))
+    assert operator.read("/repos/~/tracker/inbox.csv?q=odd").count("\n") == 61
+    for odd in ("page=-1", "page=x", f"page={10**30}&group=untriaged", "state=?&group=?"):
+        assert listed(operator.read(f"/repos/~/tracker?{odd}"))
+
+
+def test_done_issues_leave_the_inbox_and_can_come_back(desk):
+    desk.open_issue()
+    maya = desk.sign_in("maya")
+    maya.post(f"{PAGE}/bulk", action="dismiss", number=[1, 99, 10**30])
+    assert (listed(maya.read(PAGE)), listed(maya.read(f"{PAGE}?state=done"))) == ([], [1])
+    maya.post(f"{PAGE}/bulk", action="restore", number=1)
+    assert listed(maya.read(PAGE)) == [1]
+
+
+@pytest.mark.parametrize("route", ["issues/1/post", "bulk"])
+def test_shadow_mode_posts_when_a_maintainer_says_so(desk, route):
+    desk.configure("shadow: true")
+    desk.open_issue()
+    maya = desk.sign_in("maya")
+    assert "Not posted" in maya.read(f"{PAGE}/issues/1") and not desk.github.replies(REPO, 1)
+    maya.post(f"{PAGE}/{route}", action="post", number=1)
+    desk.settle()
+    assert len(desk.github.replies(REPO, 1)) == 1
+    page = maya.read(f"{PAGE}/issues/1")
+    assert "as posted" in page and "Not posted" not in page
+    assert "<strong>maya</strong>" in page
+
+
+def test_a_held_issue_is_never_posted_in_bulk(desk):
+    desk.open_issue("Heap buffer overflow, a security vulnerability")
+    desk.sign_in("maya").post(f"{PAGE}/bulk", action="post", number=1)
+    desk.settle()
+    assert not desk.github.replies(REPO, 1)
+
+
+def test_a_rejected_duplicate_is_dropped_from_the_triage(desk):
+    desk.open_issue(), desk.open_issue()
+
+    def shown():
+        related = load_triage(desk.db, REPO, 2).assessment.related
+        return [link.number for link in related if link.relation != "candidate"]
+
+    assert shown() == [1]
+    maya = desk.sign_in("maya")
+    maya.post(f"{PAGE}/issues/2/duplicate", link=f"{REPO}#1", decision="reject")
+    desk.settle()
+    assert shown() == []
+    assert corrections.get_duplicate_corrections(desk.db, REPO)[0].actor == "maya"
+
+
+def test_a_link_into_a_repository_that_the_viewer_cannot_see_is_left_out(desk):
+    desk.open_issue()
+    triage = load_triage(desk.db, REPO, 1)
+    link = Link("rival/tools", 7, 0.5, "candidate", "Similar to", "Their own business")
+    record_triage(desk.db, replace(triage, assessment=replace(triage.assessment, related=(link,))))
+    assert link.title not in desk.sign_in("maya").read(f"{PAGE}/issues/1")
+    assert link.title in desk.operator().read(f"{PAGE}/issues/1")
+
+
+def test_bad_forms_are_explained(desk):
+    desk.open_issue()
+    maya = desk.sign_in("maya")
+    for address, form, status, why in (
+        (f"{PAGE}/issues/1/triage", {"version": "1; ls"}, 400, "not a version"),
+        (f"{PAGE}/issues/1/label", {"label": "new", "decision": "accept"}, 400, "no such label"),
+        (f"{PAGE}/issues/9/triage", {}, 404, "no such page"),
+        (f"{PAGE}/sweep", {"minutes": "0"}, 400, "from 1 to"),
+        ("/try", {"repo": REPO, "text": " "}, 400, "no text"),
+        ("/try", {"repo": REPO, "text": "T", "package": "not-allowed"}, 400, "allow-list"),
+        ("/try", {"repo": REPO, "text": "x" * 5_000_000}, 413, "4 MB"),
+    ):
+        answer = maya.post(address, **form)
+        assert (answer.status_code, why in answer.text) == (status, True), address
+
+
+def test_a_trial_is_its_owners_alone_and_leaves_no_trace(desk):
+    desk.open_issue()
+    maya, writes = desk.sign_in("maya"), list(desk.github.writes)
+    address = maya.post("/try", repo=REPO, text=f"Crash when a gear turns\n\n{REPORT}").location
+    assert "data-progress" in maya.read(address)
+    desk.settle()
+    assert f"{PAGE}/issues/1" in maya.read(address) and "data-progress" not in maya.read(address)
+    assert (desk.github.writes, issues.count_issues(desk.db, REPO)) == (writes, 1)
+    assert desk.sign_in("acme").client.get(address).status_code == 404
+
+
+def test_a_parked_job_can_be_retried(desk):
+    desk.open_issue()
+    jobs.add_job(desk.db, "train", "history", REPO, key="parked")
+    job = jobs.open_jobs(desk.db)[-1]
+    jobs.park_job(desk.db, job, "the disk was full")
+    maya = desk.sign_in("maya")
+    assert "the disk was full" in maya.read("/operations")
+    maya.post(f"/operations/jobs/{job.id}/retry")
+    assert jobs.get_job(desk.db, job.id).state == "waiting"
+
+
+def test_quality_charts_the_backtest_and_the_corrections(desk):
+    kinds = [("bug", "Crash with a traceback in"), ("enhancement", "Please add support for")]
+    history = [
+        Thread(REPO, n, f"{kinds[n % 2][1]} part{n}", labels=(kinds[n % 2][0],)) for n in range(80)
+    ]
+    issues.save_threads(desk.db, history)
+    operator = desk.operator()
+    assert "reprobot backtest" in operator.read(f"{PAGE}/quality")
+    backtest = run_backtest(desk.db, REPO, stored_project(desk.db, REPO))
+    for number, accepted in enumerate([True, True, True, False]):
+        corrections.correct_label(desk.db, REPO, number, "bug", accepted=accepted, actor="maya")
+    page = operator.read(f"{PAGE}/quality")
+    assert f"#{backtest.first_number} to #{backtest.last_number}" in page
+    assert "<strong>75%</strong><span>of 4 decisions since then" in page
