@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bot.repro.checkout import Checkout
 from bot.repro.environments.spec import Environment, EnvironmentSpec
 from bot.repro.evidence import Observation, Purpose, Verdict
 from bot.repro.lab import Lab
@@ -37,12 +36,9 @@ class Attempt:
 
 
 class Bench:
-    def __init__(
-        self, lab: Lab, request: Request, checkout: Checkout | None, progress: Progress | None
-    ) -> None:
+    def __init__(self, lab: Lab, request: Request, progress: Progress | None) -> None:
         self.lab = lab
         self.request = request
-        self.checkout = checkout
         self.progress: Progress = progress or (lambda _: None)
         self.runs: list[Observation] = []
 

@@ -81,6 +81,7 @@ class Evidence:
     variables: tuple[tuple[str, str], ...] = ()
     used_checkout: bool = False
     repairs: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # how the environment differs from the reporter's
     stand_in: bool = False
     latest: Verdict | None = None
     latest_version: str | None = None

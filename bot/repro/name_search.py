@@ -1,6 +1,7 @@
 """Finds where a library keeps the classes and functions that a snippet forgot to import."""
 
 import ast
+import difflib
 import json
 import re
 
@@ -42,6 +43,10 @@ for place in modules():
     found.update({name: place for name in names if name not in found and name in public})
 print("\\n" + json.dumps(found))
 """
+_ATTRIBUTES = """
+import importlib, sys
+print("\\n" + " ".join(dir(importlib.import_module(sys.argv[1]))))
+"""
 
 
 def importable(code: str, names: tuple[str, ...]) -> list[str]:
@@ -82,3 +87,11 @@ def imports_from_library(
         return {}
     found: dict[str, str] = json.loads(run.stdout.strip().rpartition("\n")[2])
     return {name: f"from {found[name]} import {name}" for name in names if name in found}
+
+
+def nearest_attribute(bench: Bench, spec: EnvironmentSpec, module: str, name: str) -> str | None:
+    """The one attribute of a module that a name could be a slip of the keyboard for."""
+    _, run = bench.run(spec, Program(_ATTRIBUTES, (module,)))
+    known = run.stdout.strip().rpartition("\n")[2].split() if run.outcome == "passed" else []
+    close = difflib.get_close_matches(name, known, cutoff=0.85)
+    return close[0] if len(close) == 1 and close[0].isidentifier() else None

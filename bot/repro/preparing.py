@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from bot.repro.bench import Bench
 from bot.repro.environments.allow_list import is_allowed
@@ -21,9 +22,9 @@ from classifiers.reading.snippet import Snippet
 
 
 def prepare(
-    bench: Bench, spec: EnvironmentSpec, snippet: Snippet
+    bench: Bench, spec: EnvironmentSpec, checkout: Path | None, snippet: Snippet
 ) -> tuple[EnvironmentSpec, Snippet]:
-    sources = sources_under(bench.checkout.path) if bench.checkout else {}
+    sources = sources_under(checkout) if checkout else {}
     own_modules = {module_name(path).partition(".")[0] for path in sources}
     names = _unbound(bench, snippet.code)
     imports = imports_from_checkout(importable(snippet.code, names), sources)

@@ -5,20 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.repro.bench import Attempt, Bench, Progress
-from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Fix, Obstacle
 from bot.repro.examples import fixes_for_example, run_example
+from bot.repro.first_attempt import first_attempt
 from bot.repro.fixes.trials import on_newest, try_fixes
 from bot.repro.lab import Lab, SandboxUnavailable
-from bot.repro.preparing import prepare
 from bot.repro.releases import across_releases
 from bot.repro.repeating import steady
 from bot.repro.replay import replayable
 from bot.repro.request import Request
-from bot.repro.runs import Program
-from bot.repro.subject import choose_subject, importable_checkout, safe_variables
-from bot.repro.verdicts.judge import Claim
-from classifiers.reading.snippet import Snippet
+from bot.repro.subject import choose_subject
 from classifiers.reading.suggestion import Suggestion
 
 
@@ -26,7 +23,7 @@ def reproduce(
     request: Request, lab: Lab, checkout: Path | None = None, progress: Progress | None = None
 ) -> Evidence:
     """Trouble with the sandbox or an environment is a `not_runnable` verdict, never an error."""
-    bench = Bench(lab, request, importable_checkout(request, checkout), progress)
+    bench = Bench(lab, request, progress)
     try:
         evidence = _run_report(bench, checkout)
     except SandboxUnavailable as trouble:
@@ -54,7 +51,8 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if not readings:
         return invalid
     bench.lab.check()
-    first, flaky = steady(bench, _best_reading(bench, choose_subject(bench, checkout), readings))
+    spec, checkout = choose_subject(bench.request, bench.lab, checkout)
+    first, flaky = steady(bench, first_attempt(bench, spec, checkout, readings))
     if report.snippet.flaw and first.verdict != "reproduced":
         return invalid
     evidence = replace(_evidence_of(first), flaky=flaky)
@@ -64,29 +62,6 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if first.verdict == "reproduced" and not flaky and bench.request.try_fixes:
         evidence = replace(evidence, fixes=_fixes(bench, first, evidence))
     return evidence
-
-
-def _best_reading(bench: Bench, spec: EnvironmentSpec, readings: list[Snippet]) -> Attempt:
-    """The first that reproduces. Only the likeliest reading, with no doubt left, may clear."""
-    attempts = [_attempt(bench, spec, readings[0])]
-    for reading in readings[1:]:
-        if attempts[-1].verdict == "reproduced" or attempts[-1].run.outcome == "timed_out":
-            break
-        with suppress(EnvironmentUnavailable):
-            attempts.append(_attempt(bench, spec, reading))
-    return attempts[-1] if attempts[-1].verdict == "reproduced" else attempts[0]
-
-
-def _attempt(bench: Bench, spec: EnvironmentSpec, snippet: Snippet) -> Attempt:
-    request = bench.request
-    spec, snippet = prepare(bench, spec, snippet)
-    program = Program(
-        snippet.code,
-        snippet.arguments,
-        safe_variables(snippet.variables),
-        bench.checkout.path if bench.checkout else None,
-    )
-    return bench.attempt("reported", spec, program, Claim(request.report, request.text, snippet))
 
 
 def _evidence_of(attempt: Attempt) -> Evidence:
@@ -106,6 +81,7 @@ def _evidence_of(attempt: Attempt) -> Evidence:
         variables=attempt.program.variables,
         used_checkout=attempt.program.checkout is not None,
         repairs=attempt.claim.snippet.repairs,
+        notes=environment.notes,
         stand_in=attempt.claim.snippet.stand_in,
         pins=tuple(f"{name}=={version}" for name, version in pins),
     )

@@ -18,6 +18,7 @@ class Request:
     known_error: KnownError | None = None
     suggestions: tuple[Suggestion, ...] = ()
     allow: tuple[str, ...] = ()
+    trust_packaging: bool = True  # the checkout's packaging files extend the allow-list
     limits: Limits = field(default_factory=Limits)
     bisect: bool = True
     try_fixes: bool = True

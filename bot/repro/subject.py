@@ -6,10 +6,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from bot.repro.bench import Bench
 from bot.repro.checkout import Checkout, read_checkout
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.lab import Lab
 from bot.repro.request import Request
 from classifiers.reading.distributions import canonical
 
@@ -24,32 +24,35 @@ def safe_variables(variables: tuple[tuple[str, str], ...]) -> tuple[tuple[str, s
     return tuple(pair for pair in variables if not _UNSAFE_VARIABLE.match(pair[0]))
 
 
-def importable_checkout(request: Request, path: Path | None) -> Checkout | None:
-    """Where the repository is the library under test, its releases are run in its place."""
-    checkout = read_checkout(path) if path else None
-    package = request.report.package
-    if checkout is None or (checkout.name and canonical(checkout.name) == (package or "")):
-        return None
-    return None if package is None and checkout.name else checkout
-
-
-def choose_subject(bench: Bench, path: Path | None) -> EnvironmentSpec:
-    request, report = bench.request, bench.request.report
-    packaging = read_checkout(path) if path else None
-    own_name = canonical(packaging.name) if packaging and packaging.name else None
-    needs = _needs(bench.checkout)
-    package = report.package or own_name or next(iter(needs), None)
+def choose_subject(
+    request: Request, lab: Lab, path: Path | None
+) -> tuple[EnvironmentSpec, Path | None]:
+    """The environment to start with, and the checkout if it is to be importable there."""
+    report, checkout = request.report, read_checkout(path) if path else None
+    own_name = canonical(checkout.name) if checkout and checkout.name else None
+    needs = _needs(checkout)
+    # The repository's packaging files are the maintainer's word, as the configuration is.
+    vouched = (*filter(None, [own_name]), *needs) if request.trust_packaging else ()
+    allow = (*request.allow, *vouched)
+    package = report.package or own_name
+    configured = package in {canonical(name) for name in request.allow}
+    if package is None or (package == own_name and not configured and not _released(lab, package)):
+        package = next(iter(needs), None)
+    elif package == own_name:
+        path, needs = None, {}  # its releases are run, and must not be shadowed
     if package is None:
         raise EnvironmentUnavailable("The library under test is unknown: set `package`.")
-    # The repository's packaging files are the maintainer's word, as the configuration is.
-    allow = (*request.allow, *filter(None, [own_name]), *needs)
     if not is_allowed(package, allow):
         raise EnvironmentUnavailable(f"{package} is not on the allow-list.")
     pins = {name: v for name, v in report.versions.items() if name not in (package, "python")}
-    others = {name: bounds for name, bounds in needs.items() if name != package}
-    return EnvironmentSpec(
+    others = {
+        name: bounds
+        for name, bounds in needs.items()
+        if name != package and is_allowed(name, allow)
+    }
+    spec = EnvironmentSpec(
         package,
-        _version(bench, package, needs.get(package, SpecifierSet())),
+        _version(lab, package, report.versions.get(package), needs.get(package, SpecifierSet())),
         python=report.versions.get("python"),
         pins=tuple(sorted(pins.items())),
         companions=tuple(sorted(others)),
@@ -58,6 +61,14 @@ def choose_subject(bench: Bench, path: Path | None) -> EnvironmentSpec:
         ),
         allow=allow,
     )
+    return spec, path
+
+
+def _released(lab: Lab, package: str) -> bool:
+    try:
+        return bool(lab.releases(package))
+    except EnvironmentUnavailable:
+        return False
 
 
 def _needs(checkout: Checkout | None) -> dict[str, SpecifierSet]:
@@ -65,12 +76,12 @@ def _needs(checkout: Checkout | None) -> dict[str, SpecifierSet]:
     return {canonical(r.name): r.specifier for r in needs if not r.marker or r.marker.evaluate()}
 
 
-def _version(bench: Bench, package: str, supported: SpecifierSet) -> str:
+def _version(lab: Lab, package: str, named: str | None, supported: SpecifierSet) -> str:
     """The reporter's, else the newest that the repository supports."""
-    if named := bench.request.report.versions.get(package):
-        version = bench.lab.resolve(package, named)
+    if named:
+        version = lab.resolve(package, named)
     else:
-        version = next(iter(supported.filter(reversed(bench.lab.releases(package)))), None)
+        version = next(iter(supported.filter(reversed(lab.releases(package)))), None)
     if version is None:
         wanted = f"{package} {named or supported}".strip()
         raise EnvironmentUnavailable(f"No release of {wanted} can be installed.")

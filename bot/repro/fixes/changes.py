@@ -9,10 +9,10 @@ from typing import Literal
 
 from bot.repro.bench import Attempt
 from bot.repro.fixes.patches import Hunk, apply_hunk, read_hunks
-from classifiers.reading.code.replacing import replace_all
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
 from bot.repro.repository_code import read_source, sources_under
 from classifiers.reading.code.imports import customary_imports, with_lines_on_top
+from classifiers.reading.code.replacing import replace_all
 from classifiers.reading.code.syntax import (
     imported_modules,
     parse,

@@ -30,7 +30,7 @@ def doubt_about_clean_run(
     if "flaky" in report.topics:
         return "inconclusive", "the report says that it fails only sometimes"
     if snippet.guessed:
-        return "inconclusive", "my repairs to the code may have changed what it does"
+        return "inconclusive", "I am not sure that this is the code that fails"
     if unexercised := _unexercised(report, text, snippet.code):
         return "fragment", unexercised
     return None

@@ -1,7 +1,6 @@
 """Gives one run its verdict."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.repro.environments.spec import Environment
@@ -48,7 +47,7 @@ def judge(run: Run, claim: Claim, environment: Environment) -> Judgement:
     if run.outcome == "timed_out":
         return _judge_hang(run, claim)
     if seen := failure_of(run):
-        return _judge_failure(run, seen, claim, environment.installed)
+        return _judge_failure(run, seen, claim, environment)
     if run.outcome == "exited":
         return _judge_exit(run, claim)
     judgement = _judge_clean_run(run, claim)
@@ -70,13 +69,14 @@ def _judge_hang(run: Run, claim: Claim) -> Judgement:
     return Judgement("not_runnable", reason, "limit")
 
 
-def _judge_failure(
-    run: Run, seen: Failure, claim: Claim, installed: Mapping[str, str]
-) -> Judgement:
+def _judge_failure(run: Run, seen: Failure, claim: Claim, environment: Environment) -> Judgement:
     script = claim.snippet.code
     as_reported = _is_reported(seen, claim)
-    if lack := obstacle_in(seen, script, installed, as_reported):
+    if lack := obstacle_in(seen, script, environment.installed, as_reported):
         return Judgement("not_runnable", lack[1], lack[0], seen)
+    if not as_reported and environment.import_error and not claim.baseline:
+        reason = "the library does not import with the versions that the report gives"
+        return Judgement("not_runnable", reason, "environment", seen)
     if not as_reported:
         if {"platform", "install"} & set(claim.report.topics) and not claim.baseline:
             reason = "it failed another way, and the report is about another machine's set-up"

@@ -23,7 +23,9 @@ _NO_ACCELERATOR = re.compile(
     r"|No GPU|GPU device not found|libcuda"
 )
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'")
-_OPTIONAL = re.compile(r"(?i)optional dependency|must install|please install|is required|requires")
+_OPTIONAL = re.compile(
+    r"(?i)optional dependency|must install|pip install|please install|is required|requires"
+)
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _WRITES = re.compile(r"(?i)save|dump|write|export|checkpoint|\.to_\w+\(")
 

@@ -34,6 +34,7 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
             + " among others." * (len(evidence.pins) > 8)
             + "." * (len(evidence.pins) <= 8)
         )
+    notes += [f"- {plain(note)}" for note in evidence.notes[:5] if ran_theirs]
     if ran_theirs and evidence.used_checkout:
         notes.append("- This repository's code was importable.")
     body = "\n\n".join(filter(None, [_table(runs), "\n".join(notes)]))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from classifiers.reading.advice.edits import edits_in
 from classifiers.reading.advice.settings import pins_in, variables_in
 from classifiers.reading.blocks import Block, split_blocks
+from classifiers.reading.code.edits import edits_in
 from classifiers.reading.code.lines import starts_output
 from classifiers.reading.code.mending import mend
 from classifiers.reading.code.pieces import read_pieces

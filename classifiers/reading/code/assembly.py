@@ -43,11 +43,11 @@ def find_snippet(
     if not candidates:
         return None
     run, text = _invocation(thread), f"{thread.title}\n{body}"
-    readings: dict[str, Snippet] = {}
+    readings: dict[tuple[str, tuple[str, ...]], Snippet] = {}
     for used in _selections(candidates, failing_lines):
         snippet = _joined(used, pieces, run, expects_error=error is not None)
         for reading in (snippet, *variants(snippet, error, text)):
-            readings.setdefault(reading.code, reading)
+            readings.setdefault((reading.code, reading.arguments), reading)
     first, *others = readings.values()
     sound = [other for other in others if not other.flaw] if error or first.flaw else []
     return replace(first, alternatives=tuple(sound[:_MOST_ALTERNATIVES]))
@@ -169,5 +169,6 @@ def _joined(
         wrong_output=wrong,
         expected_output=expected,
         flaw=next((piece.flaw for piece in used if piece.flaw), None),
-        guessed=any(piece.guessed for piece in used),
+        # Code that the reporter says works clears nothing by working.
+        guessed=any(piece.guessed for piece in used) or used[-1].role == "working",
     )

@@ -115,7 +115,9 @@ def _split_at_output(text: str) -> tuple[str, str]:
     lines = text.split("\n")
     in_string = False
     for place, line in enumerate(lines):
-        if not in_string and starts_output(line):
+        if not in_string and (
+            starts_output(line) or (place and _REPR.match(line) and line[0] != " ")
+        ):
             if place == 1 and FRAME.match(line[:500]):  # a traceback whose head was cut off
                 return "", text
             if place and not any(map(looks_like_code, lines[:place])):

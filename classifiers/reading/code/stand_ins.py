@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from classifiers.reading.code.datasets import Edit, dataset_edits, definitions_for
 from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.syntax import dotted, nodes, parse, undefined_names, with_replaced
 from classifiers.reading.snippet import Snippet
@@ -12,21 +13,6 @@ from classifiers.reading.snippet import Snippet
 _ROWS = 256
 _MOST_VALUES = 20_000_000
 _MOST_EPOCHS = 2
-# name: (image shape, label shape, classes, real training rows)
-_DATASETS = {
-    "mnist": ((28, 28), (), 10, 60000),
-    "fashion_mnist": ((28, 28), (), 10, 60000),
-    "cifar10": ((32, 32, 3), (1,), 10, 50000),
-    "cifar100": ((32, 32, 3), (1,), 100, 50000),
-}
-_DATASET_FUNCTION = """
-def stand_in_dataset(image, label, classes, sizes):
-    import numpy
-    draw = numpy.random.RandomState(0).randint
-    return [(draw(0, 256, (n,) + image, "uint8"), draw(0, classes, (n,) + label, "uint8"))
-            for n in sizes]
-
-"""
 _APPLICATION = re.compile(
     r"(VGG|ResNet|MobileNet|Inception|Xception|DenseNet|EfficientNet|NASNet|ConvNeXt)\w*"
 )
@@ -35,17 +21,14 @@ _TARGETS = re.compile(r"(?i)(y|labels|targets|(y|labels|targets)_\w+|\w+_(y|labe
 _PLACE = re.compile(r"(?i)\w*(save|export|log|output|checkpoint|ckpt)\w*_?(dir|path|folder)")
 _COUNTS = {"batch_size": 8, "epochs": 1, "num_epochs": 1, "seed": 0, "learning_rate": 0.001}
 
-_Edit = tuple[ast.expr, str, str]  # what to replace, with what, and the repair's description
-
 
 def with_stand_ins(snippet: Snippet, text: str) -> Snippet:
     """`text` is the report, which may describe the data that it left out."""
     code, repairs = snippet.code, []
-    for edits in (_datasets, _weights, _epochs):
+    for edits in (dataset_edits, _weights, _epochs):
         code, made = _edited(code, edits)
         repairs += made
-    if "stand_in_dataset(" in code:
-        code = with_lines_on_top(code, [_DATASET_FUNCTION], after_imports=True)
+    code = with_lines_on_top(code, definitions_for(code), after_imports=True)
     made_up = {name: _value(name, code, text) for name in undefined_names(code)}
     if definitions := {name: value for name, value in made_up.items() if value}:
         lines = [f"{name} = {value}" for name, value in definitions.items()]
@@ -58,30 +41,14 @@ def with_stand_ins(snippet: Snippet, text: str) -> Snippet:
     return replace(snippet, code=code, repairs=(*snippet.repairs, *repairs), stand_in=True)
 
 
-def _edited(code: str, find: Callable[[ast.Call, str], Iterator[_Edit]]) -> tuple[str, list[str]]:
+def _edited(code: str, find: Callable[[ast.Call, str], Iterator[Edit]]) -> tuple[str, list[str]]:
     calls = (node for node in nodes(code) if isinstance(node, ast.Call))
     edits = [edit for call in calls for edit in find(call, code)]
     edited = with_replaced(code, [(node, new) for node, new, _ in edits]) if edits else code
     return edited, list(dict.fromkeys(repair for _, _, repair in edits))
 
 
-def _datasets(call: ast.Call, code: str) -> Iterator[_Edit]:
-    owner, _, function = dotted(call.func).rpartition(".")
-    name = owner.rpartition(".")[2]
-    if alias := re.search(rf"(?m)^\s*{re.escape(name)} ?= ?[\w.]*datasets\.(\w+)\s*$", code):
-        name = alias[1]
-    if function == "load_data" and name in _DATASETS:
-        image, label, classes, rows = _DATASETS[name]
-        counts_rows = re.search(r"(?<![\w.])\d{1,2}_?000\b", re.sub(r"shuffle\(\w*=?\d+", "", code))
-        sizes = (rows, 10000) if counts_rows else (4 * _ROWS, _ROWS)
-        yield (
-            call,
-            f"stand_in_dataset({image}, {label}, {classes}, {sizes})",
-            f"used random images in place of the {name} download",
-        )
-
-
-def _weights(call: ast.Call, code: str) -> Iterator[_Edit]:
+def _weights(call: ast.Call, code: str) -> Iterator[Edit]:
     repair = "used random weights in place of the ImageNet download"
     given = next((k.value for k in call.keywords if k.arg == "weights"), None)
     if isinstance(given, ast.Constant) and given.value == "imagenet":
@@ -93,7 +60,7 @@ def _weights(call: ast.Call, code: str) -> Iterator[_Edit]:
             yield call, ast.unparse(ast.Call(call.func, call.args, keywords)), repair
 
 
-def _epochs(call: ast.Call, _: str) -> Iterator[_Edit]:
+def _epochs(call: ast.Call, _: str) -> Iterator[Edit]:
     for keyword in call.keywords:
         count = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
         if keyword.arg == "epochs" and isinstance(count, int) and count > 10:

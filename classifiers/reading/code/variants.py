@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from classifiers.reading.code.edits import edits_in
 from classifiers.reading.code.lines import indent_of, looks_like_code
+from classifiers.reading.code.replacing import replace_all
 from classifiers.reading.code.syntax import parse, squeezed, undefined_names
 from classifiers.reading.findings import Failure
 from classifiers.reading.snippet import Snippet
 
 _SWITCH = re.compile(r"\b([A-Za-z_]\w{2,40}) ?= ?(True|False)\b")
+_NOTEBOOK_ARGUMENT = re.compile(r"flag 'f'|arguments: -f |kernel-[\w-]+\.json")
 _UNCOMMENT = re.compile(r"(?i)un-?comment")
 _FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) work\w*)\b")
 
@@ -18,11 +21,18 @@ def variants(snippet: Snippet, error: Failure | None, text: str) -> Iterator[Sni
     """Each is a guess, so it can show the reported error and can never clear the report."""
     if snippet.flaw or error is None:
         return
+    if _NOTEBOOK_ARGUMENT.search(error.message):
+        repairs = (
+            *snippet.repairs,
+            "passed the arguments that a notebook's kernel is started with",
+        )
+        yield replace(snippet, arguments=("-f", "kernel.json"), repairs=repairs, guessed=True)
     lines = snippet.code.rstrip("\n").split("\n")
     for changed, repair in (
         *_failing_line(lines, error),
         *_uncommented(lines),
         *_switched(lines, text),
+        *_replaced(snippet.code, text),
     ):
         code = "\n".join(changed) + "\n"
         if parse(code) and set(undefined_names(code)) <= set(undefined_names(snippet.code)):
@@ -69,4 +79,13 @@ def _switched(lines: list[str], text: str) -> Iterator[tuple[list[str], str]]:
         if (name, other) in in_code and (name, value) not in in_code:
             switched = re.sub(rf"\b({name} ?= ?){other}\b", rf"\g<1>{value}", code)
             yield switched.split("\n"), f"set `{name}` to {value}, as the report does"
+            return
+
+
+def _replaced(code: str, text: str) -> Iterator[tuple[list[str], str]]:
+    """As in "if I replace A with B, it crashes"."""
+    sentences = (line for line in text.split("\n") if len(line) < 1000 and "`" in line)
+    for edit in (e for line in sentences if _FAILS.search(line) for e in edits_in(line)):
+        if edit.replace and (changed := replace_all(code, *edit.replace)) != code:
+            yield changed.rstrip("\n").split("\n"), "made the change that the report says fails"
             return

@@ -2,8 +2,8 @@ import pytest
 
 from bot.repro.fixes.dodging import dodge_in
 from bot.repro.fixes.patches import apply_hunk, read_hunks
-from classifiers.reading.code.replacing import replace_all
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
+from classifiers.reading.code.replacing import replace_all
 
 SCRIPT = "import shop\ncart = shop.Cart(size=2)\ntotal = shop.pay(cart)\nprint(total)\n"
 FAILING = [3]

@@ -99,6 +99,20 @@ def test_the_tracebacks_line_is_offered_where_the_code_left_it_out():
     assert other.guessed
 
 
+@pytest.mark.parametrize(
+    ("code", "words", "failing"),
+    [
+        ("shop.pay(fast=False)", "It breaks with `fast=True`.", "shop.pay(fast=True)"),
+        ("shop.pay(3)", "If I replace `3` with `'3'`, it crashes.", "shop.pay('3')"),
+        ("# uncomment to see it\n# shop.pay(3)\nshop.add(1)", "", "\nshop.pay(3)"),
+    ],
+)
+def test_the_failing_version_of_working_code_is_offered(code, words, failing):
+    body = fence(f"import shop\n{code}") + f"{words}\n" + fence("ValueError: no room")
+    [other] = snippet_of(body).alternatives
+    assert failing in other.code
+
+
 def test_the_reporters_reply_counts_and_a_bystanders_does_not():
     assert snippet_of("It fails", Comment(fence(PROGRAM), "bob")) is None
     assert snippet_of("It fails", Comment(fence(PROGRAM), "ann")).code == PROGRAM
@@ -147,7 +161,8 @@ def test_only_an_unused_import_is_dropped():
         ("net.fit(clips)", "clips is an array of shape (9, 4)", "random_sample((9, 4))"),
         ("net.fit(tags)", "tags has shape (9,), integers from 0 to 5", "randint(0, 6, (9,))"),
         ("net = Input((7,))\nnet.fit(x_train)", "", "random_sample((256, 7))"),
-        ("data = keras.datasets.cifar10.load_data()", "", "stand_in_dataset((32, 32, 3)"),
+        ("data = keras.datasets.cifar10.load_data()", "", "stand_in_data((32, 32, 3)"),
+        ("tfds.load('mnist', split='train')", "", "stand_in_load((28, 28, 1), 10, split="),
         ("keras.applications.VGG16(include_top=False)", "", "weights=None"),
     ],
 )
