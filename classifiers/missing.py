@@ -9,7 +9,7 @@ def missing_details(
     kind: Kind, report: Report, known_error: KnownError | None
 ) -> tuple[Detail, ...]:
     """Nothing, unless it is a bug in a Python library."""
-    if kind != "bug" or (report.package is None and not report.error and not report.snippet):
+    if kind != "bug" or not _is_about_python(report):
         return ()
     installing = "install" in report.topics
     needed: dict[Detail, bool] = {
@@ -21,6 +21,12 @@ def missing_details(
         "traceback": report.mentions_error and not report.error and not report.error_output,
     }
     return tuple(detail for detail, lacking in needed.items() if lacking)
+
+
+def _is_about_python(report: Report) -> bool:
+    """A JavaScript project's reports, too, hold TypeErrors and code that parses as Python."""
+    frames = report.error.frames if report.error else ()
+    return report.package is not None or any(frame.path.endswith(".py") for frame in frames)
 
 
 def _lacks_hardware(report: Report, known_error: KnownError | None) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 
 # distribution: its top-level modules, where they are not simply its name
 _MODULES = {
@@ -76,11 +77,15 @@ _WELL_KNOWN_NAMES = """
 """
 WELL_KNOWN = frozenset((*_WELL_KNOWN_NAMES.split(), *_MODULES))
 _IMPORT = re.compile(
-    r"^(?:>>> |In \[\d+\]: |[ \t]{0,16})(?:import|from(?= [\w.]+ import)) ([A-Za-z]\w*)", re.M
+    r"^(?:>>> |In \[\d+\]: |[ \t]{0,16})"
+    r"(?:import(?= [\w.]+(?: as \w+|, [\w.]+)* *(?:[#\r]|; |$))"
+    r"|from(?= [\w.]+ import)) ([A-Za-z]\w*)",
+    re.M,
 )
 _ORDINARY_WORDS = frozenset({"attr", "bio", "crypto", "git", "github", "serial", "tree"})
 
 
+@lru_cache(maxsize=8192)
 def canonical(name: str) -> str:
     """A distribution's name as the index spells it, with `tensorflow-gpu` and its like folded."""
     name = re.sub(r"[-_.]+", "-", name).lower()

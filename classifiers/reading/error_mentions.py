@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
+from classifiers.reading.blocks import split_blocks
 from classifiers.reading.log_lines import log_lines
 from classifiers.reading.messages import ERROR_NAME, MAX_MESSAGE
+from classifiers.reading.prose import looks_like_code
 
 _LIKELY = re.compile(r"[EFK]|rror|atal|not |nable|No m|undefined")
 _COMPLAINT = re.compile(
@@ -18,9 +21,12 @@ _COMPLAINT = re.compile(
 )
 # TensorFlow prints these on healthy machines.
 _START_UP_NOISE = re.compile(
-    r"Unable to register cu\w+ factory|failed call to cuInit|libnvinfer"
+    r"Unable to register cu\w+ factory|failed call to cuInit|libnvinfer|cupti"
     r"|Could not find (?:TensorRT|cuda)"
 )
+
+_DEVICE_TAG = re.compile(r"\{\{function_node [^}]*\}\} ?")
+_INTRODUCES = re.compile(r"error|exception|traceback|stack ?trace|log output|报错|错误")
 
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|exceptions?|traceback|stack ?trace|crash(?:es|ed|ing)?|raise[sd]|throws|thrown"
@@ -29,6 +35,7 @@ _ERROR_WORDS = re.compile(
 )
 _NOT_AN_EVENT = re.compile(
     r"\b(?:no|not|without|never|should|would|expect\w*|want|wish|instead of|rather than|silently"
+    r"|avoid|prevent"
     r"|squared?|absolute|relative|rounding|numerical|standard|percent(?:age)?|prediction|training"
     r"|validation|test|reconstruction|approximation|precision|point|large|small|trial and)\b|n't"
     r"|没有|不"
@@ -43,7 +50,18 @@ def error_output(posts: Sequence[str]) -> str | None:
     for post in posts:
         for line in log_lines(post):
             if _LIKELY.search(line) and _is_complaint(line.lstrip("`\"'")[:MAX_MESSAGE]):
-                return line[:MAX_MESSAGE]
+                return _DEVICE_TAG.sub("", line[:MAX_MESSAGE])
+    return None
+
+
+def shown_as_error(posts: Sequence[str]) -> str | None:
+    """Output of no known form, which the reporter introduces as the error: its first line."""
+    for post in posts:
+        for intro, block in pairwise(split_blocks(post)):
+            said = intro.text.rstrip().rpartition("\n")[2][-200:].lower()
+            first = block.text.strip().partition("\n")[0]
+            if block.fenced and _INTRODUCES.search(said) and not looks_like_code(first):
+                return first[:MAX_MESSAGE]
     return None
 
 

@@ -18,7 +18,13 @@ _HEAD = re.compile(rf"(?<!\w)({ERROR_NAME})(?: \(see above for traceback\))?[`*]
 _CLOSING_HEAD = re.compile(
     r"(?:[\w<>]{1,60}\.){0,9}(_?[A-Z][A-Za-z0-9]{2,60}|(?<=\.)(?:error|timeout|gaierror))(?::|$)"
 )
-_QUALIFIED_HEAD = re.compile(r"(?:\w{1,60}\.){1,9}(?:exc|exceptions?|errors?)\.([A-Z]\w{2,60}): ")
+# Without a stack, a class that isn't called an error must live among them or sound like one.
+_SOUNDS_BAD = (
+    r"(?:Invalid|NoSuch|NoResult|Unknown|Unsupported|Missing|Bad|Undefined|Unexpected|TooMany)[A-Z]"
+    r"|NotFound|NotExist|Timeout:|Failed:|Failure:|Denied:|Refused:|Exceeded:|StopIteration"
+)
+_UNUSUAL_CLASS = re.compile(rf"\.(?:exc|exceptions?|errors?)\.[A-Z]|{_SOUNDS_BAD}")
+_UNUSUAL_HEAD = re.compile(r"(?:\w{1,60}\.){0,9}([A-Z][a-z]+[A-Z]\w{2,60}|(?<=\.)[A-Z]\w{2,60}): ")
 _CLASS_LIKE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|\.|^(?:Exception|Error|Empty|Full|Failed)")
 _NOTEBOOK_HEADER = re.compile(r"(\w{1,80}?) *Traceback \(most recent call last\)")
 _MODULE_PATH = re.compile(r"(?:\w+\.)*")
@@ -134,7 +140,7 @@ class _Scan:
         frames = self.frames if index - self.stack_end <= _MAX_GAP else []
         if index <= self.aside_until:
             standing = Standing.ASIDE
-        elif frames or core.frames:
+        elif frames or core.frames or index == self.stack_end:
             lesser = self.in_expectation or self.in_group
             standing = Standing.QUOTED if lesser else Standing.TRACED
         elif self.in_expectation or not core.message:
@@ -149,13 +155,14 @@ class _Scan:
 
     def _head(self, index: int) -> re.Match[str] | None:
         line = self.lines[index]
-        closes_stack = index == self.stack_end and bool(self.frames)
+        closes_stack = index == self.stack_end
         if (closes_stack or self.announced) and (head := _CLOSING_HEAD.match(line)):
             named = head[1] == self.announced
             if named or (closes_stack and _CLASS_LIKE.search(head[0])):
                 return head
         if "Error" not in line and "Exception" not in line:
-            return _QUALIFIED_HEAD.match(line) if ": " in line else None
+            head = _UNUSUAL_HEAD.match(line)
+            return head if head and _UNUSUAL_CLASS.search(head[0]) else None
         head = _HEAD.search(line)
         before = line[max(head.start() - 200, 0) : head.start()] if head else ""
         return None if _NOT_RAISED.search(before) else head

@@ -11,11 +11,12 @@ from classifiers.reading.dialects import in_plain_dialect
 _COLOUR = re.compile(r"(?:\\x1b|\\033|\\u001b|[␛\ufffd])?\[[0-9]{1,2}(?:;[0-9]{1,3}){0,4}m")
 _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|#39|#x27);")
 _LINE_TAG = re.compile(r"<br ?/?>|</?pre>|(?<=<pre>)<code>|</code>(?=</pre>)")
+_RENDERED_DUNDER = re.compile(r"\*\*(?<=[ .'/]\*\*)([a-z]{3,12})\*\*(?=[(']|\.py)")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 # What Markdown, exception groups, process launchers and CI put in front of each line.
 _PREFIX = re.compile(
-    r"(?:> ?){1,3}(?!>)|[|+] |\[rank\d+\]: |[\w.-]{1,40} +\| (?= *\S)"
+    r"(?!>>>)(?:> ?){1,3}|[|+] |\[rank\d+\]: |[\w.-]{1,40} +\| (?= *\S)"
     r"|\d{4}-\d\d-\d\dT[\d:.]+Z |[A-Z][a-z]{2} [ \d]\d [\d:]{8} \S+ \S+\[\d+\]: "
     r"|\(\w* ?pid=\d+[^)]{0,40}\) "
 )
@@ -38,6 +39,8 @@ def log_lines(text: str) -> tuple[str, ...]:
     if not text.isascii():
         text = text.translate(_QUOTES)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "**" in text:
+        text = _RENDERED_DUNDER.sub(r"__\1__", text)
     if "<" in text:
         text = _LINE_TAG.sub("\n", text)
     lines = []

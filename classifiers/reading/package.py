@@ -5,6 +5,7 @@ from collections import Counter
 
 from classifiers.reading.distributions import (
     WELL_KNOWN,
+    canonical,
     distribution_called,
     distribution_of,
     imported_distributions,
@@ -13,37 +14,51 @@ from classifiers.reading.findings import Failure
 from classifiers.thread import Thread
 
 _MAX_TEXT = 20_000
-_WORD = re.compile(r"(?<![\w-])[A-Za-z][A-Za-z-]{1,30}")
+_WORD = re.compile(r"(?<![\w-])([A-Za-z][A-Za-z-]{1,30})( v?\d+\.\d|==\d)?")
+_FRAMEWORKS = frozenset({"tensorflow", "keras", "torch", "jax"})  # naming one twice is enough
 # Nearly every report passes through these on its way to the library that it is about.
-_BYSTANDERS = frozenset(
-    {"ipython", "ipykernel", "matplotlib", "numpy", "pytest", "setuptools", "six"}
+_BYSTANDERS = frozenset({"matplotlib", "numpy", "setuptools"})
+_TOOLS = frozenset(
+    {"python", "pip", "google", "ipython", "ipykernel", "tornado", "traitlets", "pyzmq", "six"}
+    | {"pytest", "pluggy", "nose", "mock", "debugpy", "ptvsd", "pydev", "absl-py"}
 )
-_NEVER = frozenset({"python", "pip", "google", "tornado", "traitlets", "zmq", "pyzmq", "ipykernel"})
 
 
 def infer_package(thread: Thread, error: Failure | None) -> str | None:
     """The repository's own name if the report uses it; else what the report is most about."""
+    repository = thread.repo.rpartition("/")[2]
+    own = distribution_called(repository)
+    if canonical(repository) in WELL_KNOWN or own in _FRAMEWORKS:
+        return own
     text = f"{thread.title}\n{thread.body[:_MAX_TEXT]}"
     imported = imported_distributions(text)
     frames = error.frames if error else ()
-    traced = [distribution_of(frame.library) for frame in frames if frame.library]
-    own = distribution_called(thread.repo.rpartition("/")[2])
-    if own in WELL_KNOWN or own in imported or own in traced:
+    traced = {distribution_of(frame.library) for frame in frames if frame.library}
+    named, with_version = _named_in(text)
+    if own in imported or own in traced or (own in with_version and frames):
         return own
-    votes: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(text)).items():
-        if (name := distribution_called(word)) in WELL_KNOWN:
-            votes[name] = min(votes[name] + count, 4)
-    votes.update({name: 3 for name in imported if name in WELL_KNOWN or name in traced})
-    votes.update(dict.fromkeys(traced, 3))
-    if "tensorflow" in votes and "keras" in votes and "keras" not in imported:
-        votes["tensorflow"] += votes.pop("keras")
-    ranked = sorted(
-        (name for name in votes if name not in _NEVER),
-        key=lambda name: (
-            -votes[name] / (3 if name in _BYSTANDERS else 1),
-            name != "tensorflow",
-            name,
-        ),
+    scores = Counter(dict.fromkeys(traced, 3))
+    scores.update(dict.fromkeys(imported & (WELL_KNOWN | traced), 3))
+    for name, count in named.items():
+        if name in scores or (name in _FRAMEWORKS and (count > 1 or name in with_version)):
+            scores[name] += min(count, 4)
+    if not scores and re.search(r"\bpython\b", text, re.I):
+        scores.update(with_version & WELL_KNOWN)
+    if "tensorflow" in scores and "keras" not in imported:
+        scores["tensorflow"] += scores.pop("keras", 0)
+    return max(
+        sorted(scores.keys() - _TOOLS),
+        key=lambda name: (scores[name] / (3 if name in _BYSTANDERS else 1), name == "tensorflow"),
+        default=None,
     )
-    return ranked[0] if ranked else None
+
+
+def _named_in(text: str) -> tuple[Counter[str], set[str]]:
+    """How often each word is used, as a distribution's name; and those followed by a version."""
+    named: Counter[str] = Counter()
+    with_version = set()
+    for (word, version), count in Counter(_WORD.findall(text)).items():
+        named[name := distribution_called(word)] += count
+        if version:
+            with_version.add(name)
+    return named, with_version

@@ -38,8 +38,8 @@ _GPU = re.compile(
 )
 _LIBRARIES = {
     "driver": r"driver(?: version)?(?: is)?[ :*]{1,5}(\d{3}\.\d{1,3}(?:\.\d{1,3})?)",
-    "cuda": r"cuda(?:[ -]?toolkit| runtime)?(?: version(?=[ :*]{1,5}\d\d?(?:\.\d+)*\b(?! {2,}\|)))?"
-    r"[ :=*v-]{0,30}(\d{1,2}(?:\.\d)?)(?![\d%]|\.\d {2,}\|)",
+    "cuda": r"cuda(?:[ -]?toolkit| runtime)?(?: version)?[ :=*v-]{0,30}(\d\d?+(?:\.\d)?+)"
+    r"(?![\d%]| {2,12}\|)",
     "cudnn": r"cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)(?![\d_]|\.dll)",
 }
 _LIBRARY_PATTERNS = {name: re.compile(pattern) for name, pattern in _LIBRARIES.items()}

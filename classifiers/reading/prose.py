@@ -21,11 +21,12 @@ _OUTPUT = (
     r"File [\"~/]|Traceback \(|During handling|The above exception|[\w.]*(?:Error|Exception):"
     r"|-+>|\d+ {2}|\[?\d{4}-\d\d-\d\d|[IWEF]\d{4} |[IWEF] \w+/|(?:WARNING|INFO|ERROR|DEBUG"
     r"|FAILED)\b"
-    r"|[A-Za-z]:\\|~?/\w+/|Epoch \d|\d+/\d+ \[|at [\w.$]+\("
+    r"|\{\"|[A-Za-z]:\\|~?/\w+/|Epoch \d|\d+/\d+ \[|at [\w.$]+\("
     r"|[\w.-]++ *+(?:==|:)? *+(?:\d+\.\d\S*|None)(?: {2}|$)"
     r"|To enable the|Instructions for updating|Skipping registering|pciBusID|coreClock|Target //"
     r"|Failed to load the native|for some common reasons|above this error m|Function call stack"
 )
+_CODE_LINE = re.compile(f"{_CODE}|>>>|[#$!%]|https?://")
 _NOT_SPEECH = re.compile(f"{_MARKDOWN}|{_CODE}|{_OUTPUT}")
 
 # The opening words of the instructions in widely copied templates.
@@ -76,6 +77,10 @@ def without_quotes(post: str) -> str:
     """A reply without the lines that it quotes from somebody else."""
     lines = post.split("\n")
     return "\n".join(line for line in lines if line[:1] != ">" or line.startswith(">>>"))
+
+
+def looks_like_code(line: str) -> bool:
+    return _CODE_LINE.match(line[:_MAX_LINE]) is not None
 
 
 def _speech(line: str) -> str:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 from classifiers.reading.advice import find_suggestions
 from classifiers.reading.code import find_snippet
 from classifiers.reading.distributions import canonical
-from classifiers.reading.error_mentions import error_output, named_error, speaks_of_error
+from classifiers.reading.error_mentions import (
+    error_output,
+    named_error,
+    shown_as_error,
+    speaks_of_error,
+)
 from classifiers.reading.findings import CodeLink, Failure, Kind, Platform, Topic
 from classifiers.reading.forms import stated_kind
 from classifiers.reading.links import cited_issues, code_links
@@ -51,6 +56,9 @@ def read_report(
     prose = "\n".join(map(own_prose, thread.reporter_posts))
     said = f"{thread.title}\n{prose}"
     output = None if error else error_output(thread.reporter_posts)
+    mentions_error = bool(error or output) or speaks_of_error(said)
+    if mentions_error and not error:
+        output = output or shown_as_error(thread.reporter_posts)
     topics = dict.fromkeys(read_topics(thread.title, prose, error, output))
     if versions.regressed:
         topics["regression"] = None
@@ -62,7 +70,7 @@ def read_report(
         stated_kind=stated_kind(thread),
         error=error,
         other_errors=failures[1:],
-        mentions_error=bool(error or output) or speaks_of_error(said),
+        mentions_error=mentions_error,
         versions=versions.failing,
         working_version=versions.working,
         platform=read_platform(thread),

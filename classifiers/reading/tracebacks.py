@@ -67,9 +67,7 @@ def _reason(lines: Sequence[str]) -> str:
 
 @lru_cache(maxsize=64)
 def _sightings(text: str) -> tuple[Sighting, ...]:
-    found: list[Sighting] = []
-    if any(word in text for word in ("rror", "xception", "Traceback", 'File "', "E  ", ".exc.")):
-        found += exceptions_in(log_lines(text))
+    found = exceptions_in(log_lines(text))
     if hints := crash_hints(text):
         found += _crash(log_lines(text), hints, found)
     return tuple(sorted(found, key=lambda sighting: sighting.line))

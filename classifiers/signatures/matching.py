@@ -43,7 +43,9 @@ class Subject:
 
     @cached_property
     def error(self) -> str:
-        return error_line(self.report.error) if self.report.error else ""
+        return (
+            error_line(self.report.error) if self.report.error else self.report.error_output or ""
+        )
 
     @cached_property
     def text(self) -> str:
@@ -71,7 +73,7 @@ def strength_of(rule: Rule, subject: Subject) -> Strength | None:
     """None if the rule doesn't match. Raises TimeoutError if one of its patterns is too slow."""
     if subject.error and rule.wordings_in(subject.error):
         strength = Strength.WORDING
-    elif not subject.error and any(search(pattern, subject.text) for pattern in rule.output):
+    elif not subject.report.error and any(search(pattern, subject.text) for pattern in rule.output):
         strength = Strength.OUTPUT
     else:
         return None

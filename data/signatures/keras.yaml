@@ -344,7 +344,7 @@
   labels: [keras]
   example:
     package: tensorflow
-    versions: ["2.2.0", "2.4.1", "2.10.1", "2.15.1", "2.22.0"]
+    versions: ["2.4.1", "2.10.1", "2.15.1", "2.22.0"]
     code: |
       import tensorflow as tf
 

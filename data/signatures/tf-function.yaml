@@ -381,7 +381,7 @@
   labels: [data]
   example:
     package: tensorflow
-    versions: ["2.4.1", "2.22.0"]
+    versions: ["2.4.1", "2.10.1", "2.15.1"]
     code: |
       import tensorflow as tf
 
@@ -391,8 +391,9 @@
 
 
       rows = tf.data.Dataset.from_tensor_slices(tf.ones([4, 3])).map(load).batch(2)
-      model = tf.keras.Sequential([tf.keras.layers.Dense(1)])
-      model.predict(rows, verbose=0)
+      model = tf.keras.Sequential([tf.keras.layers.Dense(3)])
+      model.compile("sgd", "mse")
+      model.fit(tf.data.Dataset.zip((rows, rows)), verbose=0)
   fix:
     code: |
       import tensorflow as tf
@@ -403,8 +404,9 @@
 
 
       rows = tf.data.Dataset.from_tensor_slices(tf.ones([4, 3])).map(load).batch(2)
-      model = tf.keras.Sequential([tf.keras.layers.Dense(1)])
-      model.predict(rows, verbose=0)
+      model = tf.keras.Sequential([tf.keras.layers.Dense(3)])
+      model.compile("sgd", "mse")
+      model.fit(tf.data.Dataset.zip((rows, rows)), verbose=0)
 
 - id: static-batch-size-in-reshape
   title: An unknown dimension read from .shape

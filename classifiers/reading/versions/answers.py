@@ -58,7 +58,8 @@ def _in_answer(line: str, names: Sequence[str], known: frozenset[str]) -> Iterat
     for number in NUMBER.finditer(line.partition("[GCC")[0].partition("[Clang")[0]):
         name, is_label = name_beside(line, number)
         if name not in known:
-            if is_label or OTHER_SOFTWARE.match(name):
+            glued = name and line[number.start() - 1] == "-"  # Linux-6.5.0, Windows-10-10.0.1
+            if is_label or glued or OTHER_SOFTWARE.match(name):
                 continue
             like_python = bool(_LIKE_PYTHON.match(number["version"]))
             name = next((n for n in names if (n == "python") == like_python), names[0])

@@ -34,6 +34,12 @@ _LEADS_TO_RELEASE = re.compile(
     rf"|(?P<word>{VERSION_WORD}):?|^|[(,\[→]|->|BUG:|REGR:|\b[a-z]+,? [a-z]+:)[`*'\" ]*(?P<v>v?)$",
     re.I,
 )
+# Any other word before "version" names something else: "protocol version 1.1".
+_SAYS_WHICH_VERSION = re.compile(
+    r"the|a|my|our|this|that|your|in|on|with|to|from|since|until|and|or|but|of|is|at|for|la|die"
+    r"|us(?:e|ed|ing)|run(?:ning)?|have|got|installed|latest|current|new(?:e[rs]t?)?|old(?:er)?"
+    r"|previous|stable|dev|nightly|package|library|pip|pypi|affected|tested|tried"
+)
 
 
 def in_sentence(line: str, package: str | None, known: frozenset[str]) -> Iterator[Mention]:
@@ -55,7 +61,8 @@ def in_sentence(line: str, package: str | None, known: frozenset[str]) -> Iterat
             subject = None
         elif subject and (lead := _lead_in(line, number)):
             outcome = outcome_at(line, number.start())
-            if _is_release(version, lead, outcome):
+            anothers = lead["word"] and name and not _SAYS_WHICH_VERSION.fullmatch(name)
+            if not anothers and _is_release(version, lead, outcome):
                 owner = package if subject == "python" and version[0] != "3" else subject
                 yield Mention(owner or subject, version, Source.GUESSED, outcome)
 

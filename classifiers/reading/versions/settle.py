@@ -90,10 +90,15 @@ def _working(mentions: Sequence[Mention], failing: str | None) -> str | None:
         for mention in mentions
         if mention.outcome in ("works", "worked")
         and not (bad and _same(_release(mention.version), bad))
-        and not (bad and abs(_release(mention.version)[0] - bad[0]) > 1)
+        and not (bad and _is_stray(mention, bad))
     ]
     older = [version for version in good if _release(version) < bad]
     return max(older, key=_release) if older else next(iter(good), None)
+
+
+def _is_stray(mention: Mention, failing: tuple[int, ...]) -> bool:
+    """A number with no name, and far from the failing version, is something else's."""
+    return mention.source == Source.GUESSED and abs(_release(mention.version)[0] - failing[0]) > 2
 
 
 def _release(version: str) -> tuple[int, ...]:
