@@ -43,6 +43,17 @@ def size(count: int) -> str:
     return f"{count / 2**30:.1f} GB" if count >= 2**30 else f"{count / 2**20:.0f} MB"
 
 
+def ticks(text: str) -> Markup:
+    """The bot's own sentences mark code with backticks, and have no other Markdown."""
+    pieces = text.split("`")
+    if len(pieces) % 2 == 0:
+        return Markup.escape(text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if place % 2 else piece
+        for place, piece in enumerate(pieces)
+    )
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "counted": counted,
@@ -51,4 +62,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": percent,
     "sentence": lambda text: text[:1].upper() + text[1:],
     "size": size,
+    "ticks": ticks,
 }

@@ -10,6 +10,7 @@ from werkzeug.routing import BaseConverter
 from bot.repro.lab import Lab
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.web.dashboard.background import Background
 
 NOTICE_COOKIE = "reprobot_notice"
 MAX_NUMBER = 2**31 - 1
@@ -22,6 +23,7 @@ class Site:
     settings: Settings
     db: Database
     lab: Lab = field(default_factory=Lab)
+    background: Background = field(default_factory=Background)
 
 
 class RepoConverter(BaseConverter):

@@ -24,6 +24,7 @@ class Stop:
     place: int  # of its run among the logs
     run: Observation
     note: str
+    mended: bool  # it failed, and passed with a verified fix
 
 
 def triage_view(thread: Thread, triage: Triage | None) -> dict[str, Any]:
@@ -53,7 +54,8 @@ def version_strip(evidence: Evidence) -> Sequence[Stop]:
         key = run.version, apart
         # Where a script can be read in several ways, the reading that gave the verdict counts.
         if key not in stops or stops[key].run.verdict != evidence.verdict:
-            stops[key] = Stop(place, run, words.PURPOSES[apart] if apart else _note(evidence, run))
+            note = words.PURPOSES[apart] if apart else _note(evidence, run)
+            stops[key] = Stop(place, run, note, _is_mended(evidence, run))
     return sorted(stops.values(), key=lambda stop: _order(stop.run.version))
 
 
@@ -61,6 +63,14 @@ def _withheld(triage: Triage) -> str | None:
     """What would be posted if a maintainer released a held result."""
     return (
         compose(triage.assessment, triage.evidence, release=True).comment if triage.held else None
+    )
+
+
+def _is_mended(evidence: Evidence, run: Observation) -> bool:
+    code = {"example": "example", "legacy": None, "unpinned": None}.get(run.purpose, "report")
+    return run.verdict == "reproduced" and any(
+        fix.verified and fix.tested_on == code and run.version in fix.passed_on
+        for fix in evidence.fixes
     )
 
 

@@ -139,7 +139,8 @@ def test_inbox_filters_take_their_text_literally(db):
     triage(db, 2, error="KeyError: 'pool'", verdict="reproduced", labels=("bug",))
 
     def found(**filters):
-        return sorted(sum(inbox.numbers_by_action(db, REPO, Filters(**filters)).values(), []))
+        groups = inbox.numbers_by_action(db, REPO, Filters(**filters))
+        return sorted(number for group in groups.values() for number in group)
 
     assert found(search="100%") == found(search="cpu") == found(search="#1") == [1]
     assert found(search="keyerror threads") == found(verdict="reproduced") == [2]

@@ -68,6 +68,7 @@ def bulk(repo: str) -> ResponseReturnValue:
         return done("none_chosen", back)
     if action == "triage":
         for number in numbers:
+            audit.record(db, repo, number, by, "asked for a triage")
             request_triage(db, repo, number, by)
         return done("queued", back)
     if action == "post":

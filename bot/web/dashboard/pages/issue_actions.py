@@ -54,6 +54,8 @@ def triage_again(repo: str, number: int) -> Response:
     version = request.form.get("version", "").strip()
     if "version" in request.form and not VERSION.fullmatch(version):
         abort(400, "That is not a version. Give one such as 2.15.1.")
+    asked = "asked for a run on" if version else "asked for a triage"
+    audit.record(site().db, repo, number, viewer().login, asked, version)
     ask.request_triage(site().db, repo, number, viewer().login, version or None)
     return done("queued", to("issue.show", repo=repo, number=number))
 

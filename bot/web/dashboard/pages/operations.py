@@ -65,9 +65,9 @@ def retry(job_id: int) -> Response:
     return done("retried", to("operations.show"))
 
 
-def _health(own: list[Repository]) -> Health:
-    health = site().lab.health()
-    if viewer().is_operator:
+def _health(own: list[Repository]) -> Health | None:
+    health = site().background.result("health", site().lab.health)
+    if health is None or viewer().is_operator:
         return health
     packages = set()
     for repository in own:

@@ -12,7 +12,7 @@ from bot.jobs.execution import work_off
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.web.app import create_app
-from bot.web.dashboard import local_sign_in_link
+from bot.web.dashboard import background, local_sign_in_link
 from tests.fake_github import FakeGitHub
 
 REPO = "acme/widgets"
@@ -82,7 +82,8 @@ class Person:
 
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(tmp_path, monkeypatch):
+    monkeypatch.setattr(background, "PATIENCE_SECONDS", None)
     with FakeGitHub() as github:
         github.add_repo(REPO, private=True, roles={"maya": "triage", "rita": "read"})
         github.add_repo("rival/tools", private=True, roles={"omar": "admin"})

@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+import threading
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -13,7 +14,9 @@ from bot.repro.evidence import Evidence, Fix, Observation
 from bot.store import corrections, issues, jobs
 from bot.store.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project
+from bot.web.dashboard import background
 from bot.web.dashboard.markdown import render
+from bot.web.dashboard.pages import errors
 from classifiers.duplicates.link import Link
 from classifiers.labels.guess import LabelGuess
 from classifiers.reading.findings import Failure
@@ -68,14 +71,11 @@ def test_hostile_text_stays_text_on_every_page(desk):
         assert active_markup(page) == [], address
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [HOSTILE, "![a](http://x/y)", "[a](javascript:b)", "[a](/b)", "<a href=j:x>", "<!--"]
-            + ["-->", "```", "<details open ontoggle=x>", "</div>", "<b>", "\n", "\n\n", "|-:|"]
-        )
-    )
-)
+LINKS = ("![a](http://x/y)", "[a](javascript:b)", "[a](/b)", "<a href=j:x>")
+STRUCTURE = ("<!--", "-->", "```", "<details ontoggle=x>", "</div>", "<b>", "\n", "\n\n", "|-:|")
+
+
+@given(st.lists(st.sampled_from([HOSTILE, *LINKS, *STRUCTURE])))
 def test_no_markdown_loads_or_runs_anything(pieces):
     assert active_markup(render("".join(pieces))) == []
 
@@ -215,3 +215,16 @@ def test_quality_charts_the_backtest_and_the_corrections(desk):
     page = operator.read(f"{PAGE}/quality")
     assert f"#{backtest.first_number} to #{backtest.last_number}" in page
     assert "<strong>75%</strong><span>of 4 decisions since then" in page
+
+
+def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
+    desk.open_issue(), desk.open_issue()
+    maya, may_finish = desk.sign_in("maya"), threading.Event()
+    real = errors.recurring_errors
+    monkeypatch.setattr(errors, "recurring_errors", lambda *a: may_finish.wait() and real(*a))
+    with monkeypatch.context() as impatient:
+        impatient.setattr(background, "PATIENCE_SECONDS", 0)
+        assert "data-progress" in maya.read(f"{PAGE}/errors")
+    assert maya.client.get(f"{PAGE}/errors/progress").json["busy"]
+    may_finish.set()
+    assert "too few teeth" in maya.read(f"{PAGE}/errors")
