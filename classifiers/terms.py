@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -102,3 +103,9 @@ def look_up(keys: Hashes, wanted: Hashes) -> tuple[NDArray[np.intp], NDArray[np.
         return np.zeros(len(wanted), np.intp), np.zeros(len(wanted), bool)
     places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return places, keys[places] == wanted
+
+
+def weighted_sum(weights: Floats, rows: NDArray[Any]) -> Floats:
+    """`weights @ rows`, for which OpenBLAS now and then warns of invalid values where none are."""
+    total: Floats = np.einsum("i,ij->j", weights, rows)
+    return total

@@ -1,6 +1,7 @@
 """What was learned of each repository, by name: a JSON summary, and any amount of bytes."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import sqlalchemy as sa
 
 from bot.store.database import Database, JsonText, SafeText, metadata, now, upsert
 from bot.store.issues import issues
+from bot.store.repositories import repositories
 
 _PART_BYTES = 16 << 20  # both databases limit one value to a gigabyte
 
@@ -28,9 +30,21 @@ model_parts = sa.Table(
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
 )
-_STAMP = sa.select(models.c.stamp).where(
-    models.c.repo == sa.bindparam("repo"), models.c.name == sa.bindparam("name")
+# Every triage asks these, so they are built once.
+_FRESHNESS = (
+    sa.select(repositories.c.revision, models.c.name, models.c.stamp)
+    .outerjoin_from(repositories, models, models.c.repo == repositories.c.repo)
+    .where(repositories.c.repo == sa.bindparam("repo"))
 )
+_HEADLINES = sa.select(issues.c.number, issues.c.title, issues.c.state).where(
+    issues.c.repo == sa.bindparam("repo"), issues.c.key.in_(sa.bindparam("keys", expanding=True))
+)
+
+
+@dataclass(frozen=True)
+class Freshness:
+    revision: int  # of the repository's issues
+    stamps: dict[str, str]  # of its models
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,7 @@ def save_model(
     key, stamp = {"repo": repo, "name": name}, secrets.token_hex(8)
     with db.begin() as connection:
         row = {**key, "stamp": stamp, "saved_at": now(), "summary": summary or {}}
+        upsert(connection, repositories, [{"repo": repo}])
         upsert(connection, models, [row])
         connection.execute(model_parts.delete().filter_by(**key))
         for position, start in enumerate(range(0, len(data), _PART_BYTES)):
@@ -60,9 +75,10 @@ def delete_model(db: Database, repo: str, name: str) -> None:
             connection.execute(table.delete().filter_by(repo=repo, name=name))
 
 
-def model_stamp(db: Database, repo: str, name: str) -> str | None:
+def freshness(db: Database, repo: str) -> Freshness:
     with db.begin() as connection:
-        return connection.scalar(_STAMP, {"repo": repo, "name": name})
+        rows = connection.execute(_FRESHNESS, {"repo": repo}).all()
+    return Freshness(rows[0][0] if rows else 0, {name: stamp for _, name, stamp in rows if name})
 
 
 def load_model(db: Database, repo: str, name: str) -> bytes:
@@ -88,3 +104,10 @@ def labels_in_use(db: Database, repo: str, changed_after: int = 0) -> list[str]:
     )
     with db.begin() as connection:
         return sorted({label for labels in connection.scalars(query) for label in labels})
+
+
+def headlines(db: Database, repo: str, numbers: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """Issues' present titles and states, which no model keeps."""
+    with db.begin() as connection:
+        rows = connection.execute(_HEADLINES, {"repo": repo, "keys": [str(n) for n in numbers]})
+        return {number: (title, state) for number, title, state in rows}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from classifiers.duplicates.index import Index
 from classifiers.duplicates.records import day_of, key_of
 from classifiers.duplicates.text import EVERYTHING, PROSE, TITLE_LETTERS, IssueText, read_text
-from classifiers.terms import Floats
+from classifiers.terms import Floats, weighted_sum
 from classifiers.thread import Thread
 
 PAIR_SIGNALS = (
@@ -62,7 +62,7 @@ def find_candidates(index: Index, query: Query) -> Candidates:
     own_text = read_text(thread.title, thread.body).without(index.lexicon.template)
     cosines = index.similarities(own_text)
     earlier = earlier_than(index, query)
-    rough = (cosines @ _FIRST_PASS) * earlier
+    rough = weighted_sum(_FIRST_PASS, cosines.T) * earlier
     signature, author = np.uint64(key_of(query.signature or "")), np.uint64(key_of(thread.author))
     rows = _best(np.flatnonzero(rough > rough.max(initial=0) / 20), rough, _CANDIDATES)
     if signature:

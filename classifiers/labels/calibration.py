@@ -9,7 +9,9 @@ from classifiers.terms import Floats
 
 NEVER = 2.0
 _LOWEST = 0.5  # a label that is more likely wrong than right is never applied
+_CAUTION = 1.0  # standard errors
 _MIN_GUESSES = 10
+_MIN_RIGHT = 2  # of the label itself
 _FAMILY_WEIGHT = 10  # a rare label borrows this many guesses from its family's record
 
 
@@ -30,14 +32,19 @@ class TrackRecord:
             guesses = order[families[self.labels[order]] == family]
             right, made = self.right[guesses], np.arange(1, len(guesses) + 1)
             rate = np.cumsum(right) / made
-            # Less a standard error, or the threshold would sit on the luckiest stretch.
-            sure = rate - np.sqrt(rate * (1 - rate) / made)
-            reached = (sure >= precision) & (made >= _MIN_GUESSES)
+            reached = (_cautious(rate, made) >= precision) & (made >= _MIN_GUESSES)
             for label in np.flatnonzero(families == family):
                 own = self.labels[guesses] == label
                 own_rate = (np.cumsum(own & right) + _FAMILY_WEIGHT * rate) / (
                     np.cumsum(own) + _FAMILY_WEIGHT
                 )
-                if len(good := np.flatnonzero(reached & (own_rate >= precision))):
+                proven = reached & (own_rate >= precision) & (np.cumsum(own & right) >= _MIN_RIGHT)
+                if len(good := np.flatnonzero(proven)):
                     found[label] = float(self.scores[guesses[good[-1]]])
         return found
+
+
+def _cautious(rate: NDArray[np.float64], made: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Wilson's lower bound, or the threshold would sit on the luckiest stretch."""
+    spread = _CAUTION * np.sqrt(rate * (1 - rate) * made + _CAUTION**2 / 4)
+    return (rate * made + _CAUTION**2 / 2 - spread) / (made + _CAUTION**2)

@@ -16,11 +16,15 @@ _PHRASES = {
         |rejects|{_NOT} (?:work|load|import|install|build|compile|start|run|respect|accept)\w*
         |unable to|(?:stops|stopped) working|used to work|worked (?:fine )?(?:in|on|with|before)
         |(?:get|gets|getting|got|gives) (?:an? |this |the following )?\w*(?:error|exception)
-        |报 错|错 误|崩 溃|失 败""",
+        |{_NOT} (?:be )?(?:detected|found|recogni[sz]ed|loaded)|has no effect
+        |fehler|erreur|erro|falla|errore|ошибка|报 错|错 误|崩 溃|失 败""",
     "wrong": r"""wrong(?:ly)?|incorrect(?:ly)?|unexpected(?:ly)?|inconsistent(?:ly)?|silently
         |ignores|(?:is|are|gets) (?:ignored|lost|dropped)|loses|mismatch|slower|a bug|i expected
         |i (?:would |d )?expect|should (?:return|print|give|get|equal|be equal|be the same)
-        |different (?:results?|values?|outputs?)|differs?|returns? (?:nan|inf|none|0)""",
+        |different (?:results?|values?|outputs?)|differs?|(?:returns?|becomes?|gives?|is|are) (?:nan|inf)
+        |returns? (?:none|0)|(?:is|are|comes? back) empty
+        |but (?:i|we|it) (?:get|got|gives|returns)|it (?:printed|returned|gave)|used to (?:print|return|give)
+        |shouldn t (?:it|this)""",
     "wishes": r"""(?:would|d|will|might|could) be (?:\w+ )?
         (?:nice|great|good|useful|helpful|handy|cool|awesome|convenient|better|welcome)
         |(?:i|we) (?:would |d )?(?:love|wish|propose|suggest)|please (?:add|consider|support|allow)
@@ -28,7 +32,8 @@ _PHRASES = {
         |(?:could|can|would) (?:you|we) (?:please )?(?:add|support|expose|provide|allow|offer|have)
         |feature request|proposal|proposed|add(?:ing)? (?:an? |support)|any plans?|rfc|nice to have
         |an option to|new (?:option|parameter|argument|method|function|flag|feature)|i imagine
-        |happy to (?:open|send|submit|contribute)|希 望|建 议""",
+        |happy to (?:open|send|submit|contribute)
+        |would (?:make|save|help|allow|let|simplify)|could (?:take|accept|offer)|希 望|建 议""",
     "asks": r"""how (?:do|can|should|would|could|does|is|are) \w+|how to|question|wondering
         |is there (?:an?|any|some) (?:\w+ )?(?:way|example|method|reason)|is it (?:possible|safe|ok)
         |what (?:is|s|are) the (?:\w+ )?(?:way|difference|meaning|purpose|approach)|what does
@@ -36,9 +41,10 @@ _PHRASES = {
         |should i|do i (?:need|have)|can i|(?:can|could) (?:someone|anyone|somebody|you explain)
         |am i (?:missing|doing)|i (?:am|m) (?:only )?(?:new|unsure|confused|not sure)
         |any (?:help|idea)s?|(?:like|want) to (?:know|understand)|(?:don t|do not) understand
-        |help me|please help|如 何|怎 么|请 问""",
+        |help me|please help|curious|如 何|怎 么|请 问""",
     "docs": r"""docs?|documentation|docstrings?|(?:un)?documented|typos?|readme|tutorial|user guide
-        |(?:broken|dead) links?|404|misspel\w+|spelling|wording|api reference|changelog|文 档""",
+        |(?:broken|dead) links?|404|misspel\w+|spelling|wording|api reference|changelog
+        |outdated|out of date|website|文 档""",
 }
 _GROUPS = "|".join(f"(?P<{name}>{phrases})" for name, phrases in _PHRASES.items())
 _CUES = re.compile(re.sub(r"\n +", "", f" (?:{_GROUPS})(?= )").encode())

@@ -19,7 +19,8 @@ from classifiers.thread import Thread
 _TAG = re.compile(r"\W{0,4}(?:\[([\w /-]{2,20})\]|([\w ]{2,16}) ?[:\]]|([A-Z]{2,5}) )")
 _TAGS: dict[str, Kind] = {"enh": "feature", "fr": "feature", "rfc": "feature", "qst": "question"}
 _DENIAL = re.compile(
-    r"\b(?:no|not an?|without(?: an?y?)?|nothing(?: is)?|isn't an?|not (?:getting|seeing) any) "
+    r"\b(?:no|not (?:really |exactly )?an?|without(?: an?y?)?|nothing(?: is)?"
+    r"|isn't an?|not (?:getting|seeing) any) "
     r"(?:errors?|bugs?|crash\w*|fail\w*|wrong|broken)\b",
     re.I,
 )
@@ -33,14 +34,18 @@ _CUE_KINDS: dict[str, Kind] = {
 # In log odds, on top of the starter model's.
 _DECLARED = 2.5
 _CUE = 0.8
-_SHOWN_WRONG = 1.5
+_SHOWN = 1.5
 
 
 def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> Kind:
     said = own_prose(thread.body)[:6000]
     title, prose = words_of(thread.title[:300]), words_of(_DENIAL.sub("", said))
     cues = Counter(_CUE_KINDS[cue] for cue in (count_cues(title) + count_cues(prose)).elements())
-    if opening := opening_cue(title):
+    questions = ("?" in said or "？" in said) + thread.title.rstrip().endswith(("?", "？"))
+    opening = opening_cue(title)
+    asks_in_title = opening == "asks" and title[0] not in (b"help", b"usage", b"why", b"when")
+    only_tells = not questions and not asks_in_title and cues.total() == cues["bug"]
+    if opening:
         cues[_CUE_KINDS[opening]] += 1
     declared = _declared(thread, report)
     if report.error or report.error_output:
@@ -51,13 +56,18 @@ def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> K
     odds = {kind: math.log(chance + 0.01) for kind, chance in chances.items()}
     for kind in odds:
         odds[kind] += _DECLARED * (kind in declared) + _CUE * min(cues[kind], 3)
-    odds["question"] += _CUE * (min(said.count("?"), 1) + thread.title.rstrip().endswith("?"))
+    odds["question"] += _CUE * questions
     if _DENIAL.search(said) and not cues["bug"]:
-        odds["bug"] -= _SHOWN_WRONG
-    if report.snippet and (cues["bug"] or report.snippet.expected_output or report.named_error):
-        odds["bug"] = max(odds["bug"] + _SHOWN_WRONG, odds["question"] + 0.1)
-    elif not cues["bug"] and not report.mentions_error and "bug" in declared:
-        odds["bug"] -= _DECLARED * (cues["feature"] + cues["question"] > 1)  # just the only form
+        odds["bug"] -= _SHOWN
+    if "bug" in declared and not cues["bug"]:  # it may merely have been the only form
+        odds["bug"] -= _DECLARED * min((cues["feature"] + cues["question"]) / 2, 1)
+    if count_cues(title)["fails"] and not asks_in_title:
+        odds["question"] = -math.inf
+    if report.snippet:
+        wrong = report.snippet.expected_output or report.named_error
+        odds["bug"] += _SHOWN * (bool(wrong or cues["bug"]) + only_tells)
+        if wrong or cues["bug"] > (title[:1] == [b"how"]):
+            odds["question"] = -math.inf
     return max(odds, key=odds.__getitem__)
 
 

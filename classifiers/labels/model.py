@@ -21,7 +21,7 @@ from classifiers.labels.signals import (
 from classifiers.labels.starter import Starter
 from classifiers.logistic import sigmoid
 from classifiers.packing import pack, unpack
-from classifiers.terms import Floats
+from classifiers.terms import Floats, weighted_sum
 from classifiers.thread import Thread
 from classifiers.weighting import Weighting
 
@@ -88,7 +88,7 @@ class LabelModel:
         columns, values = self.weighting.vector(label_bag(thread.title, thread.body))
         shared = self.examples[:, columns]
         similarities = shared @ values
-        scores = (similarities + BASELINE) @ self.influence
+        scores = weighted_sum(similarities + BASELINE, self.influence)
         votes = neighbours_vote(similarities, self.truth)
         hints = self._hinter.hints(thread, starter)
         thresholds = self.thresholds(precision)
@@ -162,5 +162,5 @@ def _why(words: tuple[str, ...], hints: Floats) -> str:
     if hints[NAME_IN_TITLE] == 1:
         reasons.insert(0, "its name is in the title")
     if hints[FORM_ANSWER] > 0:
-        reasons.insert(0, "the form's issue type")
+        reasons.insert(0, "the form's answer")
     return "; ".join(reasons)

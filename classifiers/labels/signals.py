@@ -1,6 +1,7 @@
 """What speaks for each label, in the form that a repository's model weighs."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.labels.starter import Starter
-from classifiers.labels.vocabulary import kind_of, split_label
-from classifiers.reading.forms import stated_kind
-from classifiers.terms import Floats, look_up, read_words, stems, words_of
+from classifiers.labels.vocabulary import (
+    family_of,
+    kind_of,
+    label_for_kind,
+    name_words,
+    split_label,
+)
+from classifiers.reading.forms import form_fields
+from classifiers.terms import Floats, look_up, read_words, stems, weighted_sum, words_of
 from classifiers.thread import Thread
 
 # Each signal's weight before a repository's own history has any say.
@@ -26,10 +33,14 @@ PRIOR = {
     "rarity": 0.0,
     "is a kind": 0.0,
     "starter's odds": 0.3,
-    "form's answer": 0.5,
+    "form's answer": 2.5,
 }
 NAME_IN_TITLE, FORM_ANSWER = 0, 4  # among the hints
 _NEIGHBOURS = 20
+_CHOICE = re.compile(
+    r"(?:issue )?(?:type|kind|category)(?: of issue)?"
+    r"|(?:affected |which )?(?P<part>component|area|module|subsystem)s?(?: name)?"
+)
 
 
 @dataclass(frozen=True)
@@ -51,12 +62,29 @@ class Hinter:
         hints = np.zeros((len(self.labels), 5), np.float32)
         hints[:, NAME_IN_TITLE] = self._named_in(words.title)
         hints[:, 1] = self._named_in(words.prose)
-        chances, stated = starter.chances(thread), stated_kind(thread)
+        chances = starter.chances(thread)
         for row, label in enumerate(self.labels):
             if kind := kind_of(label):
                 odds = np.log((chances[kind] + 0.01) / (1.01 - chances[kind]))
-                hints[row, 2:] = 1, odds, 0 if stated is None else 1 if stated == kind else -1
+                hints[row, 2:FORM_ANSWER] = 1, odds
+        for chosen in self._chosen_in_form(thread):
+            family = family_of(chosen)
+            for row, label in enumerate(self.labels):
+                if family_of(label) == family and (family or kind_of(label)):
+                    hints[row, FORM_ANSWER] = -1
+            hints[self.labels.index(chosen), FORM_ANSWER] = 1
         return hints
+
+    def _chosen_in_form(self, thread: Thread) -> Iterator[str]:
+        """The labels that answer questions such as "Issue type" and "Component"."""
+        for question, answer in form_fields(thread.body).items():
+            if len(answer) < 40 and (asked := _CHOICE.fullmatch(question)):
+                words = name_words(answer)
+                short = words.replace("documentation", "docs").removesuffix(" request")
+                named = (x for x in self.labels if split_label(x)[1] in (words, short))
+                kind = None if asked["part"] else kind_of(words) or kind_of(short)
+                if label := next(named, None) or (kind and label_for_kind(kind, self.labels)):
+                    yield label
 
     def _named_in(self, words: list[bytes]) -> NDArray[np.float64]:
         present = np.unique(stems(list(set(b" ".join(words).replace(b"_", b" ").split()))))
@@ -72,7 +100,7 @@ def neighbours_vote(similarities: Floats, truth: NDArray[np.bool_]) -> Floats:
     if len(nearest) > _NEIGHBOURS:
         nearest = np.argpartition(-similarities, _NEIGHBOURS)[:_NEIGHBOURS]
     weights = similarities[nearest] ** 4
-    votes: Floats = weights @ truth[nearest] / (weights.sum() + 1e-6)
+    votes: Floats = weighted_sum(weights, truth[nearest]) / (weights.sum() + 1e-6)
     return votes
 
 

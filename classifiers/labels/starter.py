@@ -1,6 +1,7 @@
 """The shipped model that tells bugs, features, questions and docs apart in any repository."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -11,7 +12,7 @@ from classifiers.labels.features import label_bag
 from classifiers.logistic import softmax
 from classifiers.packing import pack, unpack
 from classifiers.reading.findings import Kind
-from classifiers.terms import Floats, Hashes, look_up
+from classifiers.terms import Floats, Hashes, look_up, weighted_sum
 from classifiers.thread import Thread
 from classifiers.weighting import Weighting
 
@@ -19,11 +20,11 @@ FORMAT = 1
 KINDS: tuple[Kind, ...] = ("bug", "feature", "question", "docs")
 
 
-def text_key(thread: Thread) -> int:
-    return crc32(f"{thread.title}\n{thread.body[:200]}".encode(errors="ignore"))
+def text_key(title: str, body: str) -> int:
+    return crc32(f"{title}\n{body[:200]}".encode(errors="ignore"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Starter:
     weighting: Weighting
     weights: Floats  # terms by kinds, already calibrated
@@ -35,16 +36,10 @@ class Starter:
     held_out: Floats
 
     def chances(self, thread: Thread) -> dict[Kind, float]:
-        (place,), (seen,) = look_up(self.trained_on, np.array([text_key(thread)], np.uint32))
-        if seen:
-            scores = self.held_out[place]
-        else:
-            columns, values = self.weighting.vector(label_bag(thread.title, thread.body))
-            scores = values @ self.weights[columns] + self.biases
-        return dict(zip(KINDS, softmax(scores).tolist(), strict=True))
+        return dict(zip(KINDS, _chances(self, thread.title, thread.body), strict=True))
 
     def threshold(self, kind: Kind, precision: float) -> float:
-        return self.record.thresholds(np.arange(len(KINDS)), precision)[KINDS.index(kind)]
+        return _thresholds(self, precision)[KINDS.index(kind)]
 
     def words_for(self, thread: Thread, kind: Kind) -> tuple[str, ...]:
         columns, values = self.weighting.vector(label_bag(thread.title, thread.body))
@@ -75,3 +70,17 @@ class Starter:
             arrays["trained_on"],
             arrays["held_out"].astype(np.float32),
         )
+
+
+@lru_cache(maxsize=16)  # the kind, the labels and the links each ask
+def _chances(starter: Starter, title: str, body: str) -> tuple[float, ...]:
+    (place,), (seen,) = look_up(starter.trained_on, np.array([text_key(title, body)], np.uint32))
+    if seen:
+        return tuple(softmax(starter.held_out[place]).tolist())
+    columns, values = starter.weighting.vector(label_bag(title, body))
+    return tuple(softmax(weighted_sum(values, starter.weights[columns]) + starter.biases).tolist())
+
+
+@lru_cache(maxsize=16)
+def _thresholds(starter: Starter, precision: float) -> list[float]:
+    return starter.record.thresholds(np.arange(len(KINDS)), precision)

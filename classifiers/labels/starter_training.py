@@ -93,7 +93,7 @@ def fit_starter(threads: Iterable[Thread]) -> Starter:
     right = [KINDS[at] in given_kinds(t) for at, (t, _) in zip(best, examples, strict=True)]
     model = rows.fit(np.arange(len(examples)))
     keys, firsts = np.unique(
-        np.array([text_key(thread) for thread, _ in examples], np.uint32), return_index=True
+        np.array([text_key(t.title, t.body) for t, _ in examples], np.uint32), return_index=True
     )
     return Starter(
         weighting,

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from bot.store.database import Database
-from bot.store.issues import get_thread, get_threads
+from bot.store.issues import get_thread
+from bot.store.models import headlines
 from bot.triage.knowledge.catalogue import Catalogue
 from bot.triage.records import load_triage
 from bot.triage.rulebook import Rulebook
@@ -24,11 +25,13 @@ from classifiers.thread import Thread
 KEPT = 10
 SHOWN = 3
 _LONGEST_CHAIN = 10
-_LEAST_SIMILARITY = 0.1
+_LEAST_SIMILARITY = (10, 300), (0.25, 0.1)  # for so many stored issues
+_COPY = 0.8  # the similarity from which two texts are compared word by word
 _COMPANION = 0.3  # of the threshold, for the second and third link once the first has passed it
 _SAME_ERROR_BONUS = 3.0  # on the ranker's scale
+_SIMILAR, _SAME_WORDS = _ALIKE = "Similar to", "Same error message as"
 # Evidence outranks any likeness of text, whose calibrated chance seldom passes a third.
-_DUPLICATE, _SAME_ERROR = 0.9, 0.6
+_EVIDENCE = {"duplicate": 0.9, "related": 0.6}
 
 
 @dataclass(frozen=True)
@@ -44,66 +47,64 @@ class Linker:
     def links(self, rejected: set[int]) -> list[Link]:
         found = find_candidates(self.catalogue.index, self.query)
         ranker, numbers = self.catalogue.ranker, found.records["number"].tolist()
-        if not numbers:
-            return []
-        chances = ranker.chances(found)
         ranked = np.argsort(-(ranker.scores(found) + _SAME_ERROR_BONUS * found.same_error))
-        rows = [row for row in ranked[: KEPT + len(rejected)] if numbers[row] not in rejected][
-            :KEPT
-        ]
-        threads = get_threads(self.db, self.repo, [numbers[row] for row in rows])
+        rows = [row for row in ranked if numbers[row] not in rejected][:KEPT]
+        stored = headlines(self.db, self.repo, [numbers[row] for row in rows])
+        chances = ranker.chances(found)
         passed = chances[rows[:SHOWN]].max(initial=0) >= ranker.threshold
-        least = ranker.threshold * _COMPANION if passed else 1
-        links, ceiling = [], 1.0
-        for rank, row in enumerate(row for row in rows if numbers[row] in threads):
-            other = threads[numbers[row]]
-            ceiling = min(ceiling, float(chances[row]))
-            link = Link(
-                self.repo,
-                numbers[row],
-                ceiling,
-                "candidate",
-                "Similar to",
-                other.title,
-                other.state,
-            )
-            if rank < SHOWN and (evidence := self._evidence(other, found, row)):
-                score, relation, why = evidence
-                link = replace(link, score=score + ceiling / 10, relation=relation, why=why)
-            elif found.same_error[row]:
-                link = replace(link, why="Same error message as")
-            if (
-                link.relation == "candidate"
-                and rank < SHOWN
-                and chances[row] >= least
-                and found.similarity[row] >= _LEAST_SIMILARITY
-            ):
+        alike = passed & (chances >= ranker.threshold * _COMPANION)
+        # Chances were calibrated on large trackers, where few issues stand out.
+        least = np.interp(len(self.catalogue.index.records), *_LEAST_SIMILARITY)
+        alike &= found.similarity >= least
+        links: list[Link] = []
+        score = 1.0
+        for rank, row in enumerate(row for row in rows if numbers[row] in stored):
+            number, score = numbers[row], min(score, float(chances[row]))
+            why = _SAME_WORDS if found.same_error[row] else _SIMILAR
+            link = Link(self.repo, number, score, "candidate", why, *stored[number])
+            worth_reading = rank < SHOWN and (alike[row] or self._may_have_evidence(found, row))
+            other = get_thread(self.db, self.repo, number) if worth_reading else None
+            if other and (evidence := self._evidence(other, found, row)):
+                relation, why = evidence
+                link = replace(
+                    link, score=_EVIDENCE[relation] + score / 10, relation=relation, why=why
+                )
+            elif other and alike[row] and not self._is_another_error(other):
                 link = replace(link, relation="related")
-            links += self._finished(link, other, rejected)
+            shown = link.relation != "candidate"
+            links += self._finished(link, other, rejected) if other and shown else [link]
         return links
 
-    def _evidence(
-        self, other: Thread, found: Candidates, row: int
-    ) -> tuple[float, Relation, str] | None:
-        error = self.report.error
-        ambiguous = error is not None and self._several_causes
-        if found.similarity[row] > 0.8 and is_near_identical(
-            found.own_text,
-            read_text(other.title, other.body).without(self.catalogue.index.lexicon.template),
-        ):
-            return _DUPLICATE, "duplicate", "Nearly the same text as"
+    def _may_have_evidence(self, found: Candidates, row: int) -> bool:
+        same_rule_maybe = self.known_error and found.records["signature"][row]
+        return bool(found.same_error[row] or same_rule_maybe or found.similarity[row] > _COPY)
+
+    def _evidence(self, other: Thread, found: Candidates, row: int) -> tuple[Relation, str] | None:
+        error, template = self.report.error, self.catalogue.index.lexicon.template
+        # An author knows their own issue, as one that they cite, and may be replacing it.
+        own = other.author == self.query.thread.author != ""
+        strongest: Relation = "related" if own else "duplicate"
+        if found.similarity[row] > _COPY:
+            text = read_text(other.title, other.body).without(template)
+            if is_near_identical(found.own_text, text):
+                return strongest, "Nearly the same text as"
         if error is None or not found.records["signature"][row]:
             return None
-        if found.same_error[row] and not ambiguous:
+        if found.same_error[row] and not self._several_causes:
             theirs, call = reported_failure(other), call_of(error)
             same_call = bool(call and theirs and call == call_of(theirs))
             if same_call and is_distinctive(error.signature):
-                return _DUPLICATE, "duplicate", "Same error and call as"
+                return strongest, "Same error and call as"
             if same_call or is_distinctive(error.signature):
-                return _SAME_ERROR, "related", "Same error as"
+                return "related", "Same error as"
         elif self.known_error and _rule_of(other, self.rulebook) == self.known_error.id:
-            return _SAME_ERROR, "related", "Same error and cause as"
+            return "related", "Same error and cause as"
         return None
+
+    def _is_another_error(self, other: Thread) -> bool:
+        """Whether rules tell the two apart, however alike they read."""
+        ours = self.known_error
+        return ours is not None and _rule_of(other, self.rulebook) not in (None, ours.id)
 
     @cached_property
     def _several_causes(self) -> bool:
@@ -111,9 +112,6 @@ class Linker:
 
     def _finished(self, link: Link, other: Thread, rejected: set[int]) -> Iterator[Link]:
         """A shown link goes to the original of what matched, which stays as a candidate."""
-        if link.relation == "candidate":
-            yield link
-            return
         original = self._original(other)
         if original.number in rejected or self._is_cited(other) or self._is_cited(original):
             yield replace(link, relation="candidate")
@@ -157,6 +155,11 @@ def _rule_of(thread: Thread, rulebook: Rulebook) -> str | None:
     """By its error and text alone, which spares reading the whole report."""
     known = rulebook.match(thread, Report(error=reported_failure(thread)))
     return known.id if known else None
+
+
+def rests_on_evidence(link: Link) -> bool:
+    """As opposed to likeness of text."""
+    return link.relation != "candidate" and not link.why.startswith(_ALIKE)
 
 
 def best_links(links: list[Link]) -> tuple[Link, ...]:

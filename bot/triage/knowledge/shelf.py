@@ -36,7 +36,7 @@ _places_lock = threading.Lock()
 
 
 def label_model(db: Database, repo: str) -> LabelModel | None:
-    place, stamp = _place(db, repo), models.model_stamp(db, repo, LABEL_MODEL)
+    place, stamp = _place(db, repo), models.freshness(db, repo).stamps.get(LABEL_MODEL)
     with place.label_lock:
         if stamp != place.stamps.get(LABEL_MODEL):
             place.faults.pop(LABEL_MODEL, None)
@@ -53,7 +53,8 @@ def current_catalogue(db: Database, repo: str) -> Catalogue:
     """With every issue stored so far, whether or not the repository was ever trained."""
     place = _place(db, repo)
     with place.index_lock:
-        stamp, revision = models.model_stamp(db, repo, catalogue.NAME), issues.revision(db, repo)
+        fresh = models.freshness(db, repo)
+        stamp = fresh.stamps.get(catalogue.NAME)
         if stamp != place.stamps.get(catalogue.NAME):
             place.faults.pop(catalogue.NAME, None)
             try:
@@ -62,13 +63,13 @@ def current_catalogue(db: Database, repo: str) -> Catalogue:
             except UnreadableModelError as error:
                 place.catalogue, place.faults[catalogue.NAME] = None, str(error)
             place.stamps[catalogue.NAME] = stamp
-        if place.catalogue is None or place.catalogue.revision != revision:
+        if place.catalogue is None or place.catalogue.revision != fresh.revision:
             place.catalogue = _refreshed(db, repo, place)
         return place.catalogue
 
 
 def used_labels(db: Database, repo: str) -> tuple[str, ...]:
-    place, revision = _place(db, repo), issues.revision(db, repo)
+    place, revision = _place(db, repo), models.freshness(db, repo).revision
     with place.label_lock:
         since, labels = place.used_labels
         if since != revision:
