@@ -1,10 +1,12 @@
 """reprobot installed on the fake GitHub, with its jobs worked in the test's own thread."""
 
 import json
+import shutil
 import time
 from dataclasses import replace
 
 import pytest
+from flask import Flask
 
 from bot.jobs import writer
 from bot.jobs.context import Context
@@ -14,7 +16,7 @@ from bot.store import jobs
 from bot.store.database import open_database
 from bot.store.rate_limits import rate_limits, save_rate_limit
 from bot.triage.records import load_triage
-from bot.web.app import create_app
+from bot.web import webhook
 from tests.fake_github import FakeGitHub, contract
 
 REPO = "acme/widgets"
@@ -49,7 +51,9 @@ class InstalledApp:
     def __init__(self, github, settings, db):
         self.github, self.db = github, db
         self.context = Context(settings, db)
-        self.web = create_app(settings, db).test_client()
+        site = Flask(__name__)
+        webhook.register(site, settings, db)
+        self.web = site.test_client()
         self.ran = []  # the kind of each job that was attempted
 
     def configure(self, text="", repo=REPO):
@@ -129,7 +133,8 @@ def github():
         fake.add_repo(REPO, roles=dict(ROLES), files={".github/reprobot.yml": "package: PyYAML"})
         yield fake
     if contract.description():
-        assert contract.violations(fake.exchanges) == []
+        violations = contract.violations(fake.exchanges)
+        assert not violations, violations
 
 
 @pytest.fixture
@@ -139,8 +144,17 @@ def app_settings(github, tmp_path, monkeypatch):
     return Settings.from_environment()
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "reprobot.db"
+    open_database(f"sqlite:///{path}").close()
+    return path
+
+
 @pytest.fixture
-def app(github, app_settings, monkeypatch):
+def app(github, app_settings, empty_database, monkeypatch):
+    app_settings.home.mkdir()
+    shutil.copy(empty_database, app_settings.home)
     monkeypatch.setattr(writer, "SETTLE_SECONDS", 0)
     with open_database(app_settings.database_url) as db:
         yield InstalledApp(github, app_settings, db)

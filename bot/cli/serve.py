@@ -10,6 +10,7 @@ from waitress.server import create_server
 from bot.cli.worker import work_until_stopped
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES
+from bot.jobs.upkeep import request_catch_up
 from bot.jobs.worker import QUEUES
 from bot.logs import start_logging
 from bot.settings import Settings
@@ -72,7 +73,9 @@ def run_server(
         )
         address = f"http://{name}:{getattr(server, 'effective_port', port)}"
         click.echo(f"Serving on {address}")
-        if settings.app is None:
+        if settings.app:
+            request_catch_up(db)
+        else:
             click.echo("There is no App, so webhooks are refused. `reprobot setup` registers one.")
         click.echo(f"Sign in: {local_sign_in_link(db, settings.public_url or address)}")
 

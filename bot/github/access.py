@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from github import Auth
@@ -16,6 +16,7 @@ from bot.settings import Settings
 
 ACTIONS_LOGIN = "github-actions[bot]"
 _TOKEN_SECONDS = 50 * 60  # of the hour that GitHub gives
+_JWT_SECONDS = 120  # of the five minutes that PyGithub gives
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Access:
         if app is None:
             raise GitHubError("this process has no App credentials; run `reprobot setup`")
         try:
-            return Auth.AppAuth(app.id, app.private_key).token
+            return _signed(app.id, app.private_key, int(time.time() // _JWT_SECONDS))
         except (ValueError, TypeError, PyJWTError) as error:
             raise GitHubError("the App's private key is not a usable RSA key") from error
 
@@ -100,3 +101,9 @@ class Access:
                 raise GitHubError(str(error), error.status) from error
             self._tokens[installation] = (answer["token"], time.time() + _TOKEN_SECONDS)
             return str(answer["token"])
+
+
+@lru_cache(maxsize=2)
+def _signed(app_id: str, private_key: str, period: int) -> str:
+    """Once a period, since loading the key takes longer than a request."""
+    return Auth.AppAuth(app_id, private_key).token

@@ -44,11 +44,12 @@ class Place:
 
 def changed_items(
     client: Client, path: str, start: Place, *, by_cursor: bool, **query: str
-) -> Iterator[tuple[list[Any], Place]]:
-    """Pages in order of update, each with the place after it. Neighbouring pages may overlap.
+) -> Iterator[tuple[list[Any], Place, bool]]:
+    """Pages in order of update, each with the place after it and whether it is the last.
 
     A listing by page number shifts when an item is updated, and stops at 30,000. So it is started
     again from the last time seen, and its link is followed only among items of the same second.
+    Neighbouring pages may overlap.
     """
     place = start
     while True:
@@ -69,7 +70,7 @@ def changed_items(
         since = max(_just_before(items[-1]["updated_at"]), place.since or "") if items else None
         stuck = since is None or since == place.since
         place = Place(since or place.since, answer.next if by_cursor or stuck else None)
-        yield items, place
+        yield items, place, answer.next is None
         if answer.next is None:
             return
 

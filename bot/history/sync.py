@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from bot.github import history
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
-from bot.github.history import Place
+from bot.github.history import Place, changed_items, duplicate_marks
 from bot.github.issues import fetch_comments, read_comments, with_comments
 from bot.github.repositories import fetch_forms
 from bot.history.sync_repository import refresh_project
@@ -37,10 +36,6 @@ def start_over(db: Database, repo: str) -> None:
     save_bookmark(db, repo, _BOOKMARK, None)
 
 
-def was_synced(db: Database, repo: str) -> bool:
-    return (get_bookmark(db, repo, _BOOKMARK) or {}).get("stage") == "changes"
-
-
 def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
     """Stop at any step, or after any error, and call it again.
 
@@ -56,22 +51,20 @@ def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
         mark.update(changes)
         save_bookmark(db, repo, _BOOKMARK, mark)
 
-    if mark["stage"] != "comments":
+    if (stage := mark["stage"]) != "comments":
         start, path = Place(**mark["issues"]), f"/repos/{repo}/issues"
-        for page, place in history.changed_items(client, path, start, by_cursor=True, state="all"):
-            step = _store_issues(db, client, repo, page, mark["stage"])
-            advance(issues=asdict(place))
+        for page, place, last in changed_items(client, path, start, by_cursor=True, state="all"):
+            step = _store_issues(db, client, repo, page, stage)
+            advance(issues=asdict(place), stage="comments" if last and stage == "issues" else stage)
             yield step
-        if mark["stage"] == "changes":
+        if stage == "changes":
             return
-        advance(stage="comments")
     start, path = Place(**mark["comments"]), f"/repos/{repo}/issues/comments"
     try:
-        for page, place in history.changed_items(client, path, start, by_cursor=False):
+        for page, place, last in changed_items(client, path, start, by_cursor=False):
             count = _store_comments(db, repo, page)
-            advance(comments=asdict(place))
+            advance(comments=asdict(place), stage="changes" if last else "comments")
             yield Step("comments", count)
-        advance(stage="changes")
     except NotFoundError:  # a server without that listing: go over the issues one by one
         advance(stage="changes", issues={})
         yield from sync_steps(db, client, repo)
@@ -83,7 +76,7 @@ def with_marks(
     """Threads, given by node id, with the original of each duplicate; and what went wrong."""
     closed = [node for node, thread in threads.items() if thread.state == "closed"]
     try:
-        marks = history.duplicate_marks(client, repo, closed)
+        marks = duplicate_marks(client, repo, closed)
     except RefusedError as error:
         return list(threads.values()), (f"duplicate marks can't be read: {error}",)
     marks |= {t.number or 0: None for t in threads.values() if t.state_reason == "reopened"}

@@ -65,7 +65,7 @@ def _changed(context: Context, job: Job, event: Event) -> None:
     if triaging:
         _pay(context, job, event)
     elif event.installation and event.sender == context.access.identity(event.installation).login:
-        return  # the echo of our own write; the issue is read again when it next changes
+        return  # the echo of our own write
     with context.visit(event.repo, event.installation, event.repo_id) as visit:
         if event.name == "label":
             _label_changed(visit, event)

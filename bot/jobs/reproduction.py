@@ -4,7 +4,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,7 +51,11 @@ def want_reproduction(
     """The stored run of this very request; failing that, one that is now on its way."""
     repo, number = issue
     wanted = store.get_reproduction(context.db, repo, number)
-    if wanted is None or wanted.digest != request.digest or _worth_repeating(wanted, payer, again):
+    if (
+        wanted is None
+        or wanted.digest != request.digest
+        or _worth_repeating(context, wanted, payer, again)
+    ):
         document = _REQUEST.dump_python(request, mode="json")
         ticket = uuid.uuid4().hex
         wanted = Reproduction(repo, number, ticket, request.digest, document, time.time(), payer)
@@ -90,13 +94,14 @@ def run(context: Context, job: Job) -> None:
     if wanted and wanted.evidence is None:
         _pay(context, wanted)
         request = _within_limits(context, _REQUEST.validate_python(wanted.request))
+        commit = get_checkout(db, wanted.repo).commit
         with unpacked_checkout(context, wanted.repo, request) as checkout:
             evidence = reproduce(
                 request, context.lab, checkout, lambda text: set_progress(db, job.id, text)
             )
         if context.stopping.is_set():
             raise Later(0)  # the signal that stops us may have ended a run too
-        store.save_evidence(db, ticket, _EVIDENCE.dump_python(evidence, mode="json"))
+        store.save_evidence(db, ticket, _EVIDENCE.dump_python(evidence, mode="json"), commit)
     if wanted := store.reproduction_with(db, ticket):  # else the thread has changed since
         report_back(context, wanted, job.delivery)
 
@@ -106,13 +111,26 @@ def report_back(context: Context, wanted: Reproduction, delivery: str | None = N
     add_job(context.db, "triage", "fast", wanted.repo, wanted.number, arguments, delivery=delivery)
 
 
-def _worth_repeating(stored: Reproduction, payer: str | None, again: bool) -> bool:
+def _worth_repeating(
+    context: Context, stored: Reproduction, payer: str | None, again: bool
+) -> bool:
     if stored.evidence is None:
         return stored.author is not None and payer is None  # it may be waiting on their budget
     if (evidence := evidence_of(stored)) is None:
         return True
-    may_differ = evidence.obstacle in ("sandbox", "environment") or evidence.used_checkout
-    return again and (may_differ or time.time() - stored.requested_at > FRESH_SECONDS)
+    return again and (
+        evidence.obstacle in ("sandbox", "environment")
+        or time.time() - stored.requested_at > FRESH_SECONDS
+        or (evidence.used_checkout and _head(context, stored.repo) != stored.commit)
+    )
+
+
+def _head(context: Context, repo: str) -> str | None:
+    if stored := context.reachable(repo):
+        place = stored.installation_id, stored.github_id
+        with suppress(RefusedError), context.visit(repo, *place) as visit:
+            return archives.head_commit(visit.client, repo, visit.repository.default_branch)
+    return get_checkout(context.db, repo).commit
 
 
 def _needs_checkout(repo: str, request: Request) -> bool:

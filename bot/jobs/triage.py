@@ -153,7 +153,7 @@ def _work_out(
             problems.append(Problem("run", "its code waits for a maintainer's /triage (run.who)"))
     if request is None:
         cancel_reproduction(db, *issue)
-        return Outcome(compose(with_problems(assessment, problems), None))
+        return Outcome(compose(with_problems(assessment, problems), None, release=reply.released))
     payer = None if reply.asked_by in ("triage", "write") else thread.author
     wanted = want_reproduction(context, job, issue, request, payer, again=bool(reply.asked_by))
     evidence = evidence_of(wanted)

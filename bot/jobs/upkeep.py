@@ -15,6 +15,7 @@ from bot.jobs.requests import request_sync, request_training
 from bot.store import jobs
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.budgets import HOUR, forget_old_spending
+from bot.store.database import Database
 from bot.store.jobs import Job
 from bot.store.repositories import list_repositories
 from bot.store.reproductions import mark_overdue
@@ -30,15 +31,17 @@ DELIVERIES_KEPT = 7 * DAY  # the longest that any GitHub keeps them
 def schedule(context: Context) -> None:
     """Every worker calls this often; each job is added once a period between them."""
     now = time.time()
-    jobs.add_job(context.db, "upkeep", "downloads", once=f"upkeep:{now // HOUR:.0f}")
+    jobs.add_job(context.db, "upkeep", "downloads", key="upkeep", once=f"upkeep:{now // HOUR:.0f}")
     if context.settings.app:
-        request_catch_up(context, f"{now // CATCH_UP_SECONDS:.0f}")
+        period = f"catch-up:{now // CATCH_UP_SECONDS:.0f}"
+        jobs.add_job(context.db, "catch-up", "downloads", key="catch-up", once=period)
     for late in mark_overdue(context.db, COMMENT_WAITS_SECONDS):
         report_back(context, late)
 
 
-def request_catch_up(context: Context, occasion: str) -> None:
-    jobs.add_job(context.db, "catch-up", "downloads", key="catch-up", once=f"catch-up:{occasion}")
+def request_catch_up(db: Database) -> None:
+    """For when the webhook is back after any time away."""
+    jobs.add_job(db, "catch-up", "downloads")
 
 
 def catch_up(context: Context, job: Job) -> None:

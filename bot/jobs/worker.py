@@ -80,8 +80,6 @@ class WorkerProcess:
                 polling_interval_sec=0.1 if queue == "fast" else 0.5,
                 on_conflict="always_update",
             )
-        if self._context.settings.app:
-            upkeep.request_catch_up(self._context, self._me.id)
         self._repeat(self._beat, HEARTBEAT_SECONDS, self._stopped)
         self._repeat(self._take_over, HEARTBEAT_SECONDS, self._context.stopping)
         self._repeat(self._dispatch, 0.1, self._context.stopping)

@@ -13,6 +13,7 @@ from bot.github.issues import LiveIssue
 from bot.jobs.context import Later, Visit
 from bot.jobs.label_plan import LabelState, folded, plan_labels, status_labels
 from bot.store import audit, corrections
+from bot.store.issues import save_threads
 from bot.store.replies import claim_posting, get_reply, save_reply
 from bot.store.repositories import get_repository
 from bot.triage.values import Problem, Triage
@@ -94,6 +95,8 @@ def _write_labels(
         if label.casefold() in folded([triage.assessment.config.labels.clear]):
             save_reply(db, repo, number, cleared=True)
         _note(visit, number, written, "removed the label", label)
+    now_on = [name for name in (*issue.thread.labels, *plan.add) if name not in plan.remove]
+    save_threads(db, [replace(issue.thread, labels=tuple(now_on))])
 
 
 def _stored_state(visit: Visit, issue: LiveIssue) -> LabelState:

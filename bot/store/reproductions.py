@@ -20,6 +20,7 @@ reproductions = sa.Table(
     sa.Column("author", SafeText),
     sa.Column("evidence", JsonText),
     sa.Column("overdue", sa.Boolean, nullable=False),
+    sa.Column("commit", SafeText),
     sa.Index(None, "ticket"),
 )
 
@@ -35,6 +36,7 @@ class Reproduction:
     author: str | None  # whose budget pays; None when a maintainer asked
     evidence: dict[str, Any] | None = None
     overdue: bool = False  # the comment no longer waits for it
+    commit: str | None = None  # of the checkout that the run had
 
 
 def save_reproduction(db: Database, reproduction: Reproduction) -> None:
@@ -50,10 +52,10 @@ def reproduction_with(db: Database, ticket: str) -> Reproduction | None:
     return _first(db, reproductions.c.ticket == ticket)
 
 
-def save_evidence(db: Database, ticket: str, evidence: dict[str, Any]) -> None:
+def save_evidence(db: Database, ticket: str, evidence: dict[str, Any], commit: str | None) -> None:
     with db.begin() as connection:
         wanted = reproductions.update().where(reproductions.c.ticket == ticket)
-        connection.execute(wanted.values(evidence=evidence))
+        connection.execute(wanted.values(evidence=evidence, commit=commit))
 
 
 def cancel_reproduction(db: Database, repo: str, number: int) -> None:

@@ -43,6 +43,8 @@ def violations(exchanges):
 
 
 def _as_json_schema(node):
+    if {"$ref": "#/components/schemas/enterprise"} in node.get("allOf", ()):
+        node["anyOf"] = node.pop("allOf")  # it has an account be both a user and an enterprise
     if node.get("nullable") is True:
         return {"anyOf": [{"type": "null"}, {**node, "nullable": False}]}
     if isinstance(node.get("oneOf"), list):  # GitHub's alternatives overlap

@@ -175,7 +175,7 @@ def test_deliveries_missed_while_down_are_fetched_once(app, github):
     for delivery, status in zip(github.unsent(), (0, 502), strict=True):
         delivery.status = status
     for _ in range(2):
-        upkeep.request_catch_up(app.context, str(len(app.ran)))
+        upkeep.request_catch_up(app.db)
         app.settle()
     assert [len(app.replies(number)) for number in numbers] == [1, 1]
     assert sum("/hook/deliveries/" in exchange.path for exchange in github.exchanges) == 2

@@ -73,7 +73,8 @@ def test_without_an_app_webhooks_are_refused(app, app_settings):
 
 def test_metrics_need_their_token(app, app_settings):
     post(app, TEXT.encode())
-    assert app.web.get("/metrics", headers={"Authorization": "Bearer None"}).status_code == 401
+    closed = create_app(app_settings, app.db).test_client()
+    assert closed.get("/metrics", headers={"Authorization": "Bearer None"}).status_code == 401
     web = create_app(replace(app_settings, metrics_token="scrape"), app.db).test_client()
     assert web.get("/metrics").status_code == 401
     text = web.get("/metrics", headers={"Authorization": "Bearer scrape"}).text

@@ -90,6 +90,7 @@ def upgrade() -> None:
         sa.Column("author", sa.Text),
         sa.Column("evidence", sa.Text),
         sa.Column("overdue", sa.Boolean, nullable=False),
+        sa.Column("commit", sa.Text),
     )
     op.create_index("ix_reproductions_ticket", "reproductions", ["ticket"])
     op.create_table(
