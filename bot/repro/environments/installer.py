@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -17,9 +18,12 @@ from bot.repro.environments.shelf import MANIFEST, Manifest, Package, Shelf, siz
 from bot.repro.environments.uv import Uv
 from bot.repro.sandbox.cache import digest, make_folder
 from bot.repro.sandbox.launcher import Sandbox
-from bot.repro.sandbox.pythons import fetch_python
+from bot.repro.sandbox.pythons import Python, fetch_python
 
 Progress = Callable[[str], None]
+
+# An interpreter's path on the first line, or in the shell wrapper that a long path gets.
+_SHEBANG = re.compile(rb"\A#!(?:/bin/sh\n'''exec' .*\n' '''|.*python.*)")
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ class Installer:
             if missing:
                 progress(f"Installing {len(missing)} of {len(wanted)} packages")
                 self.uv.install(missing, python.minor, site_packages, "--no-deps")
+                _repoint_commands(site_packages, python)
                 progress("Compiling bytecode")
                 compile_bytecode(self.sandbox, python, site_packages)
             packages = _describe(site_packages, wanted, origin=folder.name)
@@ -92,6 +97,13 @@ class Installer:
             if manifest.python == python and useful and holds.enter_context(self.shelf.hold(key)):
                 loans |= useful
         return loans
+
+
+def _repoint_commands(site_packages: Path, python: Python) -> None:
+    """uv writes our own interpreter into console scripts, which some libraries start."""
+    for command in site_packages.glob("bin/*"):
+        if command.is_file() and (found := _SHEBANG.match(text := command.read_bytes())):
+            command.write_bytes(f"#!{python.executable}".encode() + text[found.end() :])
 
 
 def _recorded_files(site_packages: Path, record: str) -> Iterator[tuple[str, str, int]]:

@@ -78,7 +78,8 @@ class Shelf:
 
     def evict(self, cap: int) -> None:
         """Removes the least recently used until the rest fit, sparing those in use."""
-        with self.cache.lock("evict"):
+        # Deleting is slow, and a build needn't wait while another process does it.
+        with suppress(BlockingIOError), self.cache.lock("evict", wait=False):
             self.cache.remove_abandoned_scratch()
             kept = self.manifests()
             for key in sorted(kept, key=self._last_used):

@@ -93,6 +93,7 @@ def start(
             group=user,
             extra_groups=[] if user else None,
             umask=0o022,
+            start_new_session=True,  # or Ctrl-C would look like the end of a run
         )
     finally:
         os.close(rules)

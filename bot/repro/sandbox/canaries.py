@@ -65,7 +65,8 @@ def prove(sandbox: Sandbox, layout: Layout) -> None:
     with sandbox.cache.scratch() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
         canary = folder / "canary"
         canary.touch()
-        arguments = (str(canary), str(listener.getsockname()[1]), *VARIABLES, "PWD", "LC_CTYPE")
+        expected = (*VARIABLES, "PATH", "PWD", "LC_CTYPE")
+        arguments = (str(canary), str(listener.getsockname()[1]), *expected)
         try:
             run = sandbox.run(layout, Program(_PROBE, arguments), Limits())
         except SandboxUnavailable as error:

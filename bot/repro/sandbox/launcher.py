@@ -2,8 +2,9 @@
 
 import re
 import socket
+import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from bot.repro.sandbox.session import Session
 from bot.repro.sandbox.staging import RUNNER, stage_library_edits, stage_runner
 
 VARIABLES = {
-    "PATH": f"{PREFIX}/bin:/usr/bin:/bin",
     "HOME": "/tmp/home",
     "USER": "nobody",
     "LANG": "C.UTF-8",
@@ -60,7 +60,7 @@ class Sandbox:
             mounts = _mounts(stage, layout, program)
             hand_to_sandbox(stage)
             command = [layout.python.executable, f"{RUNNER}/supervisor.py", str(theirs.fileno())]
-            variables = _variables(layout.variables + program.variables)
+            variables = _variables(layout.python, layout.variables + program.variables)
             try:
                 process = bubblewrap.start(
                     self.bubblewrap, self.cache, command, mounts, variables, theirs.fileno()
@@ -74,7 +74,17 @@ class Sandbox:
                     session.prepare(preload)
                     yield session
                 finally:
-                    process.kill()
+                    _stop(process, ours)
+
+
+def _stop(process: subprocess.Popen[bytes], channel: socket.socket) -> None:
+    """Hanging up ends the supervisor. Killing bubblewrap first would orphan it as a zombie."""
+    try:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            channel.shutdown(socket.SHUT_RDWR)
+            process.wait(timeout=5)
+    finally:
+        process.kill()
 
 
 def _mounts(stage: Path, layout: Layout, program: Program) -> list[Mount]:
@@ -86,8 +96,9 @@ def _mounts(stage: Path, layout: Layout, program: Program) -> list[Mount]:
     return mounts
 
 
-def _variables(wanted: Sequence[tuple[str, str]]) -> dict[str, str]:
-    return VARIABLES | {
+def _variables(python: Python, wanted: Sequence[tuple[str, str]]) -> dict[str, str]:
+    usual = VARIABLES | {"PATH": f"{PREFIX}/bin:{python.site_packages}/bin:/usr/bin:/bin"}
+    return usual | {
         name: value
         for name, value in wanted
         if _VARIABLE_NAME.fullmatch(name) and not _RESERVED.fullmatch(name) and value.isprintable()

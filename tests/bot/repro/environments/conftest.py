@@ -112,7 +112,10 @@ def programs(tmp_path_factory):
     fetch_python(shared, "3.12")
     for name in ("bubblewrap", "python-3.12"):
         if (source := shared.path("programs", name)).exists():
-            shutil.copytree(source, private.folder("programs") / name, symlinks=True)
+            target = private.folder("programs") / name
+            same_disk = source.stat().st_dev == private.root.stat().st_dev
+            copy = os.link if same_disk else shutil.copy2
+            shutil.copytree(source, target, symlinks=True, copy_function=copy)
     yield private
     shutil.rmtree(private.root)
 

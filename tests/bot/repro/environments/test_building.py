@@ -143,6 +143,15 @@ def test_a_packages_startup_hook_runs_only_in_the_sandbox(lab, index, tmp_path):
     assert not canary.exists()
 
 
+def test_console_scripts_work_when_installed_and_when_borrowed(lab, index):
+    entry = {"gadget-1.1.dist-info/entry_points.txt": "[console_scripts]\nspin = gadget:spin"}
+    index.publish("gadget", "1.1", "2024-06-02", ["base"], "def spin(): print(1)", files=entry)
+    program = Program("import os; os.system('spin; python -c \"import gadget; print(2)\"')")
+    for pins in ((), (("base", "1.2"),)):
+        environment = lab.environment(spec(version="1.1", pins=pins))
+        assert lab.run(environment, program, Limits()).stdout == "1\n2\n"
+
+
 def test_a_script_cannot_change_its_environment(lab):
     program = Program("import base; open(base.__file__, 'w')")
     assert "Read-only" in lab.run(lab.environment(spec()), program, Limits()).raised.message
