@@ -13,7 +13,19 @@ _OTHER_SYSTEM = re.compile(r"(?i)windows|mac|os ?x|darwin|android|\bios\b|raspb|
 _CALL = re.compile(r"([A-Za-z_]\w*)\(")
 _KEYWORD = re.compile(r"[(,] ?([A-Za-z_]\w*)=(?!=)")
 _NAMED_IN_PROSE = re.compile(r"(?<!`)`([^`\n]{3,80})`(?!`)")
-_INCIDENTAL = {"print", "main", "len", "list", "range", "str", "int", "repr", "run", "exit"}
+_INCIDENTAL = {
+    "print",
+    "main",
+    "len",
+    "list",
+    "range",
+    "str",
+    "int",
+    "repr",
+    "run",
+    "exit",
+    "__init__",
+}
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -50,7 +62,7 @@ def _unexercised(report: Report, text: str, script: str) -> str | None:
     if absent := _absent_step(report, text, script):
         return f"the report involves `{absent}`, which the code does not use"
     library = {f.function for f in (report.error.frames if report.error else ()) if f.library}
-    if library and not library & _calls_and_keywords(script):
+    if library and not (library - _INCIDENTAL) & _calls_and_keywords(script):
         return "it calls nothing that is in the report's traceback"
     return None
 

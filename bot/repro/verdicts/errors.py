@@ -12,6 +12,7 @@ _SHORT_MESSAGE = 8
 _AGREEMENT = 0.85
 # In these, the quoted name is the whole point of the message.
 _ABOUT_A_NAME = re.compile(r"(?:attribute|argument|named|name) ['\"]([\w.]+)['\"]")
+_WISHED_FOR = re.compile(r"(?i)expect|should|would|instead|better|e\.g\.|such as")
 _PARTICULARS = re.compile(
     r"0x[0-9a-f]+|<[^<>]{0,300}>|\S*[/\\]\S*|Tensor\([^()]*(\([^()]*\)[^()]*)*\)"
     r"|\b(?:symbolic|eager)(?=tensor)",
@@ -88,3 +89,10 @@ def quoted_in(seen: Failure, text: str) -> bool:
 
 def _all_words(text: str) -> list[str]:
     return [word for line in text.split("\n") for word in _words(line)]
+
+
+def was_observed(error: Failure, text: str) -> bool:
+    """An error with no traceback of its own may be one that the reporter only wished for."""
+    place = text.find(error.message[:30]) if len(error.message) > 20 else -1
+    lead = text[max(0, place - 200) : place]
+    return bool(error.frames) or (place >= 0 and not _WISHED_FOR.search(lead))

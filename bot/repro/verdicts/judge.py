@@ -7,7 +7,7 @@ from bot.repro.environments.spec import Environment
 from bot.repro.evidence import Obstacle, Verdict
 from bot.repro.runs import Run
 from bot.repro.verdicts.clearing import doubt_about_clean_run, unlike_theirs
-from bot.repro.verdicts.errors import failure_of, quoted_in, same_failure
+from bot.repro.verdicts.errors import failure_of, quoted_in, same_failure, was_observed
 from bot.repro.verdicts.obstacles import obstacle_in
 from bot.repro.verdicts.outputs import comparable, same_values, shows
 from bot.repro.verdicts.staging import stages_failure, stages_output, uses_a_library
@@ -104,8 +104,7 @@ def _is_reported(seen: Failure, claim: Claim) -> bool:
         if died:
             return "crash" in report.topics
         return quoted_in(seen, claim.text) or (named and raised_by_library)
-    # An error with no traceback of its own may be one that the reporter expected, not saw.
-    shown_too = [error for error in report.other_errors if error.frames]
+    shown_too = [error for error in report.other_errors if was_observed(error, claim.text)]
     if any(same_failure(error, seen) for error in (report.error, *shown_too)):
         return True
     return report.error.type == seen.type and quoted_in(seen, claim.text)

@@ -25,6 +25,7 @@ from classifiers.thread import Thread
 
 _MOST_POSTS = 8
 _MOST_ALTERNATIVES = 3
+_READS_ARGUMENTS = re.compile(r"(?i)arg[sv]|opt|flags|cli|typer|fire|app\b|main|command|parse")
 _ROLE_WEIGHT = {"failing": 2, "unknown": 0, "quoted": -4, "expected": -5, "working": -5}
 
 
@@ -151,8 +152,11 @@ def _joined(
     repairs = [repair for piece in used for repair in piece.repairs]
     if len(used) > 1:
         repairs.append(f"joined {len(used)} blocks of code")
-    if run and run.arguments:
+    arguments = run.arguments if run and _READS_ARGUMENTS.search(code) else ()
+    if arguments:
         repairs.append("passed the arguments from the report's command line")
+    if run and run.variables:
+        repairs.append("set the variables from the report's command line")
     wrong = expected = None
     if not expects_error:
         after = pieces[pieces.index(used[-1]) + 1 :] if used[-1] in pieces else []
@@ -164,7 +168,7 @@ def _joined(
     return Snippet(
         code=code + "\n",
         repairs=tuple(dict.fromkeys(repairs)),
-        arguments=run.arguments if run else (),
+        arguments=arguments,
         variables=run.variables if run else (),
         wrong_output=wrong,
         expected_output=expected,

@@ -40,13 +40,14 @@ _FROM_STANDARD_LIBRARY = {
     "functools": "partial reduce wraps",
     "io": "BytesIO StringIO",
     "pathlib": "Path",
+    "pprint": "pprint",
     "typing": "Annotated Any Callable Dict Generic List Literal Optional Tuple TypeVar Union",
 }
 _STANDARD_NAMES = {
     name: f"from {module} import {name}"
     for module, names in _FROM_STANDARD_LIBRARY.items()
     for name in names.split()
-}
+} | {"display": "from builtins import print as display"}
 _KERAS_MODULES = frozenset(
     {"activations", "callbacks", "initializers", "layers", "losses", "metrics", "models"}
     | {"optimizers", "regularizers"}

@@ -14,6 +14,7 @@ _PARSED_CHARACTERS = 300_000  # in all, which keeps the time for a long broken b
 _QUOTES = str.maketrans("“”‘’（），：", "\"\"''(),:")
 _MAGIC = re.compile(r"(\s*)(![\w./]|%%?[a-z]|\$ |pip3? install )")
 _MISPLACED_LANGUAGE = re.compile(r"\A[A-Za-z]+3? *\n+(?=import |from )")
+_EXPORTED_MAGIC = re.compile(r"(?m)^([ ]*)get_ipython\(\)\.(run_line_magic|magic|system)\(.*\)$")
 _TIMING_MAGIC = re.compile(r"%time(it)? +(-\w ?\d* +)*")
 _ENDS_BLOCK = re.compile(r"(return|raise|pass|break|continue)\b")
 _CONTINUES_BLOCK = re.compile(r"(else|elif|except|finally)\b")
@@ -35,6 +36,8 @@ def mend(pasted: str) -> Mended:
     code = original = _MISPLACED_LANGUAGE.sub("", code)
     first_error = error = syntax_error(code)
     repairs: list[str] = []
+    if "get_ipython()." in code and not error:
+        code, repairs = _EXPORTED_MAGIC.sub(r"\1pass", code), [_REPAIRS[0][1]]
     guessed = False
     for _ in range(min(_MOST_REPAIRS, _PARSED_CHARACTERS // (len(code) + 1))):
         if error is None:

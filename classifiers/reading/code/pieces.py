@@ -11,7 +11,7 @@ from classifiers.reading.blocks import split_blocks
 from classifiers.reading.code.lines import FRAME, IMPORT, looks_like_code, starts_output
 from classifiers.reading.code.mending import mend
 from classifiers.reading.code.sessions import is_session, read_session
-from classifiers.reading.code.shell import invocations
+from classifiers.reading.code.shell import Invocation, invocations
 from classifiers.reading.code.syntax import called_names, statements
 from classifiers.reading.code.unfenced import code_in_prose, unflatten
 
@@ -81,7 +81,7 @@ def piece_from(text: str, prose: str = "", repairs: tuple[str, ...] = ()) -> Pie
     lead, role = _lead_and_role(prose)
     if is_session(text):
         code, output, more = read_session(text)
-    elif inline := next((run for run in invocations(text) if run.inline_code), None):
+    elif inline := _inline_program(text):
         code, output = inline.inline_code or "", inline.output
         more = ("took the code out of a `python -c` command",)
     else:
@@ -95,6 +95,13 @@ def piece_from(text: str, prose: str = "", repairs: tuple[str, ...] = ()) -> Pie
             repairs = (*repairs, *more, *mended.repairs)
             return Piece(role, lead, mended.code, output, repairs, mended.guessed, mended.flaw)
     return Piece(role, lead, output=text)
+
+
+def _inline_program(text: str) -> Invocation | None:
+    """A `python -c` line, unless it is only a notebook's shell escape among other code."""
+    found = next((run for run in invocations(text) if run.inline_code), None)
+    before_output = _split_at_output(text)[0].split("\n") if found else ()
+    return None if any(IMPORT.match(line[:300]) for line in before_output) else found
 
 
 def _lead_and_role(prose: str) -> tuple[str, Role]:
@@ -147,7 +154,8 @@ def _does_something(code: str) -> bool:
     body = statements(code)
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     rest = [node for node in body if node not in imports]
-    if len(rest) == 1 and re.search(r"__version__|VERSION|show_versions", ast.unparse(rest[0])):
+    asks = len(rest) == 1 and isinstance(rest[0], ast.Expr)
+    if asks and re.search(r"__version__|VERSION|show_versions", ast.unparse(rest[0])):
         return False
     return bool(imports) or any(
         called_names(node) or isinstance(node, ast.FunctionDef | ast.ClassDef) for node in rest

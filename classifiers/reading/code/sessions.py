@@ -3,8 +3,9 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from classifiers.reading.code.lines import open_brackets, starts_output
+from classifiers.reading.code.lines import IMPORT, looks_like_code, open_brackets, starts_output
 from classifiers.reading.code.syntax import called_names, statements, syntax_error
 
 _PROMPT = re.compile(r"\s*(>>>|In ?\[[\d ]*\]:)( |$|(?=\w))")
@@ -23,6 +24,12 @@ class _Entry:
         return "\n".join(self.source).rstrip()
 
     @property
+    def displayed(self) -> bool:
+        """A call that raised had nothing to display, but showing a value can itself raise."""
+        is_call = self.code.endswith(")")
+        return bool("".join(self.output).strip()) and not (self.raised and is_call)
+
+    @property
     def raised(self) -> bool:
         return any(
             starts_output(line) and re.search(r"Traceback|Error\b|Exception\b", line)
@@ -38,6 +45,12 @@ def read_session(text: str) -> tuple[str, str, tuple[str, ...]]:
     """The session as a script, what it showed, and the repairs made."""
     entries = [entry for entry in _entries(text) if entry.code.strip()]
     repairs = ["removed the prompts and output of a pasted session"]
+    script = list(takewhile(lambda line: not _PROMPT.match(line), text.split("\n")))
+    if any(IMPORT.match(line[:300]) for line in script) and not any(map(starts_output, script)):
+        # After a script, a prompt as often marks what it printed as more code.
+        more = [entry for entry in entries if _is_statement(entry.code)]
+        printed = [line for e in entries if e not in more for line in (*e.source, *e.output)]
+        entries = [_Entry(script, printed), *more]
     failed = [entry for entry in entries if entry.raised]
     if earlier := {id(entry) for entry in failed[:-1]}:
         entries = [entry for entry in entries if id(entry) not in earlier]
@@ -49,10 +62,14 @@ def read_session(text: str) -> tuple[str, str, tuple[str, ...]]:
         for line in entry.output
         if line.strip() and not starts_output(line)
     ]
-    code = [echo_last(e.code) if "".join(e.output).strip() else e.code for e in entries]
+    code = [echo_last(e.code) if e.displayed else e.code for e in entries]
     if code != [entry.code for entry in entries]:
         repairs.append("printed the values that the session displayed")
     return "\n".join(code), "\n".join(shown), tuple(repairs)
+
+
+def _is_statement(code: str) -> bool:
+    return looks_like_code(code) and not re.match(r"(tf\.Tensor|array|tensor)\(", code)
 
 
 def _entries(text: str) -> list[_Entry]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 _PROMPT = r"(?:\([\w.-]+\) ?)?(?:(?:PS )?[A-Z]:\\[^>\n]{0,200}> ?|[^\s$]{0,80}[$%❯>] |!)?"
 _RUN = re.compile(
-    rf"\s{{0,8}}{_PROMPT}(?P<variables>(?:[A-Z_][A-Z0-9_]*=\S+ +)*)"
+    rf"\s{{0,8}}{_PROMPT}(?P<variables>(?:[A-Z_][A-Z0-9_]*=(?:'[^']*'|\"[^\"]*\"|[^\s'\"]+) +)*)"
     r"(?:python[\d.]*(?:\.exe)?|py|uv run) +(?:-[uB] +)?(?P<target>-c|\S+\.py)(?P<rest>(?: .*)?)$"
 )
 _NEXT_PROMPT = re.compile(r"\s*(\([\w.-]+\) ?)?(\$( |$)|(PS )?[A-Z]:\\[^>]*>)")
@@ -33,12 +33,12 @@ def invocations(text: str) -> list[Invocation]:
         if not run or (words := _words(run["rest"])) is None:
             continue
         output = takewhile(lambda line: not _NEXT_PROMPT.match(line), lines[start + 1 : end])
-        pairs = (word.partition("=") for word in run["variables"].split())
+        pairs = (word.partition("=") for word in shlex.split(run["variables"].replace("\\", "/")))
         inline = run["target"] == "-c"
         found.append(
             Invocation(
                 arguments=tuple(words[inline:]),
-                variables=tuple((name, value.strip("'\"")) for name, _, value in pairs),
+                variables=tuple((name, value) for name, _, value in pairs),
                 output="\n".join(output).strip(),
                 inline_code=words[0] if inline and words else None,
             )

@@ -37,6 +37,7 @@ def fence(text, language=""):
         (fence(">>> import shop\n>>> cart = shop.Cart()\n>>> cart.add(3)"), "prompts"),
         (fence("In [1]: import shop\n   ...: cart = shop.Cart()\nIn [2]: cart.add(3)"), "prompts"),
         (fence(f"!pip install shop\n%matplotlib inline\n{PROGRAM}"), "magics"),
+        (fence(PROGRAM + ">>> ValueError: no room"), "output"),
         (fence(PROGRAM + "ValueError: no room"), "output"),
         ("I ran import shop cart = shop.Cart() cart.add(3) and it broke", "line breaks"),
         (fence("import shop\ncart = shop.Cart()\ncart.add(3))"), "stray bracket"),
@@ -124,7 +125,8 @@ def test_linked_code_is_used_and_disclosed():
 
 def test_a_shell_line_gives_arguments_variables_and_the_wrong_output():
     console = fence("$ SHOP_MODE=fast python buy.py --count 2 | cat\n1 item")
-    snippet = snippet_of(f"{fence(PROGRAM)}{console}Expected:\n{fence('2 items')}")
+    program = fence(PROGRAM + "cart.parse_args()")
+    snippet = snippet_of(f"{program}{console}Expected:\n{fence('2 items')}")
     assert snippet.arguments == ("--count", "2")
     assert snippet.variables == (("SHOP_MODE", "fast"),)
     assert (snippet.wrong_output, snippet.expected_output) == ("1 item", "2 items")
