@@ -124,7 +124,9 @@ def _login(user: object, name: str) -> str:
 
 
 def _labels(labels: object, name: str) -> tuple[str, ...]:
-    names = (values.named(label, "a label") for label in values.listed(labels, name, MAX_LABELS))
+    names = (
+        values.named(label, "a label").strip() for label in values.listed(labels, name, MAX_LABELS)
+    )
     return tuple(dict.fromkeys(filter(None, names)))
 
 
@@ -175,6 +177,7 @@ def _comment(comment: object) -> Comment:
         author_association=_word(association, "author_association"),
         thumbs_up=values.whole_number(_thumbs_up(comment), "the count of +1 reactions") or 0,
         url=values.text(comment.get("html_url") or comment.get("url"), "url", 2_000) or None,
+        reactions_stated=_thumbs_up(comment) is not None,
     )
 
 
@@ -189,13 +192,14 @@ def _thumbs_up(comment: Mapping[str, Any]) -> object:
 
 
 def _comment_to_json(comment: Comment) -> dict[str, Any]:
+    counted = comment.thumbs_up or comment.reactions_stated
     written = {
         "id": comment.id,
         "user": {"login": comment.author} if comment.author else None,
         "author_association": comment.author_association,
         "body": comment.body,
         "created_at": comment.created_at,
-        "reactions": {"+1": comment.thumbs_up} if comment.thumbs_up else None,
+        "reactions": {"+1": comment.thumbs_up} if counted else None,
         "html_url": comment.url,
     }
     return {key: value for key, value in written.items() if value is not None}

@@ -17,6 +17,7 @@ class Comment:
     author_association: str | None = None
     thumbs_up: int = 0
     url: str | None = None
+    reactions_stated: bool = field(default=False, compare=False, repr=False)  # else 0 is a guess
 
     @property
     def by_bot(self) -> bool:

@@ -73,7 +73,7 @@ def command(
         if approved:
             _post(settings, db, repo, approved)
             return
-        total = len(issues.issue_numbers(db, repo, "open"))
+        total = issues.count_open(db, repo)
         if not total:
             raise ReprobotError(f"{repo} has no open issues with numbers to sweep")
         if minutes != 0:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,13 +50,13 @@ class Row:
 
 def numbers_by_action(db: Database, repo: str, filters: Filters) -> dict[str, list[int]]:
     """Newest first. One pass serves every group's count and every page."""
-    query = sa.select(_ACTION, issues.c.number).select_from(_JOINED)
+    # Joined into one text a group, since a row for each issue costs several times the query.
+    joined = sa.func.aggregate_strings(sa.cast(issues.c.number, sa.Text), ",")
+    query = sa.select(_ACTION, joined).select_from(_JOINED).group_by(_ACTION)
     query = query.where(issues.c.repo == repo, issues.c.number.is_not(None), *_conditions(filters))
-    groups = defaultdict(list)
     with db.begin() as connection:
-        for action, number in connection.execute(query.order_by(issues.c.number.desc())).all():
-            groups[action].append(number)
-    return dict(groups)
+        groups = connection.execute(query).all()
+    return {action: sorted(map(int, text.split(",")), reverse=True) for action, text in groups}
 
 
 def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
@@ -77,10 +76,7 @@ def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
 
 def open_counts(db: Database, repo: str) -> dict[str, int]:
     """Open issues that are not dismissed, by next action."""
-    query = sa.select(_ACTION, sa.func.count()).select_from(_JOINED).group_by(_ACTION)
-    query = query.where(issues.c.repo == repo, issues.c.number.is_not(None))
-    with db.begin() as connection:
-        return {row[0]: row[1] for row in connection.execute(query.where(*_conditions(Filters())))}
+    return {action: len(found) for action, found in numbers_by_action(db, repo, Filters()).items()}
 
 
 def verdict_counts(db: Database, repo: str) -> dict[tuple[str, str | None], int]:
@@ -99,7 +95,7 @@ def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
     query = sa.select(*times).select_from(replies.join(issues, same)).where(replies.c.repo == repo)
     query = query.where(*(time.is_not(None) for time in times))
     with db.begin() as connection:
-        latest = connection.execute(query.order_by(replies.c.number.desc()).limit(limit))
+        latest = connection.execute(query.order_by(issues.c.number.desc()).limit(limit))
         return [(opened, answered) for opened, answered in latest]
 
 

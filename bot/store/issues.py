@@ -105,6 +105,14 @@ def count_issues(db: Database, repo: str, *, changed_after: int = 0) -> int:
         return connection.execute(query).scalar_one()
 
 
+def count_open(db: Database, repo: str) -> int:
+    """Of those with numbers."""
+    query = sa.select(sa.func.count(issues.c.number))
+    with db.begin() as connection:
+        open_ones = query.where(issues.c.repo == repo, issues.c.state == "open")
+        return connection.execute(open_ones).scalar_one()
+
+
 def revision(db: Database, repo: str) -> int:
     """0 for an unknown repository. It only rises, but not by ones."""
     with db.begin() as connection:

@@ -40,6 +40,7 @@ sweep_results = sa.Table(
     sa.Column("held", sa.Boolean, nullable=False),
     sa.Column("inputs", SafeText, nullable=False),
     sa.Column("approved_by", SafeText),
+    sqlite_with_rowid=False,
 )
 sweep_documents = sa.Table(
     "sweep_documents",
@@ -137,7 +138,7 @@ def open_results(
     query = _of_open_issues(sa.select(*_RESULT, issues.c.title), repo, with_held)
     if outcome:
         query = query.where(sweep_results.c.outcome == outcome)
-    query = query.order_by(sweep_results.c.number.desc()).offset(offset).limit(limit)
+    query = query.order_by(issues.c.number.desc()).offset(offset).limit(limit)
     with db.begin() as connection:
         return [(Result(*found), title) for *found, title in connection.execute(query)]
 

@@ -24,7 +24,7 @@ triages = sa.Table(
     sa.Column("labels", JsonText, nullable=False),
     sa.Column("triaged_at", SafeText, nullable=False),
     sa.Column("dismissed", sa.Boolean, nullable=False),
-    sa.Index(None, "repo", "number", "next_action", "dismissed"),
+    sqlite_with_rowid=False,  # the inbox looks each issue up by its key
 )
 triage_documents = sa.Table(
     "triage_documents",

@@ -28,7 +28,10 @@ ARCHIVED = {
     "closed_at": "2024-05-18T09:30:00Z",
     "user": {"login": "maya"},
     "author_association": "NONE",
-    "comments": [{"user": {"login": "omar"}, "body": "Oil them.", "reactions": {"+1": 2}}],
+    "comments": [
+        {"user": {"login": "omar"}, "body": "Oil them.", "reactions": {"+1": 0}},
+        {"body": "Thanks"},
+    ],
     "duplicate_of": 3,
     "labels_as_of": "2024-06",
     "fix": {"buggy_version": "1.2", "pull": 14},

@@ -62,11 +62,7 @@ def upgrade() -> None:
         sa.Column("labels", sa.Text, nullable=False),
         sa.Column("triaged_at", sa.Text, nullable=False),
         sa.Column("dismissed", sa.Boolean, nullable=False),
-    )
-    op.create_index(
-        "ix_triages_repo_number_next_action_dismissed",
-        "triages",
-        ["repo", "number", "next_action", "dismissed"],
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "triage_documents",

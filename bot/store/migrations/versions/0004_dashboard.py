@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("held", sa.Boolean, nullable=False),
         sa.Column("inputs", sa.Text, nullable=False),
         sa.Column("approved_by", sa.Text),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "sweep_documents",

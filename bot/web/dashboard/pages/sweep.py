@@ -40,7 +40,7 @@ def show(repo: str) -> str:
     return render_template(
         "sweep.html",
         sweep=sweeps.get_sweep(db, repo),
-        backlog=len(issues.issue_numbers(db, repo, "open")),
+        backlog=issues.count_open(db, repo),
         counts=counts,
         causes=[(words.CAUSES.get(cause, cause), n) for cause, n in (+causes).most_common()],
         outcome=shown,
