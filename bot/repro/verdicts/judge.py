@@ -10,6 +10,7 @@ from bot.repro.verdicts.clearing import doubt_about_clean_run, unlike_theirs
 from bot.repro.verdicts.errors import failure_of, quoted_in, same_failure, was_observed
 from bot.repro.verdicts.obstacles import obstacle_in
 from bot.repro.verdicts.outputs import comparable, same_values, shows
+from bot.repro.verdicts.printed import prints_failure, reported_warnings, warns
 from bot.repro.verdicts.staging import stages_failure, stages_output, uses_a_library
 from classifiers.reading.findings import Failure
 from classifiers.reading.report import Report
@@ -48,6 +49,10 @@ def judge(run: Run, claim: Claim, environment: Environment) -> Judgement:
         return _judge_hang(run, claim)
     if seen := failure_of(run):
         return _judge_failure(run, seen, claim, environment)
+    if warns(run, _warnings(claim)) and ".warn(" not in claim.snippet.code:
+        return Judgement("reproduced", "it gave the reported warning")
+    if prints_failure(run, failure_of(claim.baseline) if claim.baseline else claim.report.error):
+        return Judgement("not_runnable", "it printed the error without raising it", "inconclusive")
     if run.outcome == "exited":
         return _judge_exit(run, claim)
     judgement = _judge_clean_run(run, claim)
@@ -57,6 +62,11 @@ def judge(run: Run, claim: Claim, environment: Environment) -> Judgement:
             "not_runnable", f"it ran without the problem, but {difference}", "environment"
         )
     return judgement
+
+
+def _warnings(claim: Claim) -> list[tuple[str, str]]:
+    error = claim.report.error
+    return reported_warnings(claim.text) if not error or error.type.endswith("Warning") else []
 
 
 def _judge_hang(run: Run, claim: Claim) -> Judgement:
@@ -103,11 +113,20 @@ def _is_reported(seen: Failure, claim: Claim) -> bool:
         raised_by_library = any(frame.library for frame in seen.frames)
         if died:
             return "crash" in report.topics
-        return quoted_in(seen, claim.text) or (named and raised_by_library)
+        return (
+            quoted_in(seen, claim.text) or (named and raised_by_library) or _own_check(seen, claim)
+        )
     shown_too = [error for error in report.other_errors if was_observed(error, claim.text)]
     if any(same_failure(error, seen) for error in (report.error, *shown_too)):
         return True
     return report.error.type == seen.type and quoted_in(seen, claim.text)
+
+
+def _own_check(seen: Failure, claim: Claim) -> bool:
+    """The reporter showed a wrong result with an assertion, and it failed."""
+    lines = claim.snippet.code.split("\n")
+    own = [f.line for f in seen.frames if f.library is None and f.line and f.line <= len(lines)]
+    return seen.type == "AssertionError" and bool(own) and "assert" in lines[own[-1] - 1]
 
 
 def _judge_exit(run: Run, claim: Claim) -> Judgement:
@@ -140,10 +159,13 @@ def _judge_clean_run(run: Run, claim: Claim) -> Judgement:
         return Judgement("not_runnable", f"it ran without the problem, but {doubt[1]}", doubt[0])
     if _about_output(claim):
         return Judgement("not_reproduced", "it did not print the reported output")
-    return Judgement("not_reproduced", "it ran to the end without an error")
+    lacking = "the warning" if _warnings(claim) else "an error"
+    return Judgement("not_reproduced", f"it ran to the end without {lacking}")
 
 
 def _about_output(claim: Claim) -> bool:
+    if _warnings(claim):
+        return False
     if claim.baseline:
         return claim.baseline.outcome in ("passed", "exited")
     report = claim.report

@@ -7,7 +7,13 @@ from dataclasses import replace
 from itertools import takewhile
 
 from classifiers.reading.blocks import split_blocks
-from classifiers.reading.code.outputs import expected_output, wrong_output
+from classifiers.reading.code.entry_points import with_entry_point
+from classifiers.reading.code.outputs import (
+    expected_output,
+    said_to_be_right,
+    said_to_print,
+    wrong_output,
+)
 from classifiers.reading.code.pieces import Piece, piece_from, read_pieces
 from classifiers.reading.code.sessions import echo_last
 from classifiers.reading.code.shell import Invocation, invocations
@@ -40,18 +46,34 @@ def find_snippet(
     for source in linked_code:
         pieces.append(piece_from(source, repairs=("fetched the code from the report's link",)))
     failing_lines = _own_lines(error)
+    pieces = _with_modules_inlined(pieces)
     candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
     if not candidates:
         return None
     run, text = _invocation(thread), f"{thread.title}\n{body}"
     readings: dict[tuple[str, tuple[str, ...]], Snippet] = {}
     for used in _selections(candidates, failing_lines):
-        snippet = _joined(used, pieces, run, expects_error=error is not None)
+        snippet = _joined(used, pieces, run, text, expects_error=error is not None)
         for reading in (snippet, *variants(snippet, error, text)):
             readings.setdefault((reading.code, reading.arguments), reading)
     first, *others = readings.values()
     sound = [other for other in others if not other.flaw] if error or first.flaw else []
     return replace(first, alternatives=tuple(sound[:_MOST_ALTERNATIVES]))
+
+
+def _with_modules_inlined(pieces: list[Piece]) -> list[Piece]:
+    """Where one block is a file that another imports from, the import goes and the two join."""
+    for piece in pieces if len(pieces) > 1 else ():
+        heading = f"{piece.lead[-80:]} {piece.code[:80].partition(chr(10))[0]}"
+        if piece.code and (name := re.search(r"\b(\w+)\.py\b", heading)):
+            statement = re.compile(rf"(?m)^from {name[1]} import [\w, ]+$")
+            pieces = [
+                replace(other, code=statement.sub("", other.code), guessed=True)
+                if other is not piece and statement.search(other.code)
+                else other
+                for other in pieces
+            ]
+    return pieces
 
 
 def _own_lines(error: Failure | None) -> list[str]:
@@ -146,12 +168,14 @@ def _invocation(thread: Thread) -> Invocation | None:
 
 
 def _joined(
-    used: list[Piece], pieces: list[Piece], run: Invocation | None, expects_error: bool
+    used: list[Piece], pieces: list[Piece], run: Invocation | None, text: str, expects_error: bool
 ) -> Snippet:
     code = "\n\n".join(piece.code for piece in used)
     repairs = [repair for piece in used for repair in piece.repairs]
     if len(used) > 1:
         repairs.append(f"joined {len(used)} blocks of code")
+    code, entry = with_entry_point(code)
+    repairs += filter(None, [entry])
     arguments = run.arguments if run and _READS_ARGUMENTS.search(code) else ()
     if arguments:
         repairs.append("passed the arguments from the report's command line")
@@ -162,6 +186,7 @@ def _joined(
         after = pieces[pieces.index(used[-1]) + 1 :] if used[-1] in pieces else []
         following = takewhile(lambda p: not p.code or p.role == "expected", after)
         wrong, expected = wrong_output(used, list(following)), expected_output(used, pieces)
+        wrong, expected = wrong or said_to_print(text), expected or said_to_be_right(text)
         if (wrong or expected) and not re.search(r"print|echo", code) and echo_last(code) != code:
             code = echo_last(code)
             repairs.append("printed the last value")

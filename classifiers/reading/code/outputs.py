@@ -17,6 +17,25 @@ _WRONG_COMMENT = re.compile(
     r"(?:[,;(]? +\(?(?:but )?(?:expected|should be):? +(.+?)\)?)?\s*$"
 )
 _EXPECTED_COMMENT = re.compile(r"(?i)#\s*(?:expected|should (?:be|print)):? +(.+?)\s*$")
+_VALUE = r"`((?:[-\d\[{('\"]|True|False|None|nan|inf|array\()[^`\n]{0,200})`"
+_SAID_WRONG = re.compile(
+    rf"(?<!should )(?<!to )\b(?:prints|returns|outputs|gives|[Ii] get|got|yields)"
+    rf"(?: me)?:? {_VALUE}"
+)
+_SAID_RIGHT = re.compile(
+    rf"(?:[Ee]xpect(?:ed)?(?: it)?(?: to \w+)?|should \w+|instead of|rather than):? {_VALUE}"
+)
+
+
+def said_to_print(text: str) -> str | None:
+    """From "it returns `-1`", where the report says so of one value only."""
+    values = set(_SAID_WRONG.findall(text))
+    return values.pop() if len(values) == 1 else None
+
+
+def said_to_be_right(text: str) -> str | None:
+    values = set(_SAID_RIGHT.findall(text))
+    return values.pop() if len(values) == 1 else None
 
 
 def wrong_output(used: list[Piece], following: list[Piece]) -> str | None:

@@ -54,7 +54,7 @@ def test_messages_agree_but_for_their_particulars(reported, seen, same):
         (raised("TypeError", MESSAGE), "different_error"),
         (raised("ValueError", "the till is closed for today"), "different_error"),
         (PASSED, "not_reproduced"),
-        (Run("passed", 1, stdout=f"ValueError: {MESSAGE}"), "not_reproduced"),
+        (Run("passed", 1, stdout=f"ValueError: {MESSAGE}"), "inconclusive"),
         (raised("ModuleNotFoundError", "No module named 'mine'"), "module"),
         (raised("FileNotFoundError", "[Errno 2] No such file or directory: 'a.csv'"), "files"),
         (raised("URLError", "<urlopen error no route>"), "network"),
@@ -150,3 +150,13 @@ def test_a_hang_counts_only_where_one_was_reported_and_is_not_written_in():
     assert judged(hung, error=None, topics=("hang",)) == "reproduced"
     endless = Snippet("import shop\nwhile True:\n    pass\n")
     assert judged(hung, endless, error=None, topics=("hang",)) == "limit"
+
+
+def test_a_reported_warning_is_looked_for():
+    warning = "FutureWarning: paying in coins will be removed"
+    claim = Claim(Report(), f"pay() warns for no reason\n{warning}", Snippet(SCRIPT))
+    warned = Run("passed", 1, stderr=f"script.py:2: {warning}")
+    assert [judge(run, claim, ENVIRONMENT).verdict for run in (warned, PASSED)] == [
+        "reproduced",
+        "not_reproduced",
+    ]

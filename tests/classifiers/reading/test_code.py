@@ -143,6 +143,28 @@ def test_a_comment_can_give_both_outputs():
     assert (snippet.wrong_output, snippet.expected_output) == ("-1", "0")
 
 
+def test_a_sentence_can_give_both_outputs():
+    snippet = snippet_of(fence("import shop\nshop.total([])") + "It returns `-1` instead of `0`.")
+    assert (snippet.wrong_output, snippet.expected_output) == ("-1", "0")
+
+
+@pytest.mark.parametrize(
+    ("code", "ending"),
+    [
+        ("def test_pay():\n    shop.pay()", "\ntest_pay()\n"),
+        ("class T(unittest.TestCase):\n    def test_pay(self): ...\nunittest.main()", ".debug()\n"),
+    ],
+)
+def test_tests_are_called_so_that_their_error_is_raised(code, ending):
+    assert snippet_of(fence(f"import shop\n{code}")).code.endswith(ending)
+
+
+def test_a_second_file_is_joined_to_the_script_that_imports_it():
+    module, script = "import shop\ndef buy():\n    shop.pay()", "from errands import buy\nbuy()"
+    snippet = snippet_of(f"`errands.py`:\n{fence(module)}To reproduce:\n{fence(script)}")
+    assert snippet.code.split() == [*module.split(), "buy()"]
+
+
 def test_customary_imports_depend_on_the_library_under_test():
     code = "layers.Dense(np.pi); model.fit(); os.getcwd()"
     assert customary_imports(code, undefined_names(code), "keras") == {
