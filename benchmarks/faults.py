@@ -113,7 +113,7 @@ def send_all(github, cluster, db, chance):
             acknowledged = delivery.status
             github.send(delivery, webhook)
             delivery.status = acknowledged or delivery.status
-        until(cluster.is_up)
+        until(cluster.is_up, 600)
         # Keeps pace with the workers, so that the kills fall across all of the work.
         until(lambda: sum(job.not_before < time.time() for job in unfinished(db)) < 40, 600)
 
@@ -158,9 +158,10 @@ def measure(name, folder, url, workers):
         places = {"REPROBOT_HOME": str(folder), "REPROBOT_DATABASE_URL": url}
         cluster = Cluster(folder, github.environment(folder) | places | NO_BUDGETS, workers)
         with contextlib.closing(cluster):
-            until(cluster.is_up)
+            until(cluster.is_up, 600)
             send_all(github, cluster, db, chance)
             missed = sum(delivery.status == 0 for delivery in by_people(github))
+            time.sleep(1)  # for the last deliveries to become jobs
             until(lambda: not unfinished(db), 1200)
         lost, doubled = count_lost(github, db), count_doubled(github)
     faults = ", ".join(f"{count} {kind}" for kind, count in sorted(trouble.counts.items()))

@@ -5,6 +5,7 @@ measured while the sandbox is just as busy. The load comes from a process of its
 """
 
 import http.client
+import logging
 import multiprocessing
 import sqlite3
 import statistics
@@ -43,6 +44,7 @@ def serve_bare(port, path):
             local.db.execute("INSERT INTO t VALUES (?, ?)", row)
         return "", 202
 
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     waitress.serve(app, host="127.0.0.1", port=port, threads=8, _quiet=True)
 
 

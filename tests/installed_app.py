@@ -52,7 +52,7 @@ class InstalledApp:
         self.github, self.db = github, db
         self.context = Context(settings, db)
         site = Flask(__name__)
-        webhook.register(site, settings, db)
+        webhook.register(site, settings, lambda delivery: jobs.add_deliveries(db, [delivery]))
         self.web = site.test_client()
         self.ran = []  # the kind of each job that was attempted
 

@@ -14,7 +14,7 @@ from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
 from bot.jobs.context import Context
-from bot.jobs.delivery import accept_delivery
+from bot.jobs.delivery import as_delivery
 from bot.jobs.execution import work_off
 from bot.jobs.learning import seconds_until_spare_quota
 from bot.logs import start_logging
@@ -57,7 +57,7 @@ def command(sync_minutes: float) -> None:
         if sync_minutes:
             _learn(context, repo, sync_minutes)
         if event:
-            accept_delivery(db, guid, event)
+            jobs.add_deliveries(db, [as_delivery(guid, event)])
         click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
         work_off(context, _PATIENCE_SECONDS)
         click.echo(f"::{guid}::")

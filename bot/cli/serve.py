@@ -1,23 +1,31 @@
 """`reprobot serve`."""
 
-import sys
+import logging
+import multiprocessing
 import threading
+import time
 from dataclasses import replace
 
 import click
+from flask import Flask
 from waitress.server import create_server
 
-from bot.cli.worker import work_until_stopped
+from bot.cli.worker import on_stop_signal, work_until_stopped
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES
 from bot.jobs.upkeep import request_catch_up
-from bot.jobs.worker import QUEUES
+from bot.jobs.worker import QUEUES, STOP_SECONDS
 from bot.logs import start_logging
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.jobs import Queue
+from bot.store.spool import Spool
 from bot.web.app import create_app
 from bot.web.dashboard import local_sign_in_link
+
+log = logging.getLogger(__name__)
+
+_RESTART_SECONDS = 10
 
 
 @click.command("serve")
@@ -44,15 +52,29 @@ def command(port: int, host: str, no_sandbox: bool, no_workers: bool) -> None:
 def run_server(
     settings: Settings, host: str, port: int, queues: tuple[Queue, ...] = QUEUES
 ) -> None:
-    """Ends the process when it is told to stop."""
+    """Returns on SIGTERM or Ctrl-C. Jobs run in a child, so that they never delay an answer."""
     settings = replace(settings, token=None)  # a server never posts as a person
     if settings.app and not settings.app.webhook_secret:
         raise ReprobotError("REPROBOT_WEBHOOK_SECRET is not set, so no delivery could be trusted")
     start_logging(settings)
-    db = open_database(settings.database_url)
+    stop = threading.Event()
+    on_stop_signal(stop)
+    with open_database(settings.database_url) as db:
+        spool = Spool(db) if db.engine.dialect.name == "sqlite" else None
+        address = _listen(create_app(settings, db, spool), host, port)
+        click.echo(f"Serving on {address}")
+        if settings.app:
+            request_catch_up(db)
+        else:
+            click.echo("There is no App, so webhooks are refused. `reprobot setup` registers one.")
+        click.echo(f"Sign in: {local_sign_in_link(db, settings.public_url or address)}")
+        _supervise(settings, queues, spool, stop)
+
+
+def _listen(app: Flask, host: str, port: int) -> str:
     try:
         server = create_server(
-            create_app(settings, db),
+            app,
             host=host,
             port=port,
             threads=8,
@@ -63,20 +85,32 @@ def run_server(
         )
     except (OSError, ValueError) as error:
         raise ReprobotError(f"can't listen on {host} port {port}: {error}") from error
-    # Jobs share the interpreter; by default each would keep a delivery waiting 5 ms at a time.
-    sys.setswitchinterval(0.0005)
+    threading.Thread(target=server.run, name="web", daemon=True).start()
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return (
+        f"http://{f'[{name}]' if ':' in name else name}:{getattr(server, 'effective_port', port)}"
+    )
 
-    def listen() -> None:
-        threading.Thread(target=server.run, name="web", daemon=True).start()
-        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        address = f"http://{name}:{getattr(server, 'effective_port', port)}"
-        click.echo(f"Serving on {address}")
-        if settings.app:
-            request_catch_up(db)
-        else:
-            click.echo("There is no App, so webhooks are refused. `reprobot setup` registers one.")
-        click.echo(f"Sign in: {local_sign_in_link(db, settings.public_url or address)}")
 
-    work_until_stopped(settings, db, queues, listen)
+def _supervise(
+    settings: Settings, queues: tuple[Queue, ...], spool: Spool | None, stop: threading.Event
+) -> None:
+    spawn, worker, next_start = multiprocessing.get_context("spawn"), None, 0.0
+    while not stop.is_set():
+        if queues and not (worker and worker.is_alive()) and time.monotonic() > next_start:
+            if worker:
+                log.error("the worker ended with status %s, and is started again", worker.exitcode)
+            worker = spawn.Process(target=work_until_stopped, args=(settings, queues))
+            worker.start()
+            next_start = time.monotonic() + _RESTART_SECONDS
+        try:
+            if spool:
+                spool.drain()
+        except Exception as error:  # such as a full disk; the deliveries stay where they are
+            log.warning("deliveries wait in the spool: %s", str(error).partition("\n")[0])
+            time.sleep(2)
+        time.sleep(0.1)
+    if worker:
+        worker.terminate()
+        worker.join(2 * STOP_SECONDS)
+        worker.kill()

@@ -1,22 +1,24 @@
 """`reprobot worker`."""
 
 import logging
+import multiprocessing
 import os
 import signal
-import sys
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from dataclasses import replace
+from multiprocessing.process import BaseProcess
+from typing import NoReturn
 
 import click
-from prometheus_client import start_http_server
 
 from bot.errors import ReprobotError
 from bot.jobs.context import Context
 from bot.jobs.worker import QUEUES, WorkerProcess
 from bot.logs import start_logging
 from bot.settings import Settings
-from bot.store.database import Database, open_database
+from bot.store.database import open_database
 from bot.store.jobs import Queue
 
 log = logging.getLogger(__name__)
@@ -25,15 +27,7 @@ log = logging.getLogger(__name__)
 @click.command("worker")
 @click.option("--sandbox-only", is_flag=True, help="Only run code. Needs no GitHub credentials.")
 @click.option("--no-sandbox", is_flag=True, help="Do everything but run code.")
-@click.option(
-    "--metrics-port", type=click.IntRange(1, 65535), help="Serve this process's Prometheus metrics."
-)
-@click.option(
-    "--metrics-host", default="127.0.0.1", show_default=True, help="The address for them."
-)
-def command(
-    sandbox_only: bool, no_sandbox: bool, metrics_port: int | None, metrics_host: str
-) -> None:
+def command(sandbox_only: bool, no_sandbox: bool) -> None:
     """Work the queues, without serving.
 
     Any number of workers can share the database that REPROBOT_DATABASE_URL names, and take over
@@ -47,33 +41,33 @@ def command(
     if sandbox_only:
         settings = replace(settings, app=None)
     queues = [q for q in QUEUES if (not no_sandbox if q == "slow" else settings.app)]
-    start_logging(settings)
-    if metrics_port:
-        start_http_server(metrics_port, metrics_host)
-    work_until_stopped(settings, open_database(settings.database_url), queues)
+    work_until_stopped(settings, queues)
 
 
-def work_until_stopped(
-    settings: Settings,
-    db: Database,
-    queues: Sequence[Queue],
-    ready: Callable[[], None] = lambda: None,
-) -> None:
-    """Ends the process on SIGTERM or Ctrl-C, once running jobs have had a moment to finish."""
-    context, told = Context(settings, db), threading.Event()
+def on_stop_signal(stop: threading.Event) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: os._exit(1) if told.is_set() else told.set())
-    worker = WorkerProcess(context, queues) if queues else None
-    if worker:
-        worker.start()
-    ready()
-    while not told.wait(0.2):
-        pass
+        signal.signal(number, lambda *_: stop.set())
+
+
+def work_until_stopped(settings: Settings, queues: Sequence[Queue]) -> NoReturn:
+    """Ends the process on SIGTERM or Ctrl-C, once running jobs have had a moment to finish."""
+    start_logging(settings)
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    context = Context(settings, open_database(settings.database_url))
+    on_stop_signal(context.stopping)
+    worker = WorkerProcess(context, queues)
+    worker.start()
+    while not context.stopping.is_set():
+        time.sleep(0.2)
     log.info("stopping")
     try:
-        if worker:
-            worker.stop()
-        db.close()
+        worker.stop()
+        context.db.close()
     finally:
-        sys.stdout.flush()
         os._exit(0)  # without waiting for a long job, which the next worker runs again
+
+
+def _end_with(parent: BaseProcess) -> None:
+    parent.join()
+    os._exit(1)

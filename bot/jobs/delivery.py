@@ -1,7 +1,6 @@
-"""Takes in a webhook delivery, and later acts on it."""
+"""Acts on a webhook delivery."""
 
 import logging
-from dataclasses import asdict
 
 from bot.github.events import Event
 from bot.history.sync_repository import forget_repository, refresh_project
@@ -11,9 +10,8 @@ from bot.jobs.issue_copy import note_label_change, read_issue, rename_label
 from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
 from bot.store.budgets import Budget, spend
-from bot.store.database import Database
 from bot.store.issues import delete_issue
-from bot.store.jobs import Job, add_job
+from bot.store.jobs import Delivery, Job
 from bot.store.repositories import get_repository, repository_with_id
 from bot.store.sessions import end_sessions_of
 
@@ -22,12 +20,8 @@ log = logging.getLogger(__name__)
 _CALLS_FOR_TRIAGE = ("opened", "reopened", "edited", "unlocked")
 
 
-def accept_delivery(db: Database, guid: str, event: Event) -> bool:
-    """Once this returns, the delivery can't be lost. False if it had been accepted before."""
-    arguments = asdict(event)
-    return add_job(
-        db, "delivery", "fast", event.repo, event.number, arguments, once=guid, delivery=guid
-    )
+def as_delivery(guid: str, event: Event) -> Delivery:
+    return Delivery(guid, event.repo, event.number, dict(vars(event)))
 
 
 def run(context: Context, job: Job) -> None:

@@ -5,8 +5,6 @@ import random
 import time
 from collections.abc import Callable
 
-from prometheus_client import Histogram
-
 from bot.errors import ReprobotError
 from bot.github.errors import InstallationGoneError, NotFoundError, RateLimitedError, RefusedError
 from bot.github.issues import IssueGoneError
@@ -36,23 +34,15 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
 RETRY_SECONDS = (1, 2, 5, 10, 30, 60, 300, 900, 1800, 3600)  # then it is parked
 SUSPENDED_SECONDS = 900
 
-_SECONDS = Histogram(
-    "reprobot_job_seconds",
-    "Attempts at jobs in this process, by how they ended.",
-    ["kind", "ending"],
-    buckets=(0.1, 0.5, 2, 10, 60, 300, 1800),
-)
 
-
-def execute(context: Context, job_id: int, attempt: str) -> None:
+def execute(context: Context, job_id: int, attempt: str) -> tuple[str, str] | None:
+    """The job's kind and how the attempt ended; None if it had ended before."""
     job = jobs.start_job(context.db, job_id, attempt)
     if job is None:
-        return
-    started = time.monotonic()
+        return None
     where = {"repo": job.repo, "issue": job.number, "delivery": job.delivery}
     with log_fields(job=job.id, kind=job.kind, **where):
-        ending = _attempt(context, job)
-    _SECONDS.labels(job.kind, ending).observe(time.monotonic() - started)
+        return job.kind, _attempt(context, job)
 
 
 def work_off(context: Context, patience: float = 0) -> None:

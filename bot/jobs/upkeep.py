@@ -9,7 +9,7 @@ from bot.github.events import PayloadError, read_event
 from bot.history.train import needs_training
 from bot.jobs import sweep
 from bot.jobs.context import Context
-from bot.jobs.delivery import accept_delivery
+from bot.jobs.delivery import as_delivery
 from bot.jobs.reproduction import report_back
 from bot.jobs.requests import request_sync, request_training
 from bot.store import jobs
@@ -62,7 +62,8 @@ def catch_up(context: Context, job: Job) -> None:
         except (NotFoundError, PayloadError) as error:
             log.warning("the missed delivery %s can't be read: %s", delivery.guid, error)
             continue
-        if event and accept_delivery(db, delivery.guid, event):
+        if event:
+            jobs.add_deliveries(db, [as_delivery(delivery.guid, event)])
             log.info("took in the missed delivery %s", delivery.guid)
     save_bookmark(db, "", "deliveries", started)
 

@@ -44,10 +44,16 @@ class WorkerProcess:
         )
         self._threads: list[threading.Thread] = []
         self._stopped = threading.Event()
+        self._tally: dict[tuple[str, str], tuple[int, float]] = {}
+        self._counting = threading.Lock()
 
         @DBOS.step(name="attempt")
         def attempt(job_id: int, token: str) -> None:
-            execute(context, job_id, token)
+            started = time.monotonic()
+            if ended := execute(context, job_id, token):
+                with self._counting:
+                    attempts, seconds = self._tally.get(ended, (0, 0.0))
+                    self._tally[ended] = attempts + 1, seconds + time.monotonic() - started
 
         @DBOS.workflow(name="job")
         def workflow(job_id: int, token: str) -> None:
@@ -112,7 +118,9 @@ class WorkerProcess:
         self._threads[-1].start()
 
     def _beat(self) -> None:
-        workers.save_worker(self._db, replace(self._me, seen_at=time.time()))
+        with self._counting:
+            tally = [(*ended, *totals) for ended, totals in self._tally.items()]
+        workers.save_worker(self._db, replace(self._me, seen_at=time.time(), tally=tally))
 
     def _check_sandbox(self) -> None:
         try:
@@ -138,7 +146,7 @@ class WorkerProcess:
 
     def _take_over(self) -> None:
         for other in workers.all_workers(self._db):
-            exited = other.machine == self._me.machine and not psutil.pid_exists(other.pid)
+            exited = other.machine == self._me.machine and _has_exited(other.pid)
             if other.id != self._me.id and (exited or not other.alive):
                 if taken := DBOS.recover_workflows([other.id]):
                     log.warning("took over %d jobs from a worker on %s", len(taken), other.host)
@@ -172,6 +180,13 @@ def _partition(job: Job) -> str | None:
         return None
     subject = f"{job.repo or job.kind}".lower()
     return f"{subject}#{job.number}" if job.queue == "fast" else subject
+
+
+def _has_exited(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
 
 
 def _machine() -> str:

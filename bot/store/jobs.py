@@ -1,4 +1,4 @@
-"""Every job, from the moment that it is asked for. A delivery is acknowledged once it is here.
+"""Every job, from the moment that it is asked for.
 
 Any process may add a row; workers hand the due ones to their queue. The columns are not called
 `repo` and `number`, because renaming or deleting a repository must not drop its deliveries.
@@ -7,7 +7,7 @@ Any process may add a row; workers hand the due ones to their queue. The columns
 import sqlite3
 import time
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -68,6 +68,14 @@ class Job:
     error: str | None
 
 
+@dataclass(frozen=True)
+class Delivery:
+    guid: str
+    repo: str | None
+    number: int | None
+    event: dict[str, Any]
+
+
 _JOB = sa.select(*(column for column in jobs.columns if column.name not in ("key", "once")))
 _COUNTED = {"preserve_rowcount": True}
 
@@ -82,28 +90,12 @@ def add_job(
     *,
     key: str | None = None,
     once: str | None = None,
-    delay: float = 0,
     priority: int = NORMAL,
     delivery: str | None = None,
 ) -> bool:
     """False if an unfinished job has this `key`, or any remembered job this `once`."""
-    now = time.time()
-    row = {
-        "kind": kind,
-        "queue": queue,
-        "repository": repo,
-        "issue": number,
-        "key": key,
-        "arguments": dict(arguments or {}),
-        "priority": priority,
-        "delivery": delivery,
-        "state": "waiting",
-        "attempt": uuid.uuid4().hex,
-        "failures": 0,
-        "once": once,
-        "not_before": now + delay,
-        "created_at": now,
-    }
+    row = _new_row(kind, queue, repo, number, arguments or {})
+    row |= {"key": key, "once": once, "priority": priority, "delivery": delivery}
     with db.begin() as connection:
         if key is not None:
             connection.execute(jobs.delete().where(jobs.c.state == "parked", jobs.c.key == key))
@@ -111,6 +103,17 @@ def add_job(
                 return False
         statement = insert(connection, jobs).on_conflict_do_nothing()
         return connection.execute(statement, row, execution_options=_COUNTED).rowcount == 1
+
+
+def add_deliveries(db: Database, deliveries: Sequence[Delivery]) -> None:
+    """Once this returns they can't be lost. Those that were added before are passed over."""
+    rows = [
+        _new_row("delivery", "fast", d.repo, d.number, d.event)
+        | {"once": d.guid, "delivery": d.guid}
+        for d in deliveries
+    ]
+    with db.begin() as connection:
+        connection.execute(insert(connection, jobs).on_conflict_do_nothing(), rows)
 
 
 def is_remembered(db: Database, once: str) -> bool:
@@ -230,6 +233,14 @@ def queue_database_url(db: Database) -> str:
         with closing(connection), suppress(sqlite3.OperationalError):
             connection.execute("PRAGMA journal_mode = WAL")
     return url.render_as_string(hide_password=False)
+
+
+def _new_row(
+    kind: str, queue: Queue, repo: str | None, number: int | None, arguments: Mapping[str, Any]
+) -> dict[str, Any]:
+    subject = {"kind": kind, "queue": queue, "repository": repo, "issue": number}
+    fresh = {"priority": NORMAL, "failures": 0, "created_at": time.time(), **_waiting(0)}
+    return {**subject, **fresh, "arguments": dict(arguments)}
 
 
 def _waiting(seconds: float) -> dict[str, Any]:

@@ -19,6 +19,7 @@ workers = sa.Table(
     sa.Column("queues", JsonText, nullable=False),
     sa.Column("seen_at", sa.Double, nullable=False),
     sa.Column("sandbox", SafeText),
+    sa.Column("tally", JsonText),
 )
 
 
@@ -31,6 +32,7 @@ class Worker:
     queues: list[str]
     seen_at: float
     sandbox: str | None = None  # "ok" or what is wrong; None if unchecked or not its work
+    tally: list[tuple[str, str, int, float]] | None = None  # kind, ending, attempts, seconds
 
     @property
     def alive(self) -> bool:

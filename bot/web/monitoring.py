@@ -7,7 +7,7 @@ from typing import get_args
 
 from flask import Flask, Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
 from bot.settings import Settings
@@ -46,7 +46,7 @@ class _SharedState(Collector):
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
         counts, oldest = jobs.queue_counts(self._db), jobs.oldest_due(self._db)
         alive, now = live_workers(self._db), time.time()
         held = GaugeMetricFamily("reprobot_jobs", "Jobs not yet done.", labels=["queue", "state"])
@@ -67,4 +67,10 @@ class _SharedState(Collector):
         for limit in rate_limits(self._db):
             if limit.remaining is not None:
                 quota.add_metric([str(limit.installation)], limit.remaining)
-        yield from (held, lag, staff, quota)
+        attempts = SummaryMetricFamily(
+            "reprobot_job_seconds", "Attempts at jobs.", labels=["worker", "kind", "ending"]
+        )
+        for worker in alive:
+            for kind, ending, count, seconds in worker.tally or ():
+                attempts.add_metric([worker.id[:8], kind, ending], count, seconds)
+        yield from (held, lag, staff, quota, attempts)

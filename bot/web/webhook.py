@@ -2,32 +2,33 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 
 from flask import Flask, request
 from prometheus_client import Counter
 
 from bot.github.events import MAX_PAYLOAD_BYTES, PayloadError, is_signed, read_event, read_payload
-from bot.jobs.delivery import accept_delivery
+from bot.jobs.delivery import as_delivery
 from bot.logs import log_fields
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.jobs import Delivery
 
 log = logging.getLogger(__name__)
 
 _DELIVERIES = Counter("reprobot_deliveries", "Webhook deliveries, by their answer.", ["status"])
 
 
-def register(app: Flask, settings: Settings, db: Database) -> None:
+def register(app: Flask, settings: Settings, keep: Callable[[Delivery], None]) -> None:
     secret = settings.app.webhook_secret if settings.app else None
 
     @app.post("/webhook")
     def webhook() -> tuple[dict[str, str], int]:
-        status, message = _receive(db, secret)
+        status, message = _receive(keep, secret)
         _DELIVERIES.labels(status).inc()
         return {"message": message}, status
 
 
-def _receive(db: Database, secret: str | None) -> tuple[int, str]:
+def _receive(keep: Callable[[Delivery], None], secret: str | None) -> tuple[int, str]:
     if not secret:
         return 503, "this server has no App or webhook secret; run `reprobot setup`"
     if (request.content_length or 0) > MAX_PAYLOAD_BYTES:
@@ -45,7 +46,6 @@ def _receive(db: Database, secret: str | None) -> tuple[int, str]:
             return 400, str(error)
         if event is None:
             return 200, "nothing to do"
-        if not accept_delivery(db, guid, event):
-            return 200, "already received"
+        keep(as_delivery(guid, event))
         log.info("received %s.%s", event.name, event.action)
     return 202, "accepted"

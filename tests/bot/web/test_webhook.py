@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from bot.github.events import Event, PayloadError, is_signed, read_event
 from bot.store import jobs
+from bot.store.spool import Spool
 from bot.web.app import create_app
 from tests.fake_github.model import signed_headers
 from tests.installed_app import REPO
@@ -37,7 +39,7 @@ def test_a_wrong_signature_is_refused(app, signature):
     "body", [TEXT.encode(), TEXT.encode("utf-8-sig"), urlencode({"payload": TEXT}).encode()]
 )
 def test_a_delivery_is_stored_once_before_it_is_answered(app, body):
-    assert [post(app, body).status_code for _ in range(2)] == [202, 200]
+    assert [post(app, body).status_code for _ in range(2)] == [202, 202]
     assert [(job.repo, job.number) for job in jobs.open_jobs(app.db)] == [(REPO, 1)]
 
 
@@ -63,6 +65,16 @@ def test_a_bad_payload_is_refused_with_its_cause(app, body, status, said):
 def test_other_events_are_answered_and_dropped(app, event):
     assert post(app, b"{}", event).status_code == 200
     assert jobs.open_jobs(app.db) == []
+
+
+def test_a_spooled_delivery_outlasts_its_process_and_a_locked_database(app, app_settings):
+    with closing(Spool(app.db)) as spool, app.db.begin() as connection:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        app.web = create_app(app_settings, app.db, spool).test_client()
+        assert [post(app, TEXT.encode()).status_code for _ in range(2)] == [202, 202]
+    with closing(Spool(app.db)) as spool:
+        spool.drain()
+    assert [(job.repo, job.number) for job in jobs.open_jobs(app.db)] == [(REPO, 1)]
 
 
 def test_without_an_app_webhooks_are_refused(app, app_settings):

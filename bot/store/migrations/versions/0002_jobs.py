@@ -44,6 +44,7 @@ def upgrade() -> None:
         sa.Column("queues", sa.Text, nullable=False),
         sa.Column("seen_at", sa.Double, nullable=False),
         sa.Column("sandbox", sa.Text),
+        sa.Column("tally", sa.Text),
     )
     op.create_table(
         "rate_limits",
