@@ -12,7 +12,6 @@ _COLOUR = re.compile(r"(?:\\x1b|\\033|\\u001b|[␛\ufffd])?\[[0-9]{1,2}(?:;[0-9]
 _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|#39|#x27);")
 _LINE_TAG = re.compile(r"<br ?/?>|</?pre>|(?<=<pre>)<code>|</code>(?=</pre>)")
 _RENDERED_DUNDER = re.compile(r"\*\*(?<=[ .'/]\*\*)([a-z]{3,12})\*\*(?=[(']|\.py)")
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 # What Markdown, exception groups, process launchers and CI put in front of each line.
 _PREFIX = re.compile(
@@ -37,7 +36,7 @@ def log_lines(text: str) -> tuple[str, ...]:
     if "[0" in text or "[1m" in text:
         text = _COLOUR.sub("", text)
     if not text.isascii():
-        text = text.translate(_QUOTES)
+        text = text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "**" in text:
         text = _RENDERED_DUNDER.sub(r"__\1__", text)

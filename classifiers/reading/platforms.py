@@ -34,7 +34,9 @@ _GPU = re.compile(
     r"|(?:tesla|quadro|titan|radeon|jetson|instinct) \w+|[ahvpb][12]00\b|k80\b|a10g?\b|l40s?\b"
     r"|(?:[1-5]0[5-9]0) ?ti\b|(?<=nvidia )[1-5]0[5-9]0"
     r"|(?<![\w=(,])(?<![=,] )[tl]4(?= gpu|\)|, ?\d+ ?gb)"
-    r"|tpu[ -]?v\d\w*|v[2-6]e?-(?:8|16|32)\b|mi[1-3]\d0x?\b|(?<=apple )m[1-5]\b|m[1-5] (?:pro|max))"
+    r"|(?:(?<=nvidia )|(?<=colab )|(?<=on a ))[tl]4\b|rx ?\d{3,4}\b|arc a\d{3}"
+    r"|(?:(?<=on a )|(?<=my ))[2-5]0[6-9]0\b|tpu[ -]?v\d\w*|v[2-6]e?-(?:8|16|32)\b|mi[1-3]\d0x?\b"
+    r"|(?<=apple )m[1-5]\b|m[1-5] (?:pro|max))"
 )
 _LIBRARIES = {
     "driver": r"driver(?: version)?(?: is)?[ :*]{1,5}(\d{3}\.\d{1,3}(?:\.\d{1,3})?)",

@@ -29,7 +29,8 @@ _DEVICE = (
     r"(?<![\w-])(?<!tensorflow )(?<!tf )(?:multi-?)?(?:[gt]pus?|cuda|graphics card|rocm|mps)\b"
 )
 _SYSTEM = (
-    r"(?:(?<!sliding )(?<!rolling )windows|win ?(?:7|10|11|32)|mac ?os|os ?x|mac|macbook"
+    r"(?:(?<!sliding )(?<!rolling )windows(?! fatal)"
+    r"|win ?(?:7|10|11|32)|mac ?os|os ?x|mac|macbook"
     r"|apple (?:silicon|m[1-4])|android|ios|iphone|raspberry|rpi|jetson|arm(?:64|v\d\w?)?|aarch64"
     r"|s390x|ppc64\w*|powerpc|32-?bit (?:python|system|linux|platform)|esp32|arduino|cortex"
     r"|big[- ]endian (?:machine|system)|freebsd|pypy|pyodide)\b"
@@ -39,8 +40,8 @@ _ON = r"(?:on|with|in|using|under|for) (?:the |a |an |my |multiple |two |\d |ms 
 _SOON = r"(?: \w+){0,3}"
 _AFFIRMED = r"(?<!algorithm )(?<!not )(?<!n't )(?<!no )(?<!never )(?<!without )(?<!not a )"
 _FINE = (
-    rf"{_AFFIRMED}(?:works?|worked|working|runs?|ran|fine|ok|correct(?:ly)?|passes"
-    r"|no (?:error|problem|issue))\b"
+    rf"{_AFFIRMED}(?<!i )(?<!i'm )(?<!we )(?:works|worked|fine|ok|correct(?:ly)?|passes|as expected"
+    r"|(?:runs?|ran|work|working) (?:well|normally|perfectly)|no (?:error|problem|issue)s?)\b"
 )
 _FAILS = r"(?:fail\w*|crash\w*|breaks?|broken|errors?|wrong|happens?|occurs?|hangs?|nans?)"
 _NOT = r"(?:not|(?:does|did|do|is|ca)n't|cannot)"
@@ -49,7 +50,7 @@ _PROCESS = r"(?:process|interpreter|python|runtime|kernel|session)"
 _ACCELERATOR = Signs(
     title=_phrases(_DEVICE, "cudnn|cublas|nccl|tensorrt|tpustrategy|rtx|nvidia"),
     prose=_phrases(
-        rf"only{_SOON} {_ON}{_DEVICE}",
+        rf"only{_SOON} (?:on|with) (?:the |a |my |multiple )?{_DEVICE}",
         rf"{_DEVICE}[- ](?:only|specific)",
         rf"{_FINE}{_SOON} {_ON}cpus?\b",
         rf"{_ON}cpu,?{_SOON} {_FINE}",
@@ -57,8 +58,8 @@ _ACCELERATOR = Signs(
         rf"{_FAILS}{_SOON} {_ON}{_DEVICE}",
         rf"{_ON}{_DEVICE},?{_SOON} (?:{_FAILS}|i (?:\w+ )?get)\b",
         rf"{_DEVICE} (?:is )?{_NOT} (?:being )?(?:detected|found|used|recogni|visible)",
-        rf"{_NOT} (?:detect|find|see|use|recogni[sz]e) (?:the |my |any )?{_DEVICE}",
-        r"(?:differ\w*|inconsisten\w+|mismatch\w*)[^.\n]{0,60}(?:cpu.{1,20}gpu|gpu.{1,20}cpu)",
+        rf"{_NOT} (?:detect|find|see|use|recogni[sz]e) (?:the |my |any )?[gt]pus?\b(?! version)",
+        rf"(?:differ|inconsisten|mismatch)\w*{_SOON} (?:between|on) (?:the )?[cg]pu .{{1,9}}[cg]pu",
         r"(?:cpu.{1,20}gpu|gpu.{1,20}cpu)[^.\n]{0,40}(?:differ|disagree|inconsistent)",
     ),
     needs=("gpu", "tpu", "cpu", "cuda", "graphics", "rocm", "mps"),
@@ -67,6 +68,7 @@ _ACCELERATOR = Signs(
         r"(?:the )?[cg]pu(?! (?:give|differ|return|produce|are|is|result))",
         r"(?:also|same \w+|even)(?: \w+){0,2} on (?:the |a )?cpu",
         r"on (?:the )?cpu (?:too|as well)",
+        rf"{_AFFIRMED}(?:fails|crashes)(?: (?!not)\w+){{0,3}} on (?:the )?cpu",
         r"with (?:or|and) without (?:a |the )?gpu",
         rf"(?:no|without(?: a)?|{_NOT} have a) gpu\b"
         r"(?! (?:is|was|dev|found|detect|kernel|impl|support|it ))",
@@ -76,13 +78,13 @@ _ACCELERATOR = Signs(
         r"cuda|cudnn|cublas|cufft|cusolver|cusparse|nccl|libdevice|ptxas|miopen|\bmps\b|\btpu",
         r"(?<!xla_)(?<!tensorflow-)(?<!\d)gpu",
         r"no algorithm worked|convolution algorithm|blas x?s?gemm|thenrnn|dnn (?:library|impl)",
-        r"host->device|device copy function|dst tensor is not init",
+        r"kernel image|host->device|device copy function|dst tensor is not init",
     ),
 )
 _PLATFORM = Signs(
     title=_phrases(_SYSTEM),
     prose=_phrases(
-        rf"only{_SOON} {_ON}{_SYSTEM}",
+        rf"only{_SOON} (?:on|under) (?:an? |my )?{_SYSTEM}",
         rf"{_SYSTEM}[- ](?:only|specific)|specific to {_SYSTEM}",
         rf"{_FINE}{_SOON} {_ON}{_LINUX}",
         rf"on {_LINUX},?{_SOON} {_FINE}|{_LINUX} (?:is|works) (?:fine|ok)",

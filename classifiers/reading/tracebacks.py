@@ -45,12 +45,18 @@ def reported_failure(thread: Thread) -> Failure | None:
 def reported_failures(thread: Thread) -> tuple[Failure, ...]:
     """The reporter's distinct failures, the one that the report is about first."""
     body, *replies = thread.reporter_posts
+    ranked = [
+        sighting
+        for post in (body, *map(without_quotes, replies), thread.title)
+        for sighting in sorted(_sightings(post), key=lambda s: (s.standing, s.line), reverse=True)
+        if sighting.standing > Standing.ASIDE
+    ]
     failures: dict[str, Failure] = {}
-    for post in (body, *map(without_quotes, replies), thread.title):
-        ranked = sorted(_sightings(post), key=lambda s: (s.standing, s.line), reverse=True)
-        for sighting in ranked:
-            if sighting.standing > Standing.ASIDE:
-                failures.setdefault(sighting.failure.signature, sighting.failure)
+    # A reply that pastes the error outranks a body that only speaks of one.
+    for sighting in sorted(ranked, key=lambda s: s.standing == Standing.MENTIONED):
+        seen = failures.get(sighting.failure.signature)
+        if seen is None or (sighting.failure.frames and not seen.frames):
+            failures[sighting.failure.signature] = sighting.failure
     if not failures and _speaks_of_segfault(thread):
         return (failure_of("SIGSEGV", "", ()),)
     return tuple(failures.values())[:_MAX_FAILURES]

@@ -41,7 +41,7 @@ def cuda_mismatch(report: Report) -> str | None:
         return None
     return (
         f"TensorFlow {series[0]}.{series[1]} is tested with CUDA {tested[0]} and "
-        f"cuDNN {tested[1]}; you list {' and '.join(theirs)}."
+        f"cuDNN {tested[1]}; your report shows {' and '.join(theirs)}."
     )
 
 

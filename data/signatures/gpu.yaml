@@ -82,6 +82,7 @@
   title: The NVIDIA driver is too old for this CUDA
   errors: &old_driver CUDA driver version is insufficient for CUDA runtime version
   output: *old_driver
+  topics: accelerator
   cause: environment
   needs_hardware: true
   explanation: Each CUDA release needs a driver at least as new as itself, or of the same major series.
@@ -94,6 +95,7 @@
   title: This build has no kernels for this GPU
   errors: &no_kernels 'no kernel image is available for execution on the device|device kernel image is invalid|CUDA_ERROR_NO_BINARY_FOR_GPU'
   output: *no_kernels
+  topics: accelerator
   cause: environment
   needs_hardware: true
   explanation: A build holds kernels for certain compute capabilities, and this card's is not among them.

@@ -84,7 +84,7 @@
 
 - id: system-library-too-old
   title: The system's C or C++ library is older than this build needs
-  errors: "version [`'](?:GLIBC|GLIBCXX|CXXABI)_[\\d.]+' not found"
+  errors: "^\\w+Error: .*version [`'](?:GLIBC|GLIBCXX|CXXABI)_[\\d.]+' not found"
   cause: environment
   explanation: This binary was built against a newer glibc or libstdc++ than the one that was loaded.
   advice: >-

@@ -227,7 +227,7 @@
     - pattern: "Could not locate (?:class|function) '|^ValueError: Unknown layer: '"
       versions: ">=2.16"
   evidence: load_model\(
-  unless: "custom_objects *= *\\{|Unknown (?:layer: ?'?(?:Functional|name)|[a-z]+ function: ?'?(?:mse|mae)\\b)"
+  unless: "custom_objects *= *\\{|Unknown (?:layer: ?'?(?:Functional|DenseFeatures|name)|[a-z]+ function: ?'?(?:mse\\b|mae\\b|loss_))"
   explanation: A saved model holds the names of custom layers and functions, but not their code.
   advice: >-
     Pass them to `load_model` in `custom_objects`, or decorate them with

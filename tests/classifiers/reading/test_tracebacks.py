@@ -181,6 +181,12 @@ def test_only_the_reporters_own_replies_count():
     assert reported_failure(thread("Broken", ("ada", PLAIN))).type == "ValueError"
 
 
+@pytest.mark.parametrize("body", ["I saw some OSError: odd", "ValueError: the dial stops at 200"])
+def test_a_reply_can_supply_the_stack_that_the_body_lacks(body):
+    failure = reported_failure(thread(body, ("ada", PLAIN)))
+    assert (failure.type, len(failure.frames)) == ("ValueError", 2)
+
+
 def test_a_hard_wrapped_message_has_the_signature_of_the_whole_one():
     start = "TypeError: The dial that was fitted to this oven is being turned"
     wrapped, whole = (read_failures(f"{start}{gap}past its last notch. Stop")[0] for gap in "\n ")

@@ -12,9 +12,9 @@ def mismatch(tensorflow, cuda, cudnn):
 
 def test_the_sentence_names_only_what_differs():
     assert mismatch("2.10.1", "12.1", "8.9") == (
-        "TensorFlow 2.10 is tested with CUDA 11.2 and cuDNN 8.1; you list CUDA 12.1."
+        "TensorFlow 2.10 is tested with CUDA 11.2 and cuDNN 8.1; your report shows CUDA 12.1."
     )
-    assert mismatch("2.3", "10.2", "8").endswith("you list CUDA 10.2 and cuDNN 8.")
+    assert mismatch("2.3", "10.2", "8").endswith("your report shows CUDA 10.2 and cuDNN 8.")
 
 
 @pytest.mark.parametrize(
