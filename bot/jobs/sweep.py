@@ -10,7 +10,7 @@ from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
 from bot.store import audit, sweeps
 from bot.store.database import Database
-from bot.store.jobs import LOW, Job, add_job, set_progress
+from bot.store.jobs import LOW, UNFINISHED, Job, add_job, open_jobs, set_progress
 from bot.store.repositories import list_repositories
 from bot.triage.records import stored_project
 
@@ -61,6 +61,7 @@ def _is_due(context: Context, repo: str) -> bool:
     if last is None:
         return True
     package = config.package or last.package
-    if last.state == "running" or package is None:
+    unfinished = open_jobs(context.db, [repo], states=UNFINISHED)
+    if package is None or any(job.kind == "sweep" for job in unfinished):
         return False
     return context.lab.releases(package)[-1:] not in ([], [last.release])

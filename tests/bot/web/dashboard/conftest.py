@@ -14,6 +14,7 @@ from bot.store.database import open_database
 from bot.web.app import create_app
 from bot.web.dashboard import background, local_sign_in_link
 from tests.fake_github import FakeGitHub
+from tests.postgres import postgres_server, postgres_url  # noqa: F401
 
 REPO = "acme/widgets"
 PAGE = f"/repos/{REPO}"
@@ -82,13 +83,19 @@ class Person:
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def store_url(request):
+    """SQLite in the home folder, unless a test gives the name of another fixture."""
+    return request.getfixturevalue(request.param) if hasattr(request, "param") else ""
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, store_url):
     monkeypatch.setattr(background, "PATIENCE_SECONDS", None)
     with FakeGitHub() as github:
         github.add_repo(REPO, private=True, roles={"maya": "triage", "rita": "read"})
         github.add_repo("rival/tools", private=True, roles={"omar": "admin"})
         variables = {**github.environment(tmp_path), "REPROBOT_HOME": str(tmp_path / "home")}
-        settings = Settings.from_environment(variables)
+        settings = Settings.from_environment({**variables, "REPROBOT_DATABASE_URL": store_url})
         with open_database(settings.database_url) as db:
             app = create_app(settings, db)
             app.testing = True

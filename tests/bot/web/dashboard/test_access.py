@@ -81,6 +81,7 @@ def test_every_form_needs_the_sessions_own_token(desk, routes):
             assert ask(maya.client, method, address, csrf=token).status_code == 403, address
 
 
+@pytest.mark.parametrize("store_url", ["postgres_url"], indirect=True)
 def test_every_page_is_sent_under_a_strict_policy(desk, routes):
     maya = desk.sign_in("maya")
     for address in ["/sign-in", "/nowhere", *(a for method, a in routes if method == "GET")]:

@@ -73,6 +73,7 @@ def test_the_command_resumes_and_runs_again_only_what_has_changed(desk, backlog,
     assert not desk.github.writes
 
 
+@pytest.mark.parametrize("store_url", ["postgres_url"], indirect=True)
 def test_the_button_posts_only_what_a_maintainer_approves(desk, backlog, monkeypatch):
     monkeypatch.setattr(sweep_job, "TURN_SECONDS", 0)
     maya = desk.sign_in("maya")
