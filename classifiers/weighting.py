@@ -19,9 +19,8 @@ class Bag:
 
 
 def in_view(hashes: Hashes, view: int) -> Hashes:
-    return ((hashes ^ (hashes >> 16)) & np.uint32((1 << VIEW_SHIFT) - 1)) | np.uint32(
-        view << VIEW_SHIFT
-    )
+    low_bits = (hashes ^ (hashes >> 16)) & np.uint32((1 << VIEW_SHIFT) - 1)
+    return np.asarray(low_bits | np.uint32(view << VIEW_SHIFT), np.uint32)
 
 
 def bag_of(views: Sequence[Hashes]) -> Bag:

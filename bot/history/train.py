@@ -99,9 +99,10 @@ def needs_training(db: Database, repo: str) -> bool:
         return True
     if datetime.now(UTC) - datetime.fromisoformat(last.saved_at) < _REST:
         return False
-    corrections = (*get_label_corrections(db, repo), *get_duplicate_corrections(db, repo))
+    corrected = [correction.at for correction in get_label_corrections(db, repo)]
+    corrected += [correction.at for correction in get_duplicate_corrections(db, repo)]
     moved = issues.revision(db, repo) != last.facts["revision"]
-    return moved or any(correction.at >= last.saved_at for correction in corrections)
+    return moved or max(corrected, default="") >= last.saved_at
 
 
 def _train_labels(

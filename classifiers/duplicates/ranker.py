@@ -20,7 +20,7 @@ class Ranker:
     threshold: float  # the least chance at which a link is shown
 
     def scores(self, candidates: Candidates) -> NDArray[np.float64]:
-        return candidates.pair_signals @ np.array(self.pair_weights)
+        return np.asarray(candidates.pair_signals @ np.array(self.pair_weights))
 
     def chance_signals(self, candidates: Candidates) -> NDArray[np.float64]:
         scores = self.scores(candidates)
@@ -30,6 +30,10 @@ class Ranker:
 
     def chances(self, candidates: Candidates) -> NDArray[np.float64]:
         return sigmoid(self.chance_signals(candidates) @ np.array(self.chance_weights))
+
+    def best_new_chance(self, candidates: Candidates) -> float:
+        """Of the issues that the author does not cite, as a link to one of those tells nothing."""
+        return float(self.chances(candidates)[~candidates.cited].max(initial=0))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

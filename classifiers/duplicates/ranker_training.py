@@ -22,7 +22,7 @@ from classifiers.logistic import fit_logistic, softmax
 from classifiers.reading.links import cited_issues
 from classifiers.thread import Thread
 
-LINKED_SHARE = 0.16  # of issues may get a link from their text alone
+LINKED_SHARE = 0.17  # of issues may get a link from their text alone
 _MOST_MARKED = 400
 _NEWEST = 400
 _LEAST_TO_CALIBRATE = 100
@@ -106,7 +106,7 @@ def adapt_ranker(starter: Ranker, replays: Sequence[Replay]) -> Ranker:
 
 
 def _threshold(ranker: Ranker, replays: Sequence[Replay]) -> float:
-    best = [ranker.chances(replay.candidates).max() for replay in replays if replay.recent]
+    best = [ranker.best_new_chance(replay.candidates) for replay in replays if replay.recent]
     return float(np.quantile(best, 1 - LINKED_SHARE))
 
 

@@ -39,7 +39,9 @@ class Entry:
 
 def entry_of(thread: Thread, package: str | None = None) -> Entry:
     signature, version, support = 0, "", 0
-    if failure := reported_failure(thread):
+    failure = reported_failure(thread)
+    # A bare class or signal name says too little to group reports by.
+    if failure and failure.signature.partition(":")[2].strip():
         package = package or infer_package(thread, failure)
         signature = key_of(failure.signature)
         version = read_versions(thread, package).failing.get(package or "", "")

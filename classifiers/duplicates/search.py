@@ -45,6 +45,7 @@ class Candidates:
     records: NDArray[Any]
     similarity: Floats  # of all words
     same_error: NDArray[np.bool_]
+    cited: NDArray[np.bool_]
     pair_signals: NDArray[np.float64]
     issue_signals: NDArray[np.float64]
     own_text: IssueText
@@ -73,12 +74,13 @@ def find_candidates(index: Index, query: Query) -> Candidates:
     today = day_of(thread.created_at)
     if math.isnan(today):
         today = float(np.nanmax(records["created"], initial=0))
+    cited = np.isin(records["number"], query.cited)
     pair = [
         *(roots[:, view] for view in (EVERYTHING, PROSE, TITLE_LETTERS, -1)),
         np.log1p(np.maximum(between, 0)) / 5,
         np.log1p(np.maximum(np.nan_to_num(today - records["closed"]), 0)) / 5,
         (records["author"] == author) & bool(author),
-        np.isin(records["number"], query.cited),
+        cited,
         np.log1p(records["comments"]) / 3,
     ]
     filed = np.count_nonzero((index.authors == author) & earlier) if author else 0
@@ -87,6 +89,7 @@ def find_candidates(index: Index, query: Query) -> Candidates:
         records,
         cosines[rows, EVERYTHING],
         (records["signature"] == signature) & bool(signature),
+        cited,
         np.stack(pair, axis=1, dtype=np.float64),
         np.array([math.log1p(filed) / 3, query.bug_chance, math.log1p(length) / 5]),
         own_text,

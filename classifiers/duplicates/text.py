@@ -55,4 +55,4 @@ def _unshared(words: Hashes, template: Hashes) -> Hashes:
     if len(words) < _PHRASE:
         return words
     _, shared = look_up(template, runs(words, _PHRASE))
-    return words[np.convolve(shared, np.ones(_PHRASE, bool)) == 0]
+    return np.compress(np.convolve(shared, np.ones(_PHRASE, bool)) == 0, words)

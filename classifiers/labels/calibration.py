@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from classifiers.terms import Floats
 
 NEVER = 2.0
-_LOWEST = 0.5  # a label that is more likely wrong than right is never applied
-_CAUTION = 1.0  # standard errors
+_LEEWAY = 0.05  # sure guesses may not carry doubtful ones, however good their average
 _MIN_GUESSES = 10
 _MIN_RIGHT = 2  # of the label itself
 _FAMILY_WEIGHT = 10  # a rare label borrows this many guesses from its family's record
@@ -26,7 +25,7 @@ class TrackRecord:
     def thresholds(self, families: NDArray[np.intp], precision: float) -> list[float]:
         """The lowest score at which each label, and its family as a whole, reached `precision`."""
         order = np.argsort(-self.scores, kind="stable")
-        order = order[self.scores[order] >= _LOWEST]
+        order = order[self.scores[order] >= precision - _LEEWAY]
         found = [NEVER] * len(families)
         for family in np.unique(families):
             guesses = order[families[self.labels[order]] == family]
@@ -45,6 +44,5 @@ class TrackRecord:
 
 
 def _cautious(rate: NDArray[np.float64], made: NDArray[np.intp]) -> NDArray[np.float64]:
-    """Wilson's lower bound, or the threshold would sit on the luckiest stretch."""
-    spread = _CAUTION * np.sqrt(rate * (1 - rate) * made + _CAUTION**2 / 4)
-    return (rate * made + _CAUTION**2 / 2 - spread) / (made + _CAUTION**2)
+    """Wilson's bound, a standard error lower, or the threshold would sit on a lucky stretch."""
+    return (rate * made + 0.5 - np.sqrt(rate * (1 - rate) * made + 0.25)) / (made + 1)

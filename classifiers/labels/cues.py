@@ -21,10 +21,10 @@ _PHRASES = {
     "wrong": r"""wrong(?:ly)?|incorrect(?:ly)?|unexpected(?:ly)?|inconsistent(?:ly)?|silently
         |ignores|(?:is|are|gets) (?:ignored|lost|dropped)|loses|mismatch|slower|a bug|i expected
         |i (?:would |d )?expect|should (?:return|print|give|get|equal|be equal|be the same)
-        |different (?:results?|values?|outputs?)|differs?|(?:returns?|becomes?|gives?|is|are) (?:nan|inf)
-        |returns? (?:none|0)|(?:is|are|comes? back) empty
-        |but (?:i|we|it) (?:get|got|gives|returns)|it (?:printed|returned|gave)|used to (?:print|return|give)
-        |shouldn t (?:it|this)""",
+        |different (?:results?|values?|outputs?)|differs?|returns? (?:none|0)
+        |(?:returns?|becomes?|gives?|is|are) (?:nan|inf)|(?:is|are|comes? back) empty
+        |but (?:i|we|it) (?:get|got|gives|returns)|it (?:printed|returned|gave)
+        |used to (?:print|return|give)|shouldn t (?:it|this)""",
     "wishes": r"""(?:would|d|will|might|could) be (?:\w+ )?
         (?:nice|great|good|useful|helpful|handy|cool|awesome|convenient|better|welcome)
         |(?:i|we) (?:would |d )?(?:love|wish|propose|suggest)|please (?:add|consider|support|allow)

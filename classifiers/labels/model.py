@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 from scipy import sparse
 
 from classifiers.labels.calibration import TrackRecord
@@ -95,7 +96,9 @@ class LabelModel:
         picked: list[tuple[int, float, bool]] = []
         for number, family in enumerate(self.families):
             own = np.flatnonzero(self._family_numbers == number)
-            signals = family_signals(*(a[None, own] for a in (scores, votes, hints, self._uses)))
+            signals = family_signals(
+                scores[None, own], votes[None, own], hints[None, own], self._uses[None, own]
+            )
             chances = sigmoid(signals[0] @ np.array(family.weights) * family.slopes + family.shifts)
             room = _room(family, float(scores[own].sum()))
             best = np.argsort(-chances)[: _SHOWN if family.exclusive else _SHOWN_OF_MANY]
@@ -127,10 +130,7 @@ class LabelModel:
     @classmethod
     def from_bytes(cls, data: bytes) -> "LabelModel":
         facts, arrays = unpack(data, FORMAT)
-        families = tuple(
-            Family(**{k: tuple(v) if isinstance(v, list) else v for k, v in family.items()})
-            for family in facts["families"]
-        )
+        families = TypeAdapter(tuple[Family, ...]).validate_python(facts["families"])
         examples = sparse.csc_array(
             (
                 arrays["values"].astype(np.float32),

@@ -41,7 +41,7 @@ def fit_ridge(
         alike[known[:, label].tobytes()].append(label)
     for labels in alike.values():
         rows = np.flatnonzero(known[:, labels[0]])
-        cells = np.ix_(rows, labels)
+        cells = np.ix_(rows, np.array(labels))
         system = kernel[np.ix_(rows, rows)]
         system += BASELINE
         system[np.diag_indices(len(rows))] += noise[rows]

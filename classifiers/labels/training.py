@@ -122,10 +122,10 @@ def _fit_family(
     exclusive = bool(np.mean(given[given > 0] > 1) < 0.15)
     rows = np.flatnonzero(given) if customary else np.arange(len(truth))
     rows = rows[len(rows) // 8 :]  # the first had next to nothing to learn from
-    uses = np.cumsum(truth, axis=0) - truth
+    uses = np.cumsum(truth, axis=0, dtype=np.intp) - truth
+    cells = np.ix_(rows, columns)
     signals = family_signals(
-        *(values[rows][:, columns] for values in (history.scores, history.votes, history.hints)),
-        uses[rows],
+        history.scores[cells], history.votes[cells], history.hints[cells], uses[rows]
     )
     truth, known = truth[rows], history.known[rows][:, columns]
     weights = fit_logistic(signals[known], truth[known], np.array(list(PRIOR.values())), _PULL)

@@ -51,7 +51,7 @@ class Linker:
         rows = [row for row in ranked if numbers[row] not in rejected][:KEPT]
         stored = headlines(self.db, self.repo, [numbers[row] for row in rows])
         chances = ranker.chances(found)
-        passed = chances[rows[:SHOWN]].max(initial=0) >= ranker.threshold
+        passed = ranker.best_new_chance(found) >= ranker.threshold
         alike = passed & (chances >= ranker.threshold * _COMPANION)
         # Chances were calibrated on large trackers, where few issues stand out.
         least = np.interp(len(self.catalogue.index.records), *_LEAST_SIMILARITY)

@@ -14,7 +14,8 @@ def usable_upstreams(db: Database, repo: str, project: Project) -> tuple[list[st
     A private upstream and a missing one get the same words: a maintainer may name any repository,
     and must not learn that it exists.
     """
-    usable, problems = [], []
+    usable: list[str] = []
+    problems = []
     for name in project.config.upstreams:
         upstream, own = find_repository(db, name), get_repository(db, repo)
         local = project.labels is None and (own is None or own.private is None)
