@@ -38,7 +38,7 @@ def load_yaml(content: str | bytes) -> Any:
     if len(content) > MAX_YAML_BYTES:
         raise YamlError(f"larger than the limit of {MAX_YAML_BYTES // 1024} KB")
     text = decode(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
-    text = text.rstrip("\x1a")
+    text = text.rstrip("\x1a").replace("\xa0", " ")  # as copied from a web page
     try:
         _check_shape(text)
         documents = [found for found in yaml.load_all(text, _Loader) if found is not None]

@@ -81,7 +81,10 @@ class Context:
 
     @contextmanager
     def visit(self, repo: str, installation: int | None, github_id: int | None) -> Iterator[Visit]:
-        installation = installation if self.settings.app or not self.settings.token else None
+        if not self.settings.token:
+            installation = installation or self.access.installation_of(repo)
+        elif not self.settings.app:
+            installation = None
         with self.github(installation) as client:
             repository = identify_repository(self.db, client, repo, installation, github_id)
             yield Visit(self.db, client, self.access.identity(installation), repository)

@@ -21,6 +21,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x]\n" + "".join(
     [
         *(TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
         TEXT.replace("\n", "\r\n"),
+        TEXT.replace(" ", "\xa0"),
         f"\ufeff---\n\n{TEXT}stages:\nshadow: null\n---\n",
         TEXT.replace("[einops]", "einops"),
     ],
