@@ -144,7 +144,7 @@ def _patched(diff: str, target: Target) -> dict[File, tuple[str, str]]:
     for hunk in read_hunks(diff):
         for file, text in target.files_for(hunk):
             original, current = files.get(file, (text, text))
-            if (patched := apply_hunk(hunk, current)) is not None:
+            if (patched := apply_hunk(hunk, current, target.failing_lines(file))) is not None:
                 files[file] = (original, patched)
                 break
         else:

@@ -35,6 +35,12 @@ def test_a_diff_fits_by_text_at_the_files_own_indentation():
     assert apply_hunk(hunk, "def f(x):\n    return 3\n") is None
 
 
+@pytest.mark.parametrize(("header", "failing"), [("@@ -4,1 +4,1 @@\n", ()), ("", (4,))])
+def test_a_diff_that_fits_twice_goes_nearest_to_its_line_or_the_failure(header, failing):
+    [hunk] = read_hunks(f"{header}-x = 1\n+x = 2")
+    assert apply_hunk(hunk, "x = 1\na()\nb()\nx = 1", failing) == "x = 1\na()\nb()\nx = 2"
+
+
 def test_a_partial_block_takes_the_place_of_its_like():
     fix = "import math\ndef safe(c):\n    return math.floor(c.sum)\ntotal = safe(cart)"
     assert overwritten(SCRIPT, fix, FAILING) == (
