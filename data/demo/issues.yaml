@@ -3,8 +3,7 @@
   title: Custom padding layer fails as soon as it is used in a model
   user: {login: reporter-1}
   body: |
-    TensorFlow 2.15.1, Python 3.11, Ubuntu 22.04. I want to put a row of zeros in front of each
-    sequence. It is fine on a plain tensor, but building the model stops.
+    TensorFlow 2.15.1, Python 3.11, Ubuntu 22.04. I want to put a row of zeros in front of each sequence. It is fine on a plain tensor, but building the model stops.
 
     ```python
     from tensorflow.keras import backend as K
@@ -61,8 +60,7 @@
   title: Comparing an integer tensor with a float threshold raises TypeError
   user: {login: reporter-3}
   body: |
-    tensorflow 2.15.1, Python 3.11, Debian 12. Counting the readings above a threshold raises an
-    error, though the same line works in NumPy.
+    tensorflow 2.15.1, Python 3.11, Debian 12. Counting the readings above a threshold raises an error, though the same line works in NumPy.
 
     ```
     >>> readings = tf.constant([3, 9, 4, 12])
@@ -84,5 +82,4 @@
   title: "Feature request: a weighted median reduction"
   user: {login: reporter-4}
   body: |
-    It would be useful to have a weighted median beside `tf.reduce_mean`, for robust losses. Please
-    consider adding one. I would be glad to contribute it.
+    It would be useful to have a weighted median beside `tf.reduce_mean`, for robust losses. Please consider adding one. I would be glad to contribute it.

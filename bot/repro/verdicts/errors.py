@@ -12,6 +12,9 @@ _SHORT_MESSAGE = 8
 _AGREEMENT = 0.85
 # In these, the quoted name is the whole point of the message.
 _ABOUT_A_NAME = re.compile(r"(?:attribute|argument|named|name) ['\"]([\w.]+)['\"]")
+# Every failure of a converter opens with these words, so they identify none.
+_POINTS_ELSEWHERE = re.compile(r"See console for info")
+_CAUSE_IN_LOG = re.compile(r"(?:(?<=error: )|Check failed|Some of the op|Unsupported ).{12,}")
 _WISHED_FOR = re.compile(r"(?i)expect|should|would|instead|better|e\.g\.|such as")
 _PARTICULARS = re.compile(
     r"0x[0-9a-f]+|<[^<>]{0,300}>|\S*[/\\]\S*|Tensor\([^()]*(\([^()]*\)[^()]*)*\)"
@@ -35,7 +38,10 @@ def failure_of(run: Run) -> Failure | None:
         for frame in run.raised.frames
         if frame.origin != "other"
     ]
-    return failure_from(run.raised.type, run.raised.message, frames)
+    message = run.raised.message
+    if _POINTS_ELSEWHERE.match(message) and (cause := _CAUSE_IN_LOG.search(message)):
+        message = cause[0]
+    return failure_from(run.raised.type, message, frames)
 
 
 def same_failure(reported: Failure, seen: Failure) -> bool:

@@ -119,7 +119,7 @@ def _is_reported(seen: Failure, claim: Claim) -> bool:
     shown_too = [error for error in report.other_errors if was_observed(error, claim.text)]
     if any(same_failure(error, seen) for error in (report.error, *shown_too)):
         return True
-    return report.error.type == seen.type and quoted_in(seen, claim.text)
+    return seen.type in {e.type for e in (report.error, *shown_too)} and quoted_in(seen, claim.text)
 
 
 def _own_check(seen: Failure, claim: Claim) -> bool:

@@ -13,6 +13,7 @@ from classifiers.reading.snippet import Snippet
 
 _SWITCH = re.compile(r"\b([A-Za-z_]\w{2,40}) ?= ?(True|False)\b")
 _NOTEBOOK_ARGUMENT = re.compile(r"flag 'f'|arguments: -f |kernel-[\w-]+\.json")
+_CONSOLE_SCRIPT = re.compile(r"[/\\](?:bin|Scripts)[/\\](\w+)$")
 _UNCOMMENT = re.compile(r"(?i)un-?comment")
 _FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) work\w*)\b")
 
@@ -30,6 +31,7 @@ def variants(snippet: Snippet, error: Failure | None, text: str) -> Iterator[Sni
     lines = snippet.code.rstrip("\n").split("\n")
     for changed, repair in (
         *_failing_line(lines, error),
+        *_command_after(lines, error, text),
         *_uncommented(lines),
         *_switched(lines, text),
         *_replaced(snippet.code, text),
@@ -45,7 +47,7 @@ def _bare(line: str) -> str:
 
 def _failing_line(lines: list[str], error: Failure) -> Iterator[tuple[list[str], str]]:
     line = next((f.code.strip() for f in error.frames if f.library is None and f.code), None)
-    if line is None:
+    if line is None or _CONSOLE_SCRIPT.search(error.frames[0].path):
         return
     wanted = squeezed(line)
     holders = [place for place, text in enumerate(lines) if wanted in squeezed(text)]
@@ -55,6 +57,20 @@ def _failing_line(lines: list[str], error: Failure) -> Iterator[tuple[list[str],
         place = holders[0]
         changed = [*lines[:place], _bare(lines[place]), *lines[place + 1 :]]
         yield changed, "uncommented the line that fails in the traceback"
+
+
+def _command_after(lines: list[str], error: Failure, text: str) -> Iterator[tuple[list[str], str]]:
+    """The traceback is from one of the library's own commands, run on what the script made."""
+    tool = _CONSOLE_SCRIPT.search(error.frames[0].path) if error.frames else None
+    if tool and (
+        commands := re.findall(rf"(?m)(?:^\W{{0,3}}|`)({tool[1]} [\w ./=-]{{1,200}})", text)
+    ):
+        run = [
+            "import runpy, shutil, sys",
+            f"sys.argv = {max(commands, key=len).split()!r}",
+            'runpy.run_path(shutil.which(sys.argv[0]), run_name="__main__")',
+        ]
+        yield [*lines, "", *run], f"ran the report's `{tool[1]}` command afterwards"
 
 
 def _uncommented(lines: list[str]) -> Iterator[tuple[list[str], str]]:

@@ -114,6 +114,12 @@ def test_the_failing_version_of_working_code_is_offered(code, words, failing):
     assert failing in other.code
 
 
+def test_the_librarys_command_is_run_where_the_traceback_comes_from_it():
+    traceback = TRACEBACK.replace("buy.py", "/env/bin/till")
+    [other] = snippet_of(f"{fence(PROGRAM)}Then `till show cart`\n{fence(traceback)}").alternatives
+    assert "sys.argv = ['till', 'show', 'cart']" in other.code
+
+
 def test_the_reporters_reply_counts_and_a_bystanders_does_not():
     assert snippet_of("It fails", Comment(fence(PROGRAM), "bob")) is None
     assert snippet_of("It fails", Comment(fence(PROGRAM), "ann")).code == PROGRAM
