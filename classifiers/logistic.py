@@ -37,6 +37,6 @@ def fit_logistic(
     def curvature(weights: NDArray[np.float64]) -> NDArray[np.float64]:
         chances = sigmoid(features @ weights)
         bends = (features.T * (counts * chances * (1 - chances))) @ features
-        return np.asarray(bends) + pull * np.eye(len(prior))
+        return np.asarray(bends + pull * np.eye(len(prior)))
 
     return np.asarray(minimize(loss, prior, jac=True, hess=curvature, method="trust-exact").x)
