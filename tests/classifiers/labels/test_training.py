@@ -92,7 +92,7 @@ def test_a_higher_precision_needs_a_higher_score_and_a_bad_label_is_never_applie
     labels = (np.arange(220) % 55 == 30).astype(np.int32)
     record = TrackRecord(labels, scores, (scores > 0.7) & (labels == 0))
     (strict, bad), (lax, _) = (record.thresholds(np.zeros(2, int), p) for p in (0.95, 0.7))
-    assert 0.65 <= lax < strict < 0.91
+    assert 0.65 <= lax < 0.9 <= strict < 1
     assert bad == NEVER
 
 
