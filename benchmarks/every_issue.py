@@ -18,11 +18,17 @@ TARGET_SECONDS = 1.0
 
 def gaps(file: str, home: str) -> tuple[list[float], int]:
     """The time between consecutive answers, which leaves out start-up; and how many went wrong."""
-    command = [Path(sys.executable).with_name("reprobot"), "triage", file, "--json", "--no-run"]
+    command = [
+        str(Path(sys.executable).with_name("reprobot")),
+        "triage",
+        file,
+        "--json",
+        "--no-run",
+    ]
     environment = os.environ | {"REPROBOT_HOME": home}
     moments, failures = [], 0
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
-        for line in process.stdout:
+        for line in process.stdout or ():
             moments.append(time.perf_counter())
             failures += any("Error" in p["reason"] for p in json.loads(line)["problems"])
     return [after - before for before, after in pairwise(moments)], failures + process.returncode

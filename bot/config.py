@@ -114,6 +114,8 @@ class Ask(Section):
 class Run(Section):
     allow: tuple[Distribution, ...] = ()
     """Packages that may be installed, beside the default allow-list."""
+    packaging: bool = True
+    """Also allow what the repository's packaging files name."""
     who: Literal["everyone", "triage", "write"] = "everyone"
     """The role whose code is run unasked. Anyone else's waits for a maintainer's /triage."""
     seconds: Count = 60

@@ -99,6 +99,7 @@ class Settings:
             "seconds": min(run.seconds, self.limits.max_seconds),
             "memory_mb": min(run.memory_mb, self.limits.max_memory_mb),
             "allow": tuple(filter(self.permits, run.allow)),
+            "packaging": run.packaging and self.allowed_packages is None,
             "nightly": run.nightly if run.nightly and self.permits(run.nightly) else None,
         }
         changes: dict[str, object] = {"run": run.model_copy(update=within)}

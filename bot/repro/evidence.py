@@ -10,6 +10,7 @@ from classifiers.reading.suggestion import Suggestion
 Verdict = Literal["reproduced", "not_reproduced", "different_error", "not_runnable", "no_code"]
 Purpose = Literal[
     "reported",
+    "reading",  # another reading of the same report, which was set aside
     "repeat",
     "latest",
     "search",
@@ -82,6 +83,7 @@ class Evidence:
     used_checkout: bool = False
     repairs: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # how the environment differs from the reporter's
+    guessed: bool = False  # a repair may have changed what the code does
     stand_in: bool = False
     latest: Verdict | None = None
     latest_version: str | None = None

@@ -6,20 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.repro.bench import Attempt, Bench
-from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.name_search import nearest_attribute
 from bot.repro.preparing import prepare
 from bot.repro.runs import Program
 from bot.repro.subject import safe_variables
 from bot.repro.verdicts.judge import Claim
-from classifiers.reading.distributions import distribution_of
 from classifiers.reading.snippet import Snippet
 
-_MOST_OPTIONAL_PACKAGES = 2
-_WANTED_PACKAGE = re.compile(
-    r"(?:No module named|optional dependency|pip install|[Ii]nstall|requires|import) [`'\"]?(\w+)"
-)
 _MISSPELT = re.compile(r"module '([\w.]+)' has no attribute '(\w+)'")
 
 
@@ -33,7 +27,11 @@ def first_attempt(
             break
         with suppress(EnvironmentUnavailable):
             last = _attempt(bench, spec, checkout, reading)
-    return last if last.verdict == "reproduced" else likeliest
+    chosen = last if last.verdict == "reproduced" else likeliest
+    bench.runs = [
+        run if run is chosen.observation else replace(run, purpose="reading") for run in bench.runs
+    ]
+    return chosen
 
 
 def _attempt(
@@ -42,26 +40,7 @@ def _attempt(
     spec, snippet = prepare(bench, spec, checkout, snippet)
     program = Program(snippet.code, snippet.arguments, safe_variables(snippet.variables), checkout)
     claim = Claim(bench.request.report, bench.request.text, snippet)
-    attempt = bench.attempt("reported", spec, program, claim)
-    with suppress(EnvironmentUnavailable):
-        for _ in range(_MOST_OPTIONAL_PACKAGES):
-            if not (wanted := _optional_package(attempt)):
-                break
-            spec = replace(spec, companions=(*spec.companions, wanted))
-            attempt = bench.attempt("reported", spec, program, claim)
-    return attempt
-
-
-def _optional_package(attempt: Attempt) -> str | None:
-    """An allowed package that the library asked for as it ran."""
-    raised, spec = attempt.run.raised, attempt.spec
-    if raised is None or attempt.judgement.obstacle != "module":
-        return None
-    named = map(distribution_of, _WANTED_PACKAGE.findall(raised.message[:1000]))
-    present = {*attempt.environment.installed, *spec.companions}
-    return next(
-        (name for name in named if name not in present and is_allowed(name, spec.allow)), None
-    )
+    return bench.attempt("reported", spec, program, claim)
 
 
 def _respelt(bench: Bench, attempt: Attempt) -> list[Snippet]:

@@ -82,6 +82,7 @@ def _evidence_of(attempt: Attempt) -> Evidence:
         used_checkout=attempt.program.checkout is not None,
         repairs=attempt.claim.snippet.repairs,
         notes=environment.notes,
+        guessed=attempt.claim.snippet.guessed,
         stand_in=attempt.claim.snippet.stand_in,
         pins=tuple(f"{name}=={version}" for name, version in pins),
     )
@@ -111,10 +112,9 @@ def _with_example(bench: Bench, evidence: Evidence) -> Evidence:
     bench.lab.check()
     if (shown := run_example(bench, known.example)) is None:
         return evidence
-    example = next(run for run in reversed(bench.runs) if run.version == shown.environment.version)
     fixes = evidence.fixes
     if bench.request.try_fixes:
         untried = () if evidence.verdict == "reproduced" else bench.request.suggestions
         fixes += fixes_for_example(bench, known.example, shown, untried)
     script = replayable(known.example.code, shown.environment)
-    return replace(evidence, example=example, example_script=script, fixes=fixes)
+    return replace(evidence, example=shown.observation, example_script=script, fixes=fixes)

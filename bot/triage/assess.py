@@ -53,7 +53,7 @@ def assess(
         suggestions = (*report.suggestions, *past, *_from_rule(known))
         request = replace(request, suggestions=suggestions, also_on=also_on)
     missing = missing_details(kind, report, known) if config.stages.ask else ()
-    notes = stage("labels", lambda: knowledge.notes(thread.repo))
+    notes = stage("labels", lambda: knowledge.notes(thread.repo, project))
     return Assessment(
         repo=thread.repo,
         number=thread.number,
@@ -106,6 +106,7 @@ def _request(
         text=f"{thread.title}\n{thread.body}"[:_REQUEST_TEXT],
         known_error=known,
         allow=(*config.run.allow, *filter(None, [config.package, config.run.nightly])),
+        trust_packaging=config.run.packaging,
         limits=Limits(config.run.seconds, config.run.memory_mb),
         bisect=config.stages.bisect,
         try_fixes=config.stages.fixes,

@@ -63,11 +63,16 @@ def read_platform(thread: Thread) -> Platform:
     cuda, cudnn = _cuda_answer(fields.get("cuda/cudnn version", ""))
     return Platform(
         os=_answer(fields, _OS_LABEL) or _found(_OS, text, lowered) or _os_of_paths(text),
-        gpu=_answer(fields, _GPU_LABEL) or _found(_GPU, text, lowered),
+        gpu=_answer(fields, _GPU_LABEL) or _found(_GPU, text, lowered) or _tpu(thread.title),
         driver=_library("driver", lowered),
         cuda=cuda or _library("cuda", lowered),
         cudnn=cudnn or _library("cudnn", lowered),
     )
+
+
+def _tpu(title: str) -> str | None:
+    """Nothing that `nvidia-smi` prints would help with a report about one."""
+    return "TPU" if re.search(r"(?i)\btpu", title) else None
 
 
 def _answer(fields: dict[str, str], label: re.Pattern[str]) -> str | None:

@@ -58,7 +58,7 @@ def test_a_bad_variable_is_named(read, name, value, said):
 def test_the_operator_caps_limits_and_packages(read):
     settings = read(REPROBOT_MAX_SECONDS="20", REPROBOT_ALLOWED_PACKAGES="Einops, flax")
     run = settings.cap(parse_config("run: {seconds: 90, allow: [einops, leftpad]}")).run
-    assert (run.seconds, run.allow) == (20, ("einops",))
+    assert (run.seconds, run.allow, run.packaging) == (20, ("einops",), False)
     assert settings.cap(parse_config("package: numpy")).stages.run
     assert not settings.cap(parse_config("package: leftpad")).stages.run
 

@@ -23,9 +23,7 @@ _NO_ACCELERATOR = re.compile(
     r"|No GPU|GPU device not found|libcuda"
 )
 _MISSING_MODULE = re.compile(r"No module named '([\w.]+)'")
-_OPTIONAL = re.compile(
-    r"(?i)optional dependency|must install|pip install|please install|is required|requires"
-)
+_OPTIONAL = re.compile(r"(?i)optional dependency|must install|please install|is required|requires")
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _WRITES = re.compile(r"(?i)save|dump|write|export|checkpoint|\.to_\w+\(")
 
@@ -52,7 +50,9 @@ def _unfinished(seen: Failure, script: str) -> tuple[Obstacle, str] | None:
     name = _UNDEFINED.search(seen.message) if seen.type == "NameError" else None
     if name and re.search(rf"\b{name[1]}\b", script):
         return "fragment", f"it uses `{name[1]}`, which it does not define"
-    if seen.type == "ImportError" and _OPTIONAL.search(seen.message):
+    if "pip install" in seen.message or (
+        seen.type == "ImportError" and _OPTIONAL.search(seen.message)
+    ):
         return "module", "it needs an optional package that is not installed here"
     if seen.type == "EOFError" and "input(" in script:
         return "fragment", "it waits for typed input"

@@ -10,6 +10,7 @@ from bot.triage.comment.markdown import block, folded, listed, plain, span
 _LONGEST_SCRIPT = 20_000
 _WHAT = {
     "reported": "Your code",
+    "reading": "Another reading of your code",
     "latest": "Your code",
     "search": "Your code",
     "requested": "Your code",
@@ -27,6 +28,7 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
     if not ran_theirs and evidence.example is None:
         return None
     runs = [run for run in evidence.runs if ran_theirs or run.purpose in ("example", "fix")]
+    runs.sort(key=lambda run: run.purpose == "reading")
     notes = [f"- I {plain(repair)}." for repair in evidence.repairs] if ran_theirs else []
     if ran_theirs and evidence.pins:
         notes.append(
@@ -63,7 +65,8 @@ def _table(runs: list[Observation]) -> str:
 def _result(run: Observation) -> str:
     if run.error:
         return span(run.error.type, 60).replace("|", "\\|")
-    return "passed" if run.verdict == "not_reproduced" else plain(run.reason.removeprefix("it "))
+    passed = run.verdict == "not_reproduced" or run.reason.startswith("it ran without")
+    return "passed" if passed else plain(run.reason.removeprefix("it "))
 
 
 def _command(evidence: Evidence) -> str:

@@ -1,7 +1,7 @@
 """Asks for exactly what is missing, with the command that prints it."""
 
 from bot.repro.evidence import Evidence
-from bot.triage.comment.markdown import plain, span
+from bot.triage.comment.markdown import listed, plain, span
 from bot.triage.values import Assessment
 from classifiers.reading.findings import Detail
 from classifiers.reading.report import Report
@@ -55,8 +55,6 @@ def _hardware_question(report: Report) -> str:
     parts = {
         "GPU model and driver (`nvidia-smi`)": platform.gpu,
         "CUDA version (`nvcc --version`)": platform.cuda,
-        "cuDNN version (`python -m pip list` or `conda list` shows it, if they installed it)": (
-            platform.cudnn
-        ),
+        "cuDNN version (`pip list` or `conda list`)": (platform.cudnn),
     }
-    return "your " + ", ".join(part for part, given in parts.items() if not given) + "."
+    return f"your {listed([part for part, given in parts.items() if not given])}."

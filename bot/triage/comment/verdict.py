@@ -51,6 +51,8 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> str:
     opening = f"**Reproduced** on {where}"
     if evidence.stand_in:
         opening += ", with stand-in data"
+    elif evidence.guessed and evidence.repairs:
+        opening += ", after the repairs listed below"
     if evidence.flaky:
         opening += f", though only in {evidence.flaky[0]} of {evidence.flaky[1]} runs"
     sentences = [opening + _on_newest(evidence)]

@@ -48,7 +48,7 @@ def version_strip(evidence: Evidence) -> Sequence[Stop]:
     """The last run on each release, oldest release first. Trials of fixes are left out."""
     stops: dict[tuple[str, str], Stop] = {}
     for place, run in enumerate(evidence.runs):
-        if run.purpose in ("fix", "repeat"):
+        if run.purpose in ("fix", "repeat", "reading"):
             continue
         apart = run.purpose if run.purpose in ("example", "legacy", "unpinned") else ""
         key = run.version, apart

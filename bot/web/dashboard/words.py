@@ -45,6 +45,7 @@ OUTCOMES = {
 }
 PURPOSES = {
     "reported": "reported",
+    "reading": "another reading of the code",
     "repeat": "repeat",
     "latest": "newest",
     "search": "release search",
