@@ -31,9 +31,9 @@
         TypeError: <tf.Tensor 'shift_right/stack:0' shape=(3,) dtype=int32> is out of scope and cannot be used here. Use return values, explicit Python locals or TensorFlow collections to access it.
     ```
   comments:
-    - user: {login: helper-1}
+    - user: {login: commenter-1}
       body: Add `tf.config.run_functions_eagerly(True)` before `tf.keras.Input(...)`.
-    - user: {login: helper-2}
+    - user: {login: commenter-2}
       body: Replace `K.zeros(K.stack(...))` with `tf.zeros(tf.stack(...))`.
 
 - number: 2
@@ -70,7 +70,7 @@
     TypeError: Cannot convert 4.5 to EagerTensor of dtype int32
     ```
   comments:
-    - user: {login: helper-1}
+    - user: {login: commenter-1}
       body: |
         The two sides need one dtype:
 
