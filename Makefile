@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements.txt --editable ".[dev]"
 	touch $@
 
 demo: install
