@@ -75,4 +75,6 @@ def in_brief(diff: str) -> str:
     added = [line[1:] for line in lines if line.startswith("+")]
     if not added:
         return f"removing {span(lines[0][1:], 70)}"
-    return span(added[0], 70) + " and more" * (len(added) > 1)
+    # An import is seldom the advice; it is what the advice needed.
+    gist = [line for line in added if not line.startswith(("import ", "from "))] or added
+    return span(gist[0], 70) + " and more" * (len(gist) > 1)

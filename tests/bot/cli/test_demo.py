@@ -11,7 +11,7 @@ def test_the_demo_reproduces_and_fixes_with_real_tensorflow(home):
     padding, masking, threshold, request = re.split(r"(?m)^demo/tensorflow#", result.stdout)[1:]
     assert "reproduced on 2.15.1" in padding
     assert "tf.zeros(tf.stack(" in padding
-    assert "without success" in padding
+    assert "without success: tf.config.run_functions_eagerly(True) (" in padding
     assert "not your code" in masking
     assert "tf.ones(" in masking
     assert "verified on the report" in threshold
