@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from classifiers.labels.versions import version_label
-
 from bot.config import Config
 from bot.repro.evidence import Evidence
 from bot.triage.values import Assessment
 from classifiers.labels.guess import LabelGuess
+from classifiers.labels.versions import version_label
 
 _WAITING = re.compile(
     r"(\w+ )?(needs? ?(more )?(info|information|details|response|feedback)"
