@@ -14,7 +14,9 @@ from bot.repro.repository_code import read_source, sources_under
 from classifiers.reading.code.imports import customary_imports, with_lines_on_top
 from classifiers.reading.code.replacing import replace_all
 from classifiers.reading.code.syntax import (
+    first_line,
     imported_modules,
+    last_line,
     parse,
     squeezed,
     statements,
@@ -170,8 +172,21 @@ def smaller(change: Change) -> Iterator[Change]:
         return
     old, new = change.files[SCRIPT]
     before, after = old.split("\n"), new.split("\n")
-    parts = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    for tag, start, end, new_start, new_end in parts:
-        undone = "\n".join([*after[:new_start], *before[start:end], *after[new_end:]])
-        if tag != "equal" and _lines(old) != _lines(undone) != _lines(new) and _sound(old, undone):
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+    parts = [
+        (new_start, new_end, before[start:end])
+        for tag, start, end, new_start, new_end in matcher.get_opcodes()
+        if tag != "equal"
+    ]
+    # A part that grew may hold statements that the fix does not need.
+    spans = [(first_line(each) - 1, last_line(each)) for each in statements(new)]
+    additions: list[tuple[int, int, list[str]]] = [
+        (first, last, [])
+        for start, end, original in parts
+        for first, last in spans
+        if start <= first and last <= end and last - first <= end - start - len(original)
+    ]
+    for start, end, original in parts + [each for each in additions if each not in parts]:
+        undone = "\n".join([*after[:start], *original, *after[end:]])
+        if _lines(old) != _lines(undone) != _lines(new) and _sound(old, undone):
             yield replace(change, files={SCRIPT: (old, undone)})
