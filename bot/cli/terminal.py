@@ -12,6 +12,7 @@ from rich.text import Text
 from bot.triage.comment.verdict import error_text
 from bot.triage.values import Triage
 
+_MOST_VERSIONS = 4
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _COLOURS = {"reproduced": "green", "not_reproduced": "cyan", "different_error": "yellow"}
 _SUGGESTED_LABELS = 3
@@ -48,11 +49,10 @@ def _text(value: str, style: str) -> Text:
 def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     assessment, report = triage.assessment, triage.assessment.report
     unsure = sorted((g for g in triage.labels if not g.apply), key=lambda guess: -guess.score)
-    main = [name for name in report.versions if name in (report.package, "python")]
-    others = len(report.versions) - len(main)
-    versions = [f"{name} {report.versions[name]}" for name in main] + [f"{others} more"] * (
-        others > 0
-    )
+    names = sorted(report.versions, key=lambda name: (name != report.package, name != "python"))
+    versions = [f"{name} {report.versions[name]}" for name in names[:_MOST_VERSIONS]]
+    if len(names) > _MOST_VERSIONS:
+        versions.append(f"{len(names) - _MOST_VERSIONS} more")
     yield "Kind", assessment.kind, ""
     yield "Labels", ", ".join(label.name for label in triage.labels if label.apply), "bold"
     yield "Suggested", ", ".join(f"{g.name} {g.score:.0%}" for g in unsure[:_SUGGESTED_LABELS]), ""

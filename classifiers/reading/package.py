@@ -42,7 +42,7 @@ def infer_package(thread: Thread, error: Failure | None) -> str | None:
     for name, count in named.items():
         if name in scores or (name in _FRAMEWORKS and (count > 1 or name in with_version)):
             scores[name] += min(count, 4)
-    if not scores and re.search(r"\bpython\b", text, re.I):
+    if not scores and re.search(r"\bpython\b|most recent call last", text, re.I):
         scores.update(with_version & WELL_KNOWN)
     if "tensorflow" in scores and "keras" not in imported:
         scores["tensorflow"] += scores.pop("keras", 0)
