@@ -25,6 +25,7 @@ from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.repro.sandbox.canaries import proven_sandbox, require_linux
 from bot.repro.sandbox.errors import SandboxUnavailable
+from bot.repro.sandbox.graphviz import graphviz_mounts
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
 from bot.repro.sandbox.staging import BadProgram
@@ -167,7 +168,8 @@ class Lab:
             if not self._shelf.touch(key):
                 raise EnvironmentUnavailable("The environment was removed from the cache.")
             python = fetch_python(self._cache, environment.python)
-            yield Layout(python, environment.site_packages, variables=environment.variables)
+            mounts = graphviz_mounts(self._cache, environment.installed)
+            yield Layout(python, environment.site_packages, mounts, environment.variables)
 
 
 @contextmanager

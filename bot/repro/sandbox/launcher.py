@@ -13,6 +13,7 @@ from bot.repro.sandbox import bubblewrap
 from bot.repro.sandbox.bubblewrap import Mount, hand_to_sandbox
 from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.errors import SandboxUnavailable
+from bot.repro.sandbox.graphviz import GRAPHVIZ
 from bot.repro.sandbox.pythons import PREFIX, Python
 from bot.repro.sandbox.session import Session
 from bot.repro.sandbox.staging import RUNNER, stage_library_edits, stage_runner
@@ -97,7 +98,8 @@ def _mounts(stage: Path, layout: Layout, program: Program) -> list[Mount]:
 
 
 def _variables(python: Python, wanted: Sequence[tuple[str, str]]) -> dict[str, str]:
-    usual = VARIABLES | {"PATH": f"{PREFIX}/bin:{python.site_packages}/bin:/usr/bin:/bin"}
+    path = f"{PREFIX}/bin:{python.site_packages}/bin:/usr/bin:/bin:{GRAPHVIZ}/bin"
+    usual = VARIABLES | {"PATH": path}
     return usual | {
         name: value
         for name, value in wanted

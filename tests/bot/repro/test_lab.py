@@ -34,3 +34,10 @@ def test_a_release_that_never_had_a_wheel_is_built():
     environment = lab.environment(EnvironmentSpec("termcolor", "1.1.0", "3.11"))
     program = Program("import termcolor; print(termcolor.VERSION)")
     assert lab.run(environment, program, Limits()).stdout == "(1, 1, 0)\n"
+
+
+def test_pydot_finds_graphviz():
+    lab = Lab()
+    environment = lab.environment(EnvironmentSpec("pydot", "3.0.4", "3.11"))
+    program = Program("import pydot; print(pydot.Dot().create_png()[1:4])")
+    assert lab.run(environment, program, Limits()).stdout == "b'PNG'\n"

@@ -1,0 +1,20 @@
+"""Graphviz, which pydot only drives. Keras's `plot_model` fails without its `dot` program."""
+
+from collections.abc import Collection
+
+from bot.repro.sandbox.bubblewrap import Mount
+from bot.repro.sandbox.cache import Cache
+from bot.repro.sandbox.conda import FetchError, fetch_program
+
+GRAPHVIZ = "/opt/graphviz"
+_DRIVERS = frozenset({"pydot", "graphviz"})
+
+
+def graphviz_mounts(cache: Cache, installed: Collection[str]) -> tuple[Mount, ...]:
+    """If it can't be had, the script says that it lacks an optional package."""
+    if _DRIVERS.isdisjoint(installed):
+        return ()
+    try:
+        return (Mount(fetch_program(cache, "graphviz", ["graphviz"], runs_at=GRAPHVIZ), GRAPHVIZ),)
+    except FetchError:
+        return ()
