@@ -11,7 +11,7 @@ import psutil
 from bot.repro.runs import Limits
 
 # Threads count too, and some libraries start a few for every core of the machine.
-MOST_TASKS = 256 + 4 * (os.cpu_count() or 1)
+MOST_TASKS = 512 + 4 * (os.cpu_count() or 1)  # each worker of a TensorFlow cluster has about 100
 # How far a busy machine may stretch the time limit.
 PATIENCE = 6
 

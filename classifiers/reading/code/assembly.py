@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from classifiers.reading.blocks import split_blocks
 from classifiers.reading.code.entry_points import with_entry_point
+from classifiers.reading.code.launches import after_earlier_script, with_peers
 from classifiers.reading.code.outputs import (
     expected_output,
     said_to_be_right,
@@ -50,11 +51,14 @@ def find_snippet(
     candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
     if not candidates:
         return None
-    run, text = _invocation(thread), f"{thread.title}\n{body}"
+    runs, text = _invocations(thread), f"{thread.title}\n{body}"
     readings: dict[tuple[str, tuple[str, ...]], Snippet] = {}
     for used in _selections(candidates, failing_lines):
-        snippet = _joined(used, pieces, run, text, expects_error=error is not None)
-        for reading in (snippet, *variants(snippet, error, text)):
+        snippet = _joined(used, pieces, next(iter(runs), None), text, error is not None)
+        earlier = [p for p in candidates[: candidates.index(used[-1])] if p not in used]
+        staged = filter(None, [after_earlier_script(snippet, earlier, runs)])
+        snippet = with_peers(snippet, runs)
+        for reading in (snippet, *staged, *variants(snippet, error, text)):
             readings.setdefault((reading.code, reading.arguments), reading)
     first, *others = readings.values()
     sound = [other for other in others if not other.flaw] if error or first.flaw else []
@@ -64,9 +68,8 @@ def find_snippet(
 def _with_modules_inlined(pieces: list[Piece]) -> list[Piece]:
     """Where one block is a file that another imports from, the import goes and the two join."""
     for piece in pieces if len(pieces) > 1 else ():
-        heading = f"{piece.lead[-80:]} {piece.code[:80].partition(chr(10))[0]}"
-        if piece.code and (name := re.search(r"\b(\w+)\.py\b", heading)):
-            statement = re.compile(rf"(?m)^from {name[1]} import [\w, ]+$")
+        if name := piece.file_name:
+            statement = re.compile(rf"(?m)^from {name.removesuffix('.py')} import [\w, ]+$")
             pieces = [
                 replace(other, code=statement.sub("", other.code), guessed=True)
                 if other is not piece and statement.search(other.code)
@@ -162,9 +165,9 @@ def _sequels(used: list[Piece], later: list[Piece]) -> list[Piece]:
     return sequels
 
 
-def _invocation(thread: Thread) -> Invocation | None:
+def _invocations(thread: Thread) -> list[Invocation]:
     runs = (run for block in split_blocks(thread.body) for run in invocations(block.text))
-    return next((run for run in runs if run.inline_code is None), None)
+    return [run for run in runs if run.inline_code is None]
 
 
 def _joined(

@@ -1,14 +1,18 @@
-"""Random data in the shape of Keras's downloadable datasets, whichever loader asks for them."""
+"""Random data in place of a download: Keras's datasets, and tables read from an address."""
 
 import ast
 import re
 from collections.abc import Iterator
 
-from classifiers.reading.code.syntax import dotted
+from classifiers.reading.code.syntax import dotted, nodes
 
 Edit = tuple[ast.expr, str, str]  # what to replace, with what, and the repair's description
 
 _FEW_ROWS = (1024, 256)
+_MOST_COLUMNS = 60
+# Where the table only feeds a model. In a report about pandas, its contents are the point.
+_KERAS_SCRIPT = re.compile(r"\b(tensorflow|keras)\b")
+_COLUMN = re.compile(r"[A-Za-z][\w ]{0,40}")
 # name: (shape of an example, shape of a label, classes, real training rows)
 _DATASETS: dict[str, tuple[tuple[int, ...], tuple[int, ...], int, int]] = {
     "mnist": ((28, 28), (), 10, 60000),
@@ -46,6 +50,12 @@ def stand_in_load(image, classes, split=None, as_supervised=False, with_info=Fal
     info = types.SimpleNamespace(splits={"train": part, "test": part}, features={"label": part})
     return (data, info) if with_info else data
 """,
+    "stand_in_table(": """
+def stand_in_table(columns):
+    import numpy, pandas
+    draw = numpy.random.RandomState(0).randint
+    return pandas.DataFrame(draw(0, 2, (400, len(columns))), columns=columns)
+""",
 }
 
 
@@ -59,6 +69,8 @@ def dataset_edits(call: ast.Call, code: str) -> Iterator[Edit]:
         yield from _from_keras(call, owner.rpartition(".")[2], code)
     elif function == "load" and owner in ("tfds", "tensorflow_datasets"):
         yield from _from_tfds(call)
+    elif function == "read_csv" and _KERAS_SCRIPT.search(code):
+        yield from _from_address(call, code)
 
 
 def _from_keras(call: ast.Call, name: str, code: str) -> Iterator[Edit]:
@@ -82,6 +94,29 @@ def _from_tfds(call: ast.Call) -> Iterator[Edit]:
         rest = [*call.args[1:], *(keyword for keyword in call.keywords if keyword.arg != "name")]
         arguments = ", ".join([str(image), str(classes), *map(ast.unparse, rest)])
         yield call, f"stand_in_load({arguments})", _repair(name)
+
+
+def _from_address(call: ast.Call, code: str) -> Iterator[Edit]:
+    """A table with a column for each name that the code could be asking for."""
+    source = ast.unparse(call.args[0]) if call.args else ""
+    assigned = rf"(?m)^\s*{re.escape(source)} ?= ?.{{0,60}}['\"]https?://"
+    if re.match(r"['\"]https?://", source) or (source and re.search(assigned, code)):
+        names = (each for node in nodes(code) for each in _possible_columns(node))
+        columns = list(dict.fromkeys(filter(_COLUMN.fullmatch, names)))[:_MOST_COLUMNS]
+        if columns:
+            yield call, f"stand_in_table({columns})", _repair("CSV")
+
+
+def _possible_columns(node: ast.AST) -> list[str]:
+    """Text used as a subscript, in a list, or as the argument of `pop` or `drop`."""
+    parts: list[ast.expr] = []
+    if isinstance(node, ast.Subscript):
+        parts = [node.slice]
+    elif isinstance(node, ast.List):
+        parts = node.elts
+    elif isinstance(node, ast.Call) and dotted(node.func).endswith((".pop", ".drop")):
+        parts = node.args
+    return [p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str)]
 
 
 def _repair(name: str) -> str:

@@ -57,6 +57,13 @@ class Piece:
     guessed: bool = False
     flaw: str | None = None
 
+    @property
+    def file_name(self) -> str | None:
+        """As the line before it, or its own first line, gives it."""
+        heading = f"{self.lead[-80:]} {self.code[:80].partition(chr(10))[0]}"
+        name = re.search(r"\b\w+\.py\b", heading) if self.code else None
+        return name[0] if name else None
+
 
 def read_pieces(post: str) -> list[Piece]:
     return list(islice(_pieces(post), _MOST_PIECES))

@@ -19,6 +19,7 @@ class Invocation:
     variables: tuple[tuple[str, str], ...]
     output: str
     inline_code: str | None  # given with -c
+    script: str  # its file's name, without the folder
 
 
 def invocations(text: str) -> list[Invocation]:
@@ -41,6 +42,7 @@ def invocations(text: str) -> list[Invocation]:
                 variables=tuple((name, value) for name, _, value in pairs),
                 output="\n".join(output).strip(),
                 inline_code=words[0] if inline and words else None,
+                script=re.split(r"[/\\]", run["target"])[-1],
             )
         )
     return found

@@ -64,6 +64,32 @@ def test_a_regression_is_traced_to_its_release(triage):
     assert (evidence.last_working, evidence.broke_in, evidence.fixed_in) == ("21.3", "22.0", None)
 
 
+def test_a_clusters_workers_run_side_by_side(triage):
+    launch = "\n".join(f"TF_CONFIG={role} python node.py" for role in ("chief", "worker"))
+    code = """import os, pathlib, time
+from packaging import version
+note = pathlib.Path(os.environ["TF_CONFIG"])
+note.write_text("release 7")
+while not os.path.exists("worker"):
+    time.sleep(0.05)
+if note.name == "chief":
+    version.parse(note.read_text())"""
+    result = triage(f"packaging 23.1\n```\n{launch}\n```", code, INVALID)
+    assert result.evidence.verdict == "reproduced"
+    assert "started the cluster's other workers" in result.comment
+
+
+def test_a_script_that_the_report_runs_earlier_is_run_first(triage):
+    writer = "import sys\nopen('tag', 'w').write(sys.argv[1])\nsys.exit()"
+    said = f"packaging 23.1\n\nwrite.py:\n```python\n{writer}\n```\n"
+    said += "```\npython write.py 'release 7'\n```\nThen this fails:"
+    result = triage(
+        said, "from packaging import version\nversion.parse(open('tag').read())", INVALID
+    )
+    assert result.evidence.verdict == "reproduced"
+    assert result.evidence.repairs == ("ran the report's `write.py` first",)
+
+
 def test_a_removed_api_is_no_fix(triage):
     code = 'from packaging.version import LegacyVersion\nLegacyVersion("x").major'
     error = "AttributeError: 'LegacyVersion' object has no attribute 'major'"

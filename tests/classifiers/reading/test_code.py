@@ -194,6 +194,11 @@ def test_only_an_unused_import_is_dropped():
         ("data = keras.datasets.cifar10.load_data()", "", "stand_in_data((32, 32, 3)"),
         ("tfds.load('mnist', split='train')", "", "stand_in_load((28, 28, 1), 10, split="),
         ("keras.applications.VGG16(include_top=False)", "", "weights=None"),
+        (
+            "u = 'https://a.example'\nt = pd.read_csv(u)\nkeras.fit(t[['age']], t.pop('y'))",
+            "",
+            "stand_in_table(['y', 'age'])",
+        ),
     ],
 )
 def test_stand_in_data_is_disclosed(code, text, made_up):
@@ -201,6 +206,14 @@ def test_stand_in_data_is_disclosed(code, text, made_up):
     assert made_up in snippet.code
     assert snippet.stand_in
     assert snippet.repairs
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["keras.fit(pd.read_csv('mine.csv')['age'])", "pd.read_csv('https://a.example/t.csv')['age']"],
+)
+def test_no_table_is_made_up_for_a_private_file_or_where_it_is_the_point(code):
+    assert with_stand_ins(Snippet(code), "") == Snippet(code)
 
 
 MARKS = ["```", ">>> ", "... ", "def f():", "    ", "(", ")", "'", '"""', "\n", "!ls", "In [1]: "]
