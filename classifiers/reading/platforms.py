@@ -61,18 +61,22 @@ def read_platform(thread: Thread) -> Platform:
     text = _EXAMPLES.sub("", without_html_comments("\n".join(posts)))
     lowered = text.lower()
     cuda, cudnn = _cuda_answer(fields.get("cuda/cudnn version", ""))
+    os = _answer(fields, _OS_LABEL) or _found(_OS, text, lowered) or _os_of_paths(text)
+    gpu = _answer(fields, _GPU_LABEL) or _found(_GPU, text, lowered)
     return Platform(
-        os=_answer(fields, _OS_LABEL) or _found(_OS, text, lowered) or _os_of_paths(text),
-        gpu=_answer(fields, _GPU_LABEL) or _found(_GPU, text, lowered) or _tpu(thread.title),
+        os=os,
+        gpu=gpu or _other_accelerator(f"{thread.title} {os}"),
         driver=_library("driver", lowered),
         cuda=cuda or _library("cuda", lowered),
         cudnn=cudnn or _library("cudnn", lowered),
     )
 
 
-def _tpu(title: str) -> str | None:
-    """Nothing that `nvidia-smi` prints would help with a report about one."""
-    return "TPU" if re.search(r"(?i)\btpu", title) else None
+def _other_accelerator(text: str) -> str | None:
+    """Nothing that `nvidia-smi` prints would help with a report about one of these."""
+    if re.search(r"(?i)\btpu", text):
+        return "TPU"
+    return "mobile" if re.search(r"(?i)\b(android|ios|iphone|gpu delegate)\b", text) else None
 
 
 def _answer(fields: dict[str, str], label: re.Pattern[str]) -> str | None:

@@ -27,6 +27,7 @@ def missing(body, kind="bug", package="dials", known_error=None):
         (f"{VERSIONS}ERROR: No matching distribution found for dials", ("os",)),
         (f"{VERSIONS}{CODE}The result is wrong only on the GPU.", ("hardware",)),
         (f"{VERSIONS}{CODE}The result is wrong only on the GPU, an RTX 3060.", ()),
+        (f"OS: Android 13\n{VERSIONS}{CODE}The result is wrong only on the GPU.", ()),
     ],
 )
 def test_a_bug_is_asked_for_what_it_lacks_and_no_more(body, details):

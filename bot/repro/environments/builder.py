@@ -193,4 +193,4 @@ def _other_days(plan: Plan, release: Release) -> Iterator[date]:
 def _python_note(spec: EnvironmentSpec, python: str) -> list[str]:
     if python_minor(spec.python) in (None, int(python[2:])):
         return []
-    return [f"It was run on Python {python}, the nearest to {spec.python} that it installs on."]
+    return [f"It was run on Python {python}, the nearest to {spec.python} that I could use."]

@@ -14,7 +14,7 @@ def questions(assessment: Assessment, evidence: Evidence | None) -> str | None:
     will_run = assessment.config.stages.run and not (evidence and evidence.obstacle == "sandbox")
     follow_up = "and I will look again" if will_run else "and I will update this comment"
     if len(items) == 1:
-        return f"**Could you add** {items[0]}\n\nEdit the issue or reply, {follow_up}."
+        return f"**Please add** {items[0]}\n\nEdit the issue or reply, {follow_up}."
     bullets = "\n".join(f"- {item[0].upper()}{item[1:]}" for item in items)
     return f"**Could you add these?** Edit the issue or reply, {follow_up}.\n{bullets}"
 
