@@ -84,7 +84,7 @@ class Evidence:
     repairs: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # how the environment differs from the reporter's
     guessed: bool = False  # a repair may have changed what the code does
-    stand_in: bool = False
+    stand_in: str | None = None  # such as "stand-in data"
     latest: Verdict | None = None
     latest_version: str | None = None
     fixed_in: str | None = None

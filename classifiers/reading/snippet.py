@@ -13,5 +13,5 @@ class Snippet:
     expected_output: str | None = None
     flaw: str | None = None  # why it cannot be made to parse
     guessed: bool = False  # a repair may have changed its meaning, so a clean run clears nothing
-    stand_in: bool = False  # some data is made up, so no run on any release clears it
+    stand_in: str | None = None  # what is ours and not theirs, so no run on any release clears it
     alternatives: tuple["Snippet", ...] = ()  # other readings, to try if this one shows nothing

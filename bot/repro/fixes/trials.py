@@ -71,7 +71,7 @@ def on_newest(
 def _claim_for(failing: Attempt) -> Claim:
     """Stand-in data cannot clear a report, but the same data failing and passing proves a fix."""
     claim = failing.onward_claim
-    return replace(claim, snippet=replace(claim.snippet, stand_in=False))
+    return replace(claim, snippet=replace(claim.snippet, stand_in=None))
 
 
 def _passed(attempt: Attempt) -> bool:

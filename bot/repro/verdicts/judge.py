@@ -92,7 +92,7 @@ def _judge_failure(run: Run, seen: Failure, claim: Claim, environment: Environme
             reason = "it failed another way, and the report is about another machine's set-up"
             return Judgement("not_runnable", reason, "platform", seen)
         if claim.snippet.stand_in and not claim.baseline:
-            reason = "it failed another way, perhaps because of my stand-in data"
+            reason = f"it failed another way, perhaps because of my {claim.snippet.stand_in}"
             return Judgement("not_runnable", reason, "files", seen)
         return Judgement(
             "different_error", "it failed in a way that the report does not show", None, seen
@@ -154,7 +154,9 @@ def _judge_clean_run(run: Run, claim: Claim) -> Judgement:
     if unclear := unclear_output(run, claim):
         return Judgement("not_runnable", unclear, "inconclusive")
     if snippet.stand_in:
-        return Judgement("not_runnable", "it passed, but with my stand-in data", "inconclusive")
+        return Judgement(
+            "not_runnable", f"it passed, but with my {snippet.stand_in}", "inconclusive"
+        )
     if not claim.baseline and (doubt := doubt_about_clean_run(claim.report, claim.text, snippet)):
         return Judgement("not_runnable", f"it ran without the problem, but {doubt[1]}", doubt[0])
     if _about_output(claim):

@@ -50,7 +50,7 @@ def _outcome(evidence: Evidence) -> str:
 def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> str:
     opening = f"**Reproduced** on {where}"
     if evidence.stand_in:
-        opening += ", with stand-in data"
+        opening += f", with {evidence.stand_in}"
     elif evidence.guessed and evidence.repairs:
         opening += ", after the repairs listed below"
     if evidence.flaky:
@@ -58,7 +58,7 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> str:
     sentences = [opening + _on_newest(evidence)]
     reported, seen = assessment.report.error, evidence.error
     if seen and (reported is None or reported.signature != seen.signature):
-        sentences.append(f"The error here: {span(error_text(seen), 200)}.")
+        sentences.append(f"The error on {evidence.version}: {span(error_text(seen), 200)}.")
     elif seen is None and "finished" in evidence.reason:
         sentences.append(f"I stopped the run: {plain(evidence.reason)}.")
     if evidence.broke_in:

@@ -26,7 +26,8 @@ for _process in [
     subprocess.Popen([sys.executable, {name!r}] + _arguments, env=dict(os.environ, **_variables))
     for _variables, _arguments in {launches}
 ]:
-    _process.wait()
+    if _process.wait():
+        raise RuntimeError("{name} failed")
 """
 
 

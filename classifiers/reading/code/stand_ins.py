@@ -13,6 +13,7 @@ from classifiers.reading.snippet import Snippet
 _ROWS = 256
 _MOST_VALUES = 20_000_000
 _MOST_EPOCHS = 2
+_FEWER_EPOCHS = f"trained for {_MOST_EPOCHS} epochs only"
 _APPLICATION = re.compile(
     r"(VGG|ResNet|MobileNet|Inception|Xception|DenseNet|EfficientNet|NASNet|ConvNeXt)\w*"
 )
@@ -38,7 +39,8 @@ def with_stand_ins(snippet: Snippet, text: str) -> Snippet:
         repairs.append("made up stand-in values for " + ", ".join(f"`{n}`" for n in definitions))
     if not repairs or not parse(code):
         return snippet
-    return replace(snippet, code=code, repairs=(*snippet.repairs, *repairs), stand_in=True)
+    ours = "shorter training" if repairs == [_FEWER_EPOCHS] else "stand-in data"
+    return replace(snippet, code=code, repairs=(*snippet.repairs, *repairs), stand_in=ours)
 
 
 def _edited(code: str, find: Callable[[ast.Call, str], Iterator[Edit]]) -> tuple[str, list[str]]:
@@ -64,7 +66,7 @@ def _epochs(call: ast.Call, _: str) -> Iterator[Edit]:
     for keyword in call.keywords:
         count = keyword.value.value if isinstance(keyword.value, ast.Constant) else None
         if keyword.arg == "epochs" and isinstance(count, int) and count > 10:
-            yield keyword.value, str(_MOST_EPOCHS), f"trained for {_MOST_EPOCHS} epochs only"
+            yield keyword.value, str(_MOST_EPOCHS), _FEWER_EPOCHS
 
 
 def _value(name: str, code: str, text: str) -> str | None:

@@ -93,7 +93,7 @@ def test_a_missing_file_is_ours_to_lack_even_when_the_report_shows_the_same():
         (Snippet(SCRIPT), {"platform": Platform(os="Windows 11")}, "platform"),
         (Snippet(SCRIPT), {"versions": {"python": "3.8.2"}}, "environment"),
         (Snippet(SCRIPT), {"versions": {"shop": "1.0.dev3"}}, "environment"),
-        (Snippet(SCRIPT, stand_in=True), {}, "inconclusive"),
+        (Snippet(SCRIPT, stand_in="stand-in data"), {}, "inconclusive"),
         (Snippet(SCRIPT, guessed=True), {}, "inconclusive"),
         (Snippet("import shop\nshop.add(3)\n"), {}, "fragment"),
         (Snippet("import shop\ndef main():\n    shop.pay(3)\nshop.add(1)\n"), {}, "fragment"),

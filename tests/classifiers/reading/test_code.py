@@ -208,6 +208,11 @@ def test_stand_in_data_is_disclosed(code, text, made_up):
     assert snippet.repairs
 
 
+def test_fewer_epochs_are_not_called_stand_in_data():
+    snippet = with_stand_ins(Snippet("net.fit([1], epochs=300)"), "")
+    assert (snippet.code, snippet.stand_in) == ("net.fit([1], epochs=2)", "shorter training")
+
+
 @pytest.mark.parametrize(
     "code",
     ["keras.fit(pd.read_csv('mine.csv')['age'])", "pd.read_csv('https://a.example/t.csv')['age']"],
