@@ -204,6 +204,6 @@
     The model was converted with `SELECT_TF_OPS`, and this interpreter has only the built-in
     operations.
   advice: >-
-    In Python, use `tf.lite.Interpreter` from a recent `tensorflow` package, not `tflite_runtime`.
-    On Android, add `org.tensorflow:tensorflow-lite-select-tf-ops`.
+    In Python, use `tf.lite.Interpreter` from a `tensorflow` release that links the Flex delegate,
+    not `tflite_runtime`: 2.4 and 2.15 do, and 2.22 does not. On Android, add `org.tensorflow:tensorflow-lite-select-tf-ops`.
   labels: [lite]

@@ -40,7 +40,8 @@ def obstacle_in(
     if _NO_FILE.search(text) and not (as_reported and _WRITES.search(script)):
         return "files", "it reads files that are not in the report"
     if (module := _MISSING_MODULE.search(text)) and distribution_of(module[1]) not in installed:
-        return "module", f"it imports `{module[1].partition('.')[0]}`, which is not available here"
+        name = re.sub(r"(?<!^google)\..*", "", module[1])  # `google` is only a namespace
+        return "module", f"it imports `{name}`, which is not available here"
     if as_reported:
         return None
     return _unfinished(seen, script)
@@ -56,7 +57,7 @@ def _unfinished(seen: Failure, script: str) -> tuple[Obstacle, str] | None:
         return "module", "it needs an optional package that is not installed here"
     if seen.type == "EOFError" and "input(" in script:
         return "fragment", "it waits for typed input"
-    if "ellipsis" in seen.message.lower() and "..." in script:
+    if re.search(r"(?i)ellipsis|instantiate abstract", seen.message) and "..." in script:
         return "fragment", "parts of it are left out (`...`)"
     if seen.type == "MemoryError" or "OOM when allocating" in seen.message:
         return "limit", "it ran out of memory in the sandbox"

@@ -80,6 +80,11 @@ def test_code_that_raises_the_error_itself_reproduces_nothing(script):
     assert judged(raised("ValueError", MESSAGE, [IN_SCRIPT]), Snippet(script)) == "fragment"
 
 
+def test_a_class_whose_body_was_left_out_is_a_fragment():
+    run = raised("TypeError", "Can't instantiate abstract class Till", [IN_SCRIPT])
+    assert judged(run, Snippet("import shop\nclass Till(shop.Base): ...\nTill()")) == "fragment"
+
+
 def test_a_missing_file_is_ours_to_lack_even_when_the_report_shows_the_same():
     message = "[Errno 2] No such file or directory: 'a.csv'"
     error = failure_from("FileNotFoundError", message)
