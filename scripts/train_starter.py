@@ -5,6 +5,7 @@ usage: .venv/bin/python scripts/train_starter.py DATA_FOLDER
 No other file in the folder is read. data/starter/README.md credits the data.
 """
 
+import os
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -13,6 +14,7 @@ import click
 
 from bot.cli.issue_files import read_threads
 from bot.resources import resource
+from bot.triage.knowledge import embedding
 from classifiers.duplicates.starter_training import fit_link_starter
 from classifiers.labels.starter import KINDS, Starter
 from classifiers.labels.starter_training import fit_starter
@@ -27,6 +29,9 @@ def main(folder: Path) -> None:
     files = sorted(folder.glob("*.train.jsonl.gz"))
     if not files:
         raise click.ClickException(f"{folder} holds no NAME.train.jsonl.gz")
+    os.environ.setdefault(embedding.VARIABLE, "on")
+    if (embed := embedding.embedder()) is None:
+        raise click.ClickException(embedding.embedding_problem() or "the sentence model is off")
     trackers: dict[str, list[Thread]] = defaultdict(list)
     for file in files:
         for thread in read_threads(str(file), None, sys.exit):
@@ -36,7 +41,7 @@ def main(folder: Path) -> None:
     packed = kinds.to_bytes(CREDIT)
     resource("data/starter/kinds.npz").write_bytes(packed)
     _describe(kinds, len(packed))
-    packed = fit_link_starter(trackers, Starter.from_bytes(packed)).to_bytes(CREDIT)
+    packed = fit_link_starter(trackers, Starter.from_bytes(packed), embed).to_bytes(CREDIT)
     resource("data/starter/links.npz").write_bytes(packed)
     click.echo(f"links.npz: {len(packed) / 1e6:.2f} MB")
 

@@ -1,9 +1,10 @@
 """Learns a repository's labels, index and recurring errors from its stored issues."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -72,10 +73,7 @@ def train_repository(
     built = catalogue.build_catalogue(db, repo, config, visit)
     say("Learning from marked duplicates")
     marks = corrected_marks(db, repo, marks)
-    replays = replay_history(
-        built.index, marks, lambda ns: issues.get_threads(db, repo, ns).values(), kind_starter()
-    )
-    catalogue.save_catalogue(db, repo, replace(built, ranker=adapt_ranker(built.ranker, replays)))
+    catalogue.save_catalogue(db, repo, _adapted(db, repo, built, marks))
     signatures = built.index.signatures
     recurring = np.count_nonzero(np.unique(signatures[signatures > 0], return_counts=True)[1] > 1)
 
@@ -103,6 +101,20 @@ def needs_training(db: Database, repo: str) -> bool:
     corrected += [correction.at for correction in get_duplicate_corrections(db, repo)]
     moved = issues.revision(db, repo) != last.facts["revision"]
     return moved or max(corrected, default="") >= last.saved_at
+
+
+def _adapted(
+    db: Database, repo: str, built: catalogue.Catalogue, marks: set[tuple[int, int]]
+) -> catalogue.Catalogue:
+    def load(numbers: list[int]) -> Iterable[Thread]:
+        return issues.get_threads(db, repo, numbers).values()
+
+    replay = partial(replay_history, built.index, marks, load, kind_starter())
+    built = replace(built, ranker=adapt_ranker(built.ranker, replay()))
+    if meaning := built.meaning(db, repo):
+        ranker = adapt_ranker(built.meaning_ranker, replay(meaning=meaning))
+        built = replace(built, meaning_ranker=ranker)
+    return built
 
 
 def _train_labels(

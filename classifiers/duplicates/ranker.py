@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from classifiers.duplicates.search import Candidates
 from classifiers.logistic import sigmoid
 
+_SAME_ERROR_BONUS = 3.0  # on the scale of the scores
+
 
 @dataclass(frozen=True)
 class Ranker:
@@ -21,6 +23,10 @@ class Ranker:
 
     def scores(self, candidates: Candidates) -> NDArray[np.float64]:
         return np.asarray(candidates.pair_signals @ np.array(self.pair_weights))
+
+    def order(self, candidates: Candidates) -> NDArray[np.intp]:
+        """Their rows, best first."""
+        return np.argsort(-(self.scores(candidates) + _SAME_ERROR_BONUS * candidates.same_error))
 
     def chance_signals(self, candidates: Candidates) -> NDArray[np.float64]:
         scores = self.scores(candidates)

@@ -9,14 +9,9 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.optimize import minimize
 
 from classifiers.duplicates.index import Index
+from classifiers.duplicates.meaning import Meaning
 from classifiers.duplicates.ranker import Ranker
-from classifiers.duplicates.search import (
-    ISSUE_SIGNALS,
-    PAIR_SIGNALS,
-    Candidates,
-    Query,
-    find_candidates,
-)
+from classifiers.duplicates.search import ISSUE_SIGNALS, Candidates, Query, find_candidates
 from classifiers.labels.starter import Starter
 from classifiers.logistic import fit_logistic, softmax
 from classifiers.reading.links import cited_issues
@@ -59,6 +54,7 @@ def replay_history(
     load: Callable[[list[int]], Iterable[Thread]],
     starter: Starter,
     newest: int = _NEWEST,
+    meaning: Meaning | None = None,
 ) -> list[Replay]:
     numbers = index.sorted_numbers.tolist()
     stored = set(numbers)
@@ -70,6 +66,7 @@ def replay_history(
     for thread in load(sorted({*marked, *recent})):
         query = Query(thread, None, cited_issues(thread), starter.chances(thread)["bug"])
         found = find_candidates(index, query)
+        found = meaning.added_to(found, thread) if meaning else found
         same = np.isin(found.records["number"], [*originals.get(thread.number or 0, ())])
         weight = 1 if thread.number in originals else max(span / len(recent), 1)
         if len(same):
@@ -79,7 +76,8 @@ def replay_history(
 
 def fit_ranker(replays: Sequence[Replay]) -> Ranker:
     """From nothing, on trackers with many marks."""
-    ranker = Ranker(_fit_pairs(replays, np.zeros(len(PAIR_SIGNALS)), pull=0.05), 0, (), 0)
+    nothing = np.zeros(replays[0].candidates.pair_signals.shape[1])
+    ranker = Ranker(_fit_pairs(replays, nothing, pull=0.05), 0, (), 0)
     rest = [np.sort(ranker.scores(replay.candidates))[:-1] for replay in replays]
     crowd = np.median([np.logaddexp.reduce(scores) for scores in rest if len(scores)])
     ranker = replace(ranker, crowd=float(crowd))

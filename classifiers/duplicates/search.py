@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,6 @@ from classifiers.duplicates.text import EVERYTHING, PROSE, TITLE_LETTERS, IssueT
 from classifiers.terms import Floats, weighted_sum
 from classifiers.thread import Thread
 
-PAIR_SIGNALS = (
-    "all words",
-    "prose",
-    "title letters",
-    "its title in this issue",
-    "issues in between",
-    "time since it closed",
-    "same author",
-    "cited",
-    "comments",
-)
 ISSUE_SIGNALS = ("author's earlier issues", "chance of a bug", "length")
 _CANDIDATES = 100
 _SAME_ERROR = 30
@@ -49,6 +38,10 @@ class Candidates:
     pair_signals: NDArray[np.float64]
     issue_signals: NDArray[np.float64]
     own_text: IssueText
+
+    def only(self, rows: NDArray[np.intp]) -> "Candidates":
+        columns = ("records", "similarity", "same_error", "cited", "pair_signals")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
 
 def earlier_than(index: Index, query: Query) -> NDArray[np.bool_]:
@@ -75,7 +68,7 @@ def find_candidates(index: Index, query: Query) -> Candidates:
     if math.isnan(today):
         today = float(np.nanmax(records["created"], initial=0))
     cited = np.isin(records["number"], query.cited)
-    pair = [
+    pair = [  # stored weights go by this order
         *(roots[:, view] for view in (EVERYTHING, PROSE, TITLE_LETTERS, -1)),
         np.log1p(np.maximum(between, 0)) / 5,
         np.log1p(np.maximum(np.nan_to_num(today - records["closed"]), 0)) / 5,

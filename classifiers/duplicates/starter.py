@@ -13,12 +13,15 @@ FORMAT = 1
 class LinkStarter:
     background: Background
     ranker: Ranker
+    meaning_ranker: Ranker  # for candidates that a sentence model has compared too
 
     def to_bytes(self, credit: str) -> bytes:
-        facts = {"ranker": self.ranker.to_json(), "credit": credit}
+        rankers = {"ranker": self.ranker.to_json(), "meaning": self.meaning_ranker.to_json()}
+        facts = {**rankers, "credit": credit}
         return pack(FORMAT, facts, vars(self.background), compress=True)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "LinkStarter":
         facts, arrays = unpack(data, FORMAT)
-        return cls(Background(arrays["terms"], arrays["shares"]), Ranker.from_json(facts["ranker"]))
+        rankers = (Ranker.from_json(facts[name]) for name in ("ranker", "meaning"))
+        return cls(Background(arrays["terms"], arrays["shares"]), *rankers)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.terms import Hashes, letter_runs, look_up, read_words, runs, stems
 from classifiers.weighting import Bag, bag_of, count_documents
@@ -14,6 +16,7 @@ _PHRASE = 4  # words
 _TEMPLATE_SHARE = 0.01
 _TEMPLATE_LEAST = 8  # fewer issues with the same words may be a burst of duplicates
 _TEMPLATE_SAMPLE = 6000
+_OPENING = 120  # words
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class IssueText:
     code: Hashes
 
     def without(self, template: Hashes) -> "IssueText":
-        prose, code = (_unshared(words, template) for words in (self.prose, self.code))
+        prose, code = (words[_unshared(words, template)] for words in (self.prose, self.code))
         return IssueText(self.title, self.title_letters, prose, code)
 
     def phrases(self) -> Hashes:
@@ -43,6 +46,13 @@ def read_text(title: str, body: str) -> IssueText:
     )
 
 
+def opening_words(title: str, body: str, template: Hashes) -> str:
+    """The title and the start of the author's own prose, for a model that reads text."""
+    words = read_words(title, body)
+    own = compress(words.prose, _unshared(stems(words.prose), template))
+    return b" ".join([*words.title, b".", *islice(own, _OPENING)]).decode(errors="ignore")
+
+
 def find_template(texts: Sequence[IssueText], forms: Iterable[str] = ()) -> Hashes:
     """The phrases of the repository's forms, and those that too many issues share to be theirs."""
     sample = texts[:: len(texts) // _TEMPLATE_SAMPLE + 1]
@@ -51,8 +61,8 @@ def find_template(texts: Sequence[IssueText], forms: Iterable[str] = ()) -> Hash
     return np.unique(np.concatenate([common, *(read_text("", form).phrases() for form in forms)]))
 
 
-def _unshared(words: Hashes, template: Hashes) -> Hashes:
+def _unshared(words: Hashes, template: Hashes) -> NDArray[np.bool_]:
     if len(words) < _PHRASE:
-        return words
+        return np.ones(len(words), bool)
     _, shared = look_up(template, runs(words, _PHRASE))
-    return np.compress(np.convolve(shared, np.ones(_PHRASE, bool)) == 0, words)
+    return np.asarray(np.convolve(shared, np.ones(_PHRASE, bool)) == 0)

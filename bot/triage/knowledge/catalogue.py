@@ -7,8 +7,10 @@ from bot.config import Config, skip_reason
 from bot.store import issues, models
 from bot.store.database import Database
 from bot.store.repositories import get_repository
+from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import link_starter
 from classifiers.duplicates.index import Index
+from classifiers.duplicates.meaning import Meaning
 from classifiers.duplicates.ranker import Ranker
 from classifiers.duplicates.records import Entry, entry_of
 from classifiers.packing import pack, unpack
@@ -24,15 +26,27 @@ class Catalogue:
     index: Index
     ranker: Ranker
     revision: int  # of the store, that it is level with
+    meaning_ranker: Ranker  # the starter's, unless it was trained with the sentence model on
 
     def to_bytes(self) -> bytes:
-        facts = {"ranker": self.ranker.to_json(), "revision": self.revision}
+        rankers = {"ranker": self.ranker.to_json(), "meaning": self.meaning_ranker.to_json()}
+        facts = {**rankers, "revision": self.revision}
         return pack(FORMAT, facts, self.index.to_arrays())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Catalogue":
         facts, arrays = unpack(data, FORMAT)
-        return cls(Index.from_arrays(arrays), Ranker.from_json(facts["ranker"]), facts["revision"])
+        ranker, meaning = (Ranker.from_json(facts[name]) for name in ("ranker", "meaning"))
+        return cls(Index.from_arrays(arrays), ranker, facts["revision"], meaning)
+
+    def meaning(self, db: Database, repo: str) -> Meaning | None:
+        """None unless the operator has turned the sentence model on."""
+        embed, template = embedder(), self.index.lexicon.template
+        if embed is None:
+            return None
+        return Meaning(
+            embed, template, self.ranker, lambda ns: issues.get_threads(db, repo, ns).values()
+        )
 
 
 def build_catalogue(
@@ -46,7 +60,7 @@ def build_catalogue(
     index = Index.build(
         entries, repository.forms.values() if repository else (), starter.background
     )
-    return Catalogue(index, starter.ranker, revision)
+    return Catalogue(index, starter.ranker, revision, starter.meaning_ranker)
 
 
 def caught_up(db: Database, repo: str, config: Config, catalogue: Catalogue) -> Catalogue:

@@ -8,6 +8,7 @@ from bot.store.corrections import get_duplicate_corrections
 from bot.store.database import Database
 from bot.store.issues import get_thread
 from bot.triage.knowledge import shelf
+from bot.triage.knowledge.embedding import embedding_problem
 from bot.triage.knowledge.labelling import Labeller
 from bot.triage.knowledge.linking import Linker, best_links, rests_on_evidence
 from bot.triage.knowledge.starters import kind_starter
@@ -126,6 +127,8 @@ class Knowledge:
         if not trained and shelf.LABEL_MODEL not in faults and shelf.used_labels(self._db, repo):
             reason = f"only kinds are labelled until `reprobot train {repo}` has enough history"
             problems.append(Problem("labels", reason))
+        if unusable := embedding_problem():
+            problems.append(Problem("related", unusable))
         project = project or stored_project(self._db, repo)
         return (*problems, *usable_upstreams(self._db, repo, project)[1])
 

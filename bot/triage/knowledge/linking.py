@@ -14,6 +14,7 @@ from bot.triage.records import load_triage
 from bot.triage.rulebook import Rulebook
 from classifiers.duplicates.evidence import call_of, is_distinctive, is_near_identical
 from classifiers.duplicates.link import Link, Relation
+from classifiers.duplicates.ranker import Ranker
 from classifiers.duplicates.regression import may_be_regression
 from classifiers.duplicates.search import Candidates, Query, find_candidates
 from classifiers.duplicates.text import read_text
@@ -28,7 +29,6 @@ _LONGEST_CHAIN = 10
 _LEAST_SIMILARITY = (10, 300), (0.25, 0.1)  # for so many stored issues
 _COPY = 0.8  # the similarity from which two texts are compared word by word
 _COMPANION = 0.3  # of the threshold, for the second and third link once the first has passed it
-_SAME_ERROR_BONUS = 3.0  # on the ranker's scale
 _SIMILAR, _SAME_WORDS = _ALIKE = "Similar to", "Same error message as"
 # Evidence outranks any likeness of text, whose calibrated chance seldom passes a third.
 _EVIDENCE = {"duplicate": 0.9, "related": 0.6}
@@ -45,10 +45,9 @@ class Linker:
     rulebook: Rulebook
 
     def links(self, rejected: set[int]) -> list[Link]:
-        found = find_candidates(self.catalogue.index, self.query)
-        ranker, numbers = self.catalogue.ranker, found.records["number"].tolist()
-        ranked = np.argsort(-(ranker.scores(found) + _SAME_ERROR_BONUS * found.same_error))
-        rows = [row for row in ranked if numbers[row] not in rejected][:KEPT]
+        found, ranker = self._candidates()
+        numbers = found.records["number"].tolist()
+        rows = [row for row in ranker.order(found) if numbers[row] not in rejected][:KEPT]
         stored = headlines(self.db, self.repo, [numbers[row] for row in rows])
         chances = ranker.chances(found)
         passed = ranker.best_new_chance(found) >= ranker.threshold
@@ -74,6 +73,12 @@ class Linker:
             shown = link.relation != "candidate"
             links += self._finished(link, other, rejected) if other and shown else [link]
         return links
+
+    def _candidates(self) -> tuple[Candidates, Ranker]:
+        found = find_candidates(self.catalogue.index, self.query)
+        if meaning := self.catalogue.meaning(self.db, self.repo):
+            return meaning.added_to(found, self.query.thread), self.catalogue.meaning_ranker
+        return found, self.catalogue.ranker
 
     def _may_have_evidence(self, found: Candidates, row: int) -> bool:
         same_rule_maybe = self.known_error and found.records["signature"][row]
