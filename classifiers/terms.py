@@ -4,6 +4,7 @@ Stored models hold these hashes: a change to what they mean needs a new format i
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -37,7 +38,7 @@ class Words:
 
 def words_of(text: str) -> list[bytes]:
     if not text.isascii():
-        text = _UNSPACED.sub(r" \1 ", text)
+        text = _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFC", text))
     return text.lower().encode(errors="ignore").translate(_WORD_BYTES).split()
 
 

@@ -24,7 +24,10 @@ def sentence_model(monkeypatch):
 
 
 def test_it_finds_the_same_complaint_in_other_words(db, sentence_model):
-    titles = ["Editor crashes immediately when launched", "The editor needs a purple icon on its toolbar"]
+    titles = [
+        "Editor crashes immediately when launched",
+        "The editor needs a purple icon on its toolbar",
+    ]
     save_threads(db, [Thread(REPO, number, title) for number, title in enumerate(titles, 1)])
     new = Thread(REPO, 3, "The editor dies on startup")
     assert related(db, new)[0].number == 2
