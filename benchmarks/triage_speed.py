@@ -7,6 +7,7 @@ The newest 300 are triaged and the rest are the history. For ten times the histo
 stacked ten deep, each copy's rows standing for other stored issues.
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -66,6 +67,7 @@ def our_triage(db):
 
 
 def milliseconds(triage, threads):
+    gc.freeze()  # as the command line does; and the history in memory here is no part of the work
     times = []
     for thread in threads:
         started = time.perf_counter()

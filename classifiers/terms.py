@@ -81,7 +81,12 @@ def hashed_names(names: Iterable[str]) -> Hashes:
 
 def stems(words: Sequence[bytes]) -> Hashes:
     """Words cut to a length at which most English endings are gone, and identifiers whole."""
-    return hashed([word[:6].rstrip(b"s") if word.isalpha() else word for word in words])
+    return np.fromiter(map(_stem_hash, words), np.uint32, len(words))
+
+
+@lru_cache(maxsize=20_000)
+def _stem_hash(word: bytes) -> int:
+    return crc32(word[:6].rstrip(b"s") if word.isalpha() else word)
 
 
 def runs(hashes: Hashes, length: int) -> Hashes:

@@ -1,5 +1,6 @@
 """The `reprobot` command. Subcommands load on use, so that `--help` answers at once."""
 
+import gc
 import importlib
 import os
 from typing import Any
@@ -35,6 +36,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"bot.cli.{COMMANDS[cmd_name][0]}").command
+        gc.freeze()  # or each full collection walks the imported modules, a pause of 0.1 s
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

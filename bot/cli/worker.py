@@ -1,9 +1,11 @@
 """`reprobot worker`."""
 
+import gc
 import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -22,6 +24,8 @@ from bot.store.database import open_database
 from bot.store.jobs import Queue
 
 log = logging.getLogger(__name__)
+
+_BELOW_THE_SERVER = 10  # jobs can wait for a core; GitHub's deliveries and people's pages can't
 
 
 @click.command("worker")
@@ -54,6 +58,9 @@ def work_until_stopped(settings: Settings, queues: Sequence[Queue]) -> NoReturn:
     start_logging(settings)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+        gc.freeze()  # as the command line does after its imports
+        if sys.platform != "win32":
+            os.nice(_BELOW_THE_SERVER)
     context = Context(settings, open_database(settings.database_url))
     on_stop_signal(context.stopping)
     worker = WorkerProcess(context, queues)

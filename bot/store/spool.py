@@ -7,6 +7,8 @@ import and saved model.
 import json
 import sqlite3
 import threading
+from collections import deque
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot.store.database import Database
@@ -20,6 +22,12 @@ CREATE TABLE IF NOT EXISTS spool_v1 (id INTEGER PRIMARY KEY AUTOINCREMENT, deliv
 """
 
 
+@dataclass(eq=False)
+class _Entry:
+    text: str
+    saved: bool = False
+
+
 class Spool:
     """Safe to share between threads."""
 
@@ -27,13 +35,25 @@ class Spool:
         path = Path(f"{db.engine.url.database}.spool")
         path.touch(mode=0o600)
         self._db, self._lock = db, threading.Lock()
+        self._waiting: deque[_Entry] = deque()
         self._file = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
         self._file.executescript(_SCHEMA)
 
     def put(self, delivery: Delivery) -> None:
-        row = (json.dumps(vars(delivery)),)
+        """Returns once it is on disk. Those that arrive during one commit share the next."""
+        entry = _Entry(json.dumps(vars(delivery)))
+        self._waiting.append(entry)
         with self._lock:
-            self._file.execute("INSERT INTO spool_v1 (delivery) VALUES (?)", row)
+            if entry.saved:
+                return
+            arrived = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            # Another thread's commit may have taken this one and failed.
+            batch = arrived if entry in arrived else [*arrived, entry]
+            rows = ", ".join(["(?)"] * len(batch))
+            texts = [each.text for each in batch]
+            self._file.execute(f"INSERT INTO spool_v1 (delivery) VALUES {rows}", texts)
+            for each in batch:
+                each.saved = True
 
     def drain(self) -> None:
         """Turns what was put into jobs. Stopping halfway repeats some, which adds nothing."""

@@ -44,7 +44,9 @@ class Segment:
         lengths = starts[columns + 1] - starts[columns]
         rarest = np.argsort(lengths)
         read = rarest[np.cumsum(lengths[rarest]) <= _MOST_POSTINGS]
-        return np.asarray(self.postings[:, columns[read]] @ queries[known][read])
+        columns, queries = columns[read], queries[known][read]
+        # A term belongs to one query, so one product for all would mostly multiply by zero.
+        return np.stack([self.postings[:, columns[q != 0]] @ q[q != 0] for q in queries.T]).T
 
     def _widened(self, terms: Hashes) -> sparse.csc_array:
         starts: NDArray[Any] = self.postings.indptr[

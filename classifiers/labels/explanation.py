@@ -1,6 +1,9 @@
 """Names the words of an issue that pushed a model towards a label."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.labels.features import PROSE_VIEW, TITLE_VIEW, WORD_VIEW, plain_words
 from classifiers.terms import Floats, Hashes, look_up, read_words, stems
@@ -14,15 +17,18 @@ _FILLERS = frozenset(
 )
 
 
-def telling_words(thread: Thread, terms: Hashes, pushes: Floats) -> list[tuple[str, ...]]:
-    """The best words for each column of `pushes`, whose rows belong to the sorted `terms`."""
+def telling_words(
+    thread: Thread, terms: Hashes, pushes_at: Callable[[NDArray[np.intp]], Floats]
+) -> list[tuple[str, ...]]:
+    """The best words for each label. `pushes_at` gives places in the sorted `terms` by labels."""
     distinct = dict.fromkeys(plain_words(read_words(thread.title, thread.body)))
     words = [w for w in distinct if 2 < len(w) < 25 and w not in _FILLERS and not w[:1].isdigit()]
     hashes, firsts = np.unique(stems(words), return_index=True)
+    views = [in_view(hashes, view) for view in (WORD_VIEW, TITLE_VIEW, PROSE_VIEW)]
+    places, known = look_up(terms, np.concatenate(views))
+    pushes = pushes_at(places[known])
     totals = np.zeros((len(hashes), pushes.shape[1]), np.float32)
-    for view in (WORD_VIEW, TITLE_VIEW, PROSE_VIEW):
-        places, known = look_up(terms, in_view(hashes, view))
-        totals[known] += pushes[places[known]]
+    np.add.at(totals, np.tile(np.arange(len(hashes)), len(views))[known], pushes)
     return [
         tuple(
             words[firsts[place]].decode(errors="ignore")

@@ -107,8 +107,10 @@ class LabelModel:
                 for rank, at in enumerate(best)
                 if rank == 0 or chances[at] >= 0.02
             ]
-        pushes = (shared.T @ self.influence[:, [label for label, _, _ in picked]]) * values[:, None]
-        words = telling_words(thread, self.weighting.terms[columns], pushes)
+        influence, terms = self.influence[:, [p[0] for p in picked]], self.weighting.terms[columns]
+        words = telling_words(
+            thread, terms, lambda at: (shared[:, at].T @ influence) * values[at, None]
+        )
         return [
             LabelGuess(self.labels[label], round(chance, 4), bool(sure), _why(said, hints[label]))
             for (label, chance, sure), said in zip(picked, words, strict=True)

@@ -44,7 +44,7 @@ class Starter:
     def words_for(self, thread: Thread, kind: Kind) -> tuple[str, ...]:
         columns, values = self.weighting.vector(label_bag(thread.title, thread.body))
         pushes = values * self.weights[columns, KINDS.index(kind)]
-        return telling_words(thread, self.weighting.terms[columns], pushes[:, None])[0]
+        return telling_words(thread, self.weighting.terms[columns], lambda at: pushes[at, None])[0]
 
     def to_bytes(self, credit: str) -> bytes:
         arrays = {

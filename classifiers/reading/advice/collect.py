@@ -106,8 +106,10 @@ def _in_prose(prose: str, package: str | None, opening: bool) -> Iterator[Sugges
     for line in prose.split("\n"):
         if len(line) > _LONGEST_SENTENCE or line.lstrip().startswith(">") or starts_output(line):
             continue
+        if opening and not _HELPED.search(line):
+            continue
         for sentence in re.split(r"(?<=[.!?]) +(?=[A-Z])", line):
-            if _DID_NOT_HELP.search(sentence) or (opening and not _HELPED.search(line)):
+            if _DID_NOT_HELP.search(sentence):
                 continue
             if pins := pins_in(sentence, package):
                 yield pins
@@ -129,7 +131,7 @@ def _in_commands(text: str, package: str | None) -> Iterator[Suggestion]:
 def _in_code(
     post: str, blocks: tuple[Block, ...], script: str, opening: bool
 ) -> Iterator[Suggestion]:
-    helped = bool(_HELPED.search(_DID_NOT_HELP.sub("", post)))
+    helped = not opening and bool(_HELPED.search(_DID_NOT_HELP.sub("", post)))
     if not opening and not helped and _ANOTHER_REPORT.search(post):
         return
     pieces = read_pieces(post)

@@ -18,7 +18,7 @@ _TYPE_PARAMETERS = re.compile(r"(?m)^([ \t]*(?:(?:async )?def|class|type) \w+)\[
 _TYPE_ALIAS = re.compile(r"(?m)^([ \t]*)type (?=\w+ *=)")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=48)  # trees are many objects, which lengthen the collector's pauses
 def _parse(code: str) -> ast.Module | SyntaxError:
     if len(code) > MAX_CODE_CHARACTERS:
         return SyntaxError(f"it is longer than {MAX_CODE_CHARACTERS:,} characters")

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -75,6 +76,14 @@ def test_a_spooled_delivery_outlasts_its_process_and_a_locked_database(app, app_
     with closing(Spool(app.db)) as spool:
         spool.drain()
     assert [(job.repo, job.number) for job in jobs.open_jobs(app.db)] == [(REPO, 1)]
+
+
+def test_deliveries_that_share_a_commit_are_all_kept(app):
+    deliveries = [jobs.Delivery(f"guid-{n}", REPO, n, {}) for n in range(1, 201)]
+    with closing(Spool(app.db)) as spool, ThreadPoolExecutor(8) as pool:
+        list(pool.map(spool.put, deliveries))
+        spool.drain()
+    assert sorted(job.number for job in jobs.open_jobs(app.db)) == list(range(1, 201))
 
 
 def test_without_an_app_webhooks_are_refused(app, app_settings):
