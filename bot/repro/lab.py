@@ -133,7 +133,9 @@ class Lab:
         manifests = self._shelf.manifests()
         environments = []
         for manifest in manifests.values():
-            name, largest = max(manifest.packages.items(), key=lambda item: item[1].size)
+            name, largest = max(
+                manifest.packages.items(), key=lambda item: (item[0] != "setuptools", item[1].size)
+            )
             size = sum(package.size for package in manifest.packages.values())
             environments.append(
                 CachedEnvironment(manifest.python, normal_name(name), largest.version, size)
