@@ -1,48 +1,50 @@
 """Splits a post into prose and fenced blocks, forgiving the ways people mistype fences."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 
-from markdown_it import MarkdownIt
-
-# Only fences are parsed: code pasted without one must keep its indentation, and Markdown's other
-# block rules would cut it into lists, headings and quotes.
-_FENCES = MarkdownIt("zero").enable("fence").disable(["inline", "text_join"])
 _ANSI = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _LANGUAGE = re.compile(r"[\w+#.-]{0,20}( ?\d)?( \w+=\S+)?")
-_SPACES = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None, "\x00": None})
+_TILDES = re.compile(r" {0,3}~{3,}[^~^]*")  # not a traceback's or a compiler's underlining
+_SPACES = str.maketrans({"\xa0": " ", "\u200b": None, "\ufeff": None})
+_BLANKS = " \t\xa0\u200b\ufeff"
+# A fence, a code span and a string that is assigned or passed all shield a comment marker.
+_COMMENT_OR_CODE = re.compile(
+    r"""<!--|\n|```(?:.*?```|.*)|`[^`\n]+`|[=(] ?[bfru]{0,2}(?:"[^"\n]*"|'[^'\n]*')"""
+)
 
 
 @dataclass(frozen=True)
 class Block:
-    text: str
+    text: str  # with plain spaces, for matching
     fenced: bool = False
     language: str = ""
+    # The same lines with their no-break and zero-width characters, which matter in a string.
+    raw: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "raw", self.raw or self.text)
 
 
 def normalise(text: str) -> str:
     """Unix line ends, plain spaces and no terminal colours."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not text.isascii() or "\x00" in text:
-        text = text.translate(_SPACES)
-    return _ANSI.sub("", text)
+    return plain_spaces(_plain_lines(text))
 
 
-@lru_cache(maxsize=128)
+def plain_spaces(text: str) -> str:
+    return text if text.isascii() else text.translate(_SPACES)
+
+
+def _plain_lines(text: str) -> str:
+    return _ANSI.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", ""))
+
+
+@lru_cache(maxsize=256)
 def split_blocks(post: str) -> tuple[Block, ...]:
-    """The post's blocks in order, without its HTML comments."""
-    text = without_html_comments(normalise(post))
-    if "```" not in text and "~~~" not in text:
-        return (Block(text),) if text.strip() else ()
-    lines = _fences_on_own_lines(text.split("\n"))
-    blocks, position = [], 0
-    for token in _FENCES.parse("\n".join(lines)):
-        if token.type == "fence" and token.map:
-            blocks.append(Block("\n".join(lines[position : token.map[0]])))
-            blocks.append(Block(token.content.rstrip("\n"), True, token.info.strip().lower()))
-            position = token.map[1]
-    blocks.append(Block("\n".join(lines[position:])))
+    """The post's blocks in order, without the HTML comments in its prose."""
+    blocks = _Scan(_plain_lines(post)).blocks()
     return tuple(block for block in blocks if block.text.strip())
 
 
@@ -54,40 +56,93 @@ def without_html_comments(text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
-def _fences_on_own_lines(lines: list[str]) -> list[str]:
-    """Break a line such as "```import x" or "f(x)```" where its author meant the fence to be."""
-    mended: list[str] = []
-    opener = ""
-    for line in lines:
-        bare = line.strip()
-        if "```" not in bare:
-            mended.append(line)
-        elif not opener:
-            parts, opener = _opening(line)
-            mended += parts
-        elif bare.startswith(opener):
-            mended += [opener, bare.lstrip("`")]
-            opener = ""
-        elif bare.endswith(opener):
-            mended += [line.rstrip().rstrip("`"), opener]
-            opener = ""
-        else:
-            mended.append(line)
-    return mended
+@dataclass(frozen=True)
+class _Opening:
+    """A line that opens a fence, such as "Like so: ```python" or "```import x"."""
+
+    before: str
+    fence: str
+    language: str = ""
+    code: str = ""
+    closed: bool = False  # on the same line
 
 
-def _opening(line: str) -> tuple[list[str], str]:
-    """The lines to put in this one's place, and the fence that they leave open."""
-    before, _, after = line.partition("```")
-    rest = after.lstrip("`")
-    fence = "`" * (3 + len(after) - len(rest))
-    if "```" in rest:
-        inner, _, tail = rest.partition("```")
-        alone = not before.strip() and not tail.strip("` ")
-        return ([fence, inner.strip(), fence] if alone else [line]), ""
-    if before.lstrip().startswith(">"):
-        return [line], ""
-    lead, indent = ([before], "") if before.strip() else ([], before)
-    if _LANGUAGE.fullmatch(rest.strip()):
-        return [*lead, indent + fence + rest.strip()], fence
-    return [*lead, fence, rest.strip().removeprefix("python ")], fence
+class _Scan:
+    """One pass for fences and HTML comments together, since each hides the other's markers."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = 0
+        self.last_comment_end = text.rfind("-->")
+
+    def blocks(self) -> Iterator[Block]:
+        prose: list[str] = []
+        while self.position <= len(self.text):
+            line = self._prose_line()
+            if (opening := _opening(line)) is None:
+                prose.append(line)
+                continue
+            yield _block([*prose, opening.before] if opening.before.strip(_BLANKS) else prose)
+            code = [opening.code] if opening.code else []
+            code += () if opening.closed else self._code_lines(opening)
+            yield _block(code, True, opening.language)
+            prose = []
+        yield _block(prose)
+
+    def _line(self) -> str:
+        start, end = self.position, self.text.find("\n", self.position)
+        self.position = (len(self.text) if end < 0 else end) + 1
+        return self.text[start : self.position - 1]
+
+    def _prose_line(self) -> str:
+        """The next line as GitHub shows it: a comment is cut out, however many lines it takes."""
+        start = position = self.position
+        if "<!--" not in (line := self._line()):
+            return line
+        kept = []
+        while (found := _COMMENT_OR_CODE.search(self.text, position)) and found[0] != "\n":
+            position = found.end()
+            if found[0] == "<!--" and found.start() < self.last_comment_end:
+                kept.append(self.text[start : found.start()])
+                start = position = self.text.index("-->", found.start()) + 3
+        self.position = start
+        return "".join([*kept, self._line()])
+
+    def _code_lines(self, opening: _Opening) -> Iterator[str]:
+        """The lines up to the closing fence, without the fence's own indentation."""
+        fence, mark = opening.fence, opening.fence[0]
+        indent = 0 if opening.code or opening.before.strip(_BLANKS) else len(opening.before)
+        while self.position <= len(self.text):
+            line = self._line()
+            bare = line.strip(_BLANKS)
+            if bare.startswith(fence) and (mark == "`" or not bare.strip(mark)):
+                # What follows the fence on its line is prose.
+                if rest := line.lstrip(_BLANKS).lstrip(mark).lstrip(_BLANKS):
+                    self.position -= len(rest) + 1
+                return
+            line = line[:indent].lstrip(_BLANKS) + line[indent:]
+            if mark == "`" and bare.endswith(fence):
+                yield line.rstrip(_BLANKS).rstrip(mark)
+                return
+            yield line
+
+
+def _block(lines: list[str], fenced: bool = False, language: str = "") -> Block:
+    raw = "\n".join(lines).rstrip("\n") if fenced else "\n".join(lines)
+    return Block(plain_spaces(raw), fenced, language, raw)
+
+
+def _opening(line: str) -> _Opening | None:
+    mark = "~" if _TILDES.fullmatch(line) else "`"
+    before, found, after = line.partition(mark * 3)
+    if not found or before.lstrip(_BLANKS).startswith(">"):
+        return None
+    rest = after.lstrip(mark)
+    fence, rest = mark * (3 + len(after) - len(rest)), rest.strip(_BLANKS)
+    if found in rest:
+        inner, _, tail = rest.partition(found)
+        alone = not before.strip(_BLANKS) and not tail.strip(mark + _BLANKS)
+        return _Opening("", fence, code=inner.strip(_BLANKS), closed=True) if alone else None
+    if _LANGUAGE.fullmatch(language := plain_spaces(rest)):
+        return _Opening(before, fence, language.lower())
+    return _Opening(before, fence, code=rest.removeprefix("python "))

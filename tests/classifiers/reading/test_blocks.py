@@ -38,3 +38,39 @@ def test_prose_keeps_its_indentation():
 def test_no_word_is_lost_or_repeated(parts):
     post = "".join(parts)
     assert sum(block.text.count("word") for block in split_blocks(post)) == post.count("word")
+
+
+@pytest.mark.parametrize(
+    "form", ["```python\n{}\n```", "\xa0```\u200b\n {}```\xa0", "```{}```", "{}"]
+)
+def test_raw_text_keeps_the_characters_of_a_string(form):
+    code = "len('a\xa0b\u200b\ufeff')"
+    (block,) = split_blocks(form.format(code))
+    assert (block.raw, block.text) == (code, "len('a b')")
+
+
+def test_raw_text_has_unix_line_ends_and_no_colours():
+    assert split_blocks("```\r\n\x1b[31ma\x1b[0m\r\nb\r\n```")[0].raw == "a\nb"
+
+
+@pytest.mark.parametrize(
+    "code", ["page = '''\n<!-- note -->\n'''", "start = '<!--'", "print(1)  # -->"]
+)
+def test_comment_markers_in_a_fence_are_code(code):
+    post = f"<!-- Paste code -->\n```\n{code}\n```\nIt fails.<!-- Say\nwhy --> Always."
+    assert [block.text for block in split_blocks(post)] == [code, "It fails. Always."]
+
+
+@pytest.mark.parametrize("line", ["It drops `<!-- a -->` tags", "parse('<p><!-- a --></p>')"])
+def test_comment_markers_in_a_code_span_or_a_string_stay(line):
+    assert split_blocks(f"{line}<!-- hint -->")[0].text == line
+
+
+@given(st.lists(st.sampled_from(["```", "~~~", "a", "\n", " ", "\xa0", "\u200b", "<!--", "-->"])))
+def test_raw_and_plain_text_have_the_same_lines(parts):
+    for block in split_blocks("".join(parts)):
+        assert block.raw.count("\n") == block.text.count("\n")
+
+
+def test_a_tracebacks_underlining_opens_no_fence():
+    assert fenced("  table[key]\n  ~~~~~^^^^^\nKeyError: 1") == []
