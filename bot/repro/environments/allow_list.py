@@ -24,6 +24,9 @@ _WELL_KNOWN = """
     absl-py attrs cattrs click cloudpickle dill dm-tree flatbuffers hypothesis ipython jinja2
     markupsafe packaging protobuf psutil pydantic pytest python-dateutil pytz pyyaml requests rich
     setuptools six tabulate toolz tqdm typing-extensions tzdata wrapt
+
+    antlr4-python3-runtime cftime cython h5netcdf httpx mock pytest-asyncio pytest-mock pytest-xdist
+    python-multipart
 """
 ALLOWED = frozenset(_WELL_KNOWN.split())
 

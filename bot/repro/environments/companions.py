@@ -1,84 +1,58 @@
-"""What the TensorFlow family needs of each other but doesn't declare."""
+"""What libraries need of each other but don't declare, as their profiles have it."""
 
+import re
 from collections.abc import Collection
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-_SAME_MINOR = ("tf-keras", "tensorflow-text", "tf-models-official")
-# Their 0.(n+8) was made for TensorFlow 2.n.
-_EIGHT_AHEAD = ("tensorflow-addons", "tensorflow-probability")
-_KERAS_ADD_ONS = ("keras-cv", "keras-hub", "keras-nlp", "keras-tuner", "scikeras")
-_BACKENDS = ("tensorflow", "jax", "torch")
-_SMALLER_BUILDS = {"tensorflow": "tensorflow-cpu", "tf-nightly": "tf-nightly-cpu"}
+from bot.repro.profiles import shipped_profiles
+from classifiers.profile import Dependency, Range
+
+_PART = re.compile(r"\{(major|minor)([-+]\d+)?\}")
 
 
 def smaller_build(distribution: str) -> str | None:
     """The same library without its GPU code."""
-    return _SMALLER_BUILDS.get(distribution)
+    builds = (profile.cpu_builds.get(distribution) for profile in shipped_profiles().values())
+    return next(filter(None, builds), None)
 
 
 def with_undeclared(package: str, version: Version, companions: Collection[str]) -> list[str]:
     """The companions to install: those asked for, and those they can't be imported without."""
     names = {package, *companions}
-    if package == "tensorflow" and version >= Version("2.5.0a0"):
-        names.discard("keras")  # it brings its own
-    if any(name.startswith(("tensorflow-", "tf-")) for name in names):
-        names.add("tensorflow")
-    if names & {"keras", *_KERAS_ADD_ONS} and (
-        names.isdisjoint(_BACKENDS) or _is_keras_2(package, version)
-    ):
-        names.add("tensorflow")
-    if "jax" in names:
-        names.add("jaxlib")
-    if _needs_legacy_keras(package, version, names):
-        names.add("tf-keras")
+    rules = [rule for profile in shipped_profiles().values() for rule in profile.dependencies]
+    for rule in sorted(rules, key=lambda rule: rule.drop is None):
+        excused = rule.unless and _any_is(rule.unless, names)
+        if _is_for(rule, package, version) and _any_is(rule.beside, names) and not excused:
+            names = {*names, *filter(None, [rule.install])} - {rule.drop}
     return sorted(names - {package})
 
 
 def matching_range(companion: str, package: str, version: Version) -> str | None:
-    """The versions of a companion that suit the library, where the date alone would mislead."""
-    if package == "tensorflow":
-        return _range_for_tensorflow(companion, version)
-    if companion != "tensorflow":
-        return None
-    if _is_keras_2(package, version):
-        if version >= Version("2.6.0a0"):
-            return f"==2.{version.minor}.*"
-        return ">=2.2,<2.5" if version >= Version("2.4") else "==1.15.*"
-    if package == "keras":
-        return ">=2.16"  # earlier ones insist on Keras 2
-    if package in _SAME_MINOR:
-        return f"=={version.major}.{version.minor}.*"
-    if package in _EIGHT_AHEAD and 9 <= version.minor <= 24:
-        return f"==2.{version.minor - 8}.*"
+    """The versions of a companion that suit the library. The first entry that fits decides."""
+    for rule in (rule for profile in shipped_profiles().values() for rule in profile.ranges):
+        if _is_for(rule, package, version) and _any_is(rule.companion, [companion]):
+            return _PART.sub(lambda p: str(getattr(version, p[1]) + int(p[2] or 0)), rule.range)
     return None
 
 
 def variables_for(installed: Collection[str]) -> tuple[tuple[str, str], ...]:
-    backend = next((name for name in _BACKENDS if name in installed), "tensorflow")
-    return (("KERAS_BACKEND", backend),) if "keras" in installed and backend != "tensorflow" else ()
+    """Points a library at the backend that is there, where that is not its default."""
+    variables = []
+    for name, profile in shipped_profiles().items():
+        if name in installed and profile.backends:
+            default, *others = profile.backends.choices
+            present = [other for other in others if other in installed]
+            if present and default not in installed:
+                variables.append((profile.backends.variable, present[0]))
+    return tuple(variables)
 
 
-def _range_for_tensorflow(companion: str, version: Version) -> str | None:
-    minor = version.minor if version.major == 2 else 0
-    if companion == "keras":
-        return "==2.4.*" if minor >= 2 else "==2.3.*" if version.major == 2 else ">=2.2.4,<2.4"
-    if companion in _SAME_MINOR:
-        return f"<{version.major}.{version.minor + 1}"
-    if companion == "tensorflow-addons" and minor == 0:
-        return "<0.7"
-    if companion in _EIGHT_AHEAD and minor <= 17:
-        return f"<0.{min(minor, 16) + 9}"
-    return None
+def _is_for(rule: Dependency | Range, package: str, version: Version) -> bool:
+    versions = SpecifierSet(rule.versions, prereleases=True)
+    return _any_is(rule.package, [package]) and version.base_version in versions
 
 
-def _is_keras_2(package: str, version: Version) -> bool:
-    return package == "keras" and version.major < 3
-
-
-def _needs_legacy_keras(package: str, version: Version, names: Collection[str]) -> bool:
-    if package == "tensorflow-probability":
-        return version >= Version("0.24")
-    users = ("tensorflow-probability", "tensorflow-model-optimization", "tensorflow-recommenders")
-    beside_keras_3 = package == "tensorflow" and version >= Version("2.16.0a0")
-    return beside_keras_3 and any(name in names for name in users)
+def _any_is(pattern: str, names: Collection[str]) -> bool:
+    return any(re.fullmatch(pattern, name) for name in names)

@@ -1,0 +1,8 @@
+show_versions: mypy --version
+command: mypy {file}
+
+spellings:
+  - {pattern: '^\S+\.pyi?:\d+(?::\d+)?: '}
+  - pattern: '\bbuiltins\.'
+noise:
+  - '^Found \d+ errors? in '

@@ -1,0 +1,19 @@
+show_versions: python -c "import xarray; xarray.show_versions()"
+
+aliases:
+  xr: import xarray as xr
+namespaces: [xarray, xarray.testing]
+
+spellings:
+  - pattern: '(?: Size:)? \d+[kMGT]?B\b'
+
+renamed:
+  - {versions: ">=2022.6", pattern: '\bxr\.ufuncs\.(?=[a-z])', replacement: '__import__("numpy").'}
+
+companions:
+  - {when: '\.chunk\(|\bchunks ?=|open_mfdataset', install: [dask, toolz]}
+  - {when: 'to_netcdf\(|open_data(set|array)\(', install: [netcdf4, scipy]}
+  - {when: '_zarr\(', install: [zarr]}
+  - {when: '\.interp(_like|olate_na)?\(', install: [scipy]}
+  - {when: '\.plot[.(]', install: [matplotlib]}
+  - {when: cftime, install: [cftime]}
