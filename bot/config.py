@@ -1,8 +1,10 @@
 """A repository's settings, as written in `.github/reprobot.yml`."""
 
 import difflib
-from typing import Annotated, Any, Literal, get_origin
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
 
+from markdown_it import MarkdownIt
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -16,7 +18,8 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from bot.errors import ReprobotError
-from bot.yaml_text import YamlError, load_yaml
+from bot.yaml_text import MAX_YAML_BYTES, YamlError, line_of, load_yaml
+from classifiers.profile import Profile
 from classifiers.reading.findings import Detail
 from classifiers.signatures.patterns import checked_pattern, found_in
 from classifiers.thread import Thread
@@ -27,7 +30,7 @@ _REPOSITORY = r"^([A-Za-z0-9_.-]+/)?[A-Za-z0-9_.-]+$"
 
 
 class ConfigError(ReprobotError):
-    """Names the file, and the line or key, of each mistake."""
+    """Names the file, and the line and key of each mistake."""
 
 
 def _not_a_flag(value: object) -> object:
@@ -36,12 +39,38 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def _self_contained(markdown: str) -> str:
+    """An open fence or HTML comment would turn what follows inside out, quoted text included."""
+    after = MarkdownIt().parse(f"{markdown}\n\n---")[-1]
+    if after.type != "hr" or markdown.rfind("<!--") > markdown.rfind("-->"):
+        raise ValueError("a code fence or HTML block is left open")
+    return markdown
+
+
 Count = Annotated[int, Field(ge=1, le=10**7), BeforeValidator(_not_a_flag)]
 Distribution = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_DISTRIBUTION)]
 Repository = Annotated[str, StringConstraints(strip_whitespace=True, pattern=_REPOSITORY)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50)]
 Pattern = Annotated[
     str, StringConstraints(min_length=1, max_length=200), AfterValidator(checked_pattern)
+]
+Markdown = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=2000),
+    AfterValidator(_self_contained),
+]
+Outcome = Literal[
+    "reproduced",
+    "fixed",
+    "regression",
+    "not_reproduced",
+    "different_error",
+    "changes",
+    "known_error",
+    "same_error",
+    "similar",
+    "questions",
+    "requested",
 ]
 
 
@@ -94,7 +123,7 @@ class Labels(Section):
     map: dict[str, Label] = {}
     """The repository's label for each of the bot's names, such as `bug: "type:bug"`."""
     waiting: Label | None = None
-    """Set while details are missing. By default, one the repository has, such as needs-info."""
+    """Set while the comment asks for details. By default, one such as needs-info."""
     version: Literal["reported", "newest_reproducing"] = "reported"
     """Which version a version label names."""
     verdicts: VerdictLabels = VerdictLabels()
@@ -109,6 +138,23 @@ class Ask(Section):
     """What the bot may ask for."""
     maintainers: bool = False
     """Also ask people who have the triage role or higher."""
+    how: dict[Detail, Markdown] = {}
+    """How a reporter gets each detail, such as `version: "Run sklearn.show_versions()"`."""
+    remind_after_days: Annotated[int, Field(ge=1, le=365), BeforeValidator(_not_a_flag)] | None = (
+        None
+    )
+    """Remind a silent reporter once, after this many days."""
+    reminder: Markdown | None = None
+    """The text of that reminder."""
+
+
+class Comment(Section):
+    when: tuple[Outcome, ...] = tuple(o for o in get_args(Outcome) if o != "similar")
+    """The outcomes that are worth a public comment. `requested`: only when a maintainer asks."""
+    opening: Markdown | None = None
+    """Stands at the top of the comment."""
+    closing: Markdown | None = None
+    """Stands at the end of the comment."""
 
 
 class Run(Section):
@@ -152,9 +198,17 @@ class Config(Section):
     stages: Stages = Stages()
     labels: Labels = Labels()
     ask: Ask = Ask()
+    comment: Comment = Comment()
     run: Run = Run()
     skip: Skip = Skip()
     sweep: Sweep = Sweep()
+    profile: Profile | None = None
+    """What is known of the library. Each key replaces that of the shipped profile."""
+
+    @property
+    def comments_unasked(self) -> bool:
+        """Whether the bot may ever comment without a maintainer's word."""
+        return self.stages.comment and bool(set(self.comment.when) - {"requested"})
 
 
 def parse_config(text: str | bytes, name: str = CONFIG_PATH) -> Config:
@@ -164,8 +218,13 @@ def parse_config(text: str | bytes, name: str = CONFIG_PATH) -> Config:
     except YamlError as error:
         raise ConfigError(f"{name}: {error}") from error
     except ValidationError as error:
-        mistakes = "; ".join(_explain(mistake) for mistake in error.errors()[:5])
-        raise ConfigError(f"{name}: {mistakes}") from error
+        mistakes = (f"line {line_of(text, m['loc'])}: {_explain(m)}" for m in error.errors()[:5])
+        raise ConfigError(f"{name}: {'; '.join(mistakes)}") from error
+
+
+def read_config(path: Path) -> Config:
+    with path.open("rb") as opened:
+        return parse_config(opened.read(MAX_YAML_BYTES + 1), str(path))
 
 
 def skip_reason(config: Config, thread: Thread) -> str | None:
@@ -179,13 +238,15 @@ def skip_reason(config: Config, thread: Thread) -> str | None:
 
 
 def _explain(mistake: ErrorDetails) -> str:
-    key = ".".join(str(part)[:60] for part in mistake["loc"])
+    key = ".".join(str(part)[:60] for part in mistake["loc"] if part != "[key]")
     given = repr(mistake["input"])[:60]
     match mistake["type"]:
         case "extra_forbidden":
             return f"`{key}` is not a setting{_nearest(mistake['loc'])}"
         case "model_type" | "dict_type":
             return f"{f'`{key}`' if key else 'the file'} must hold `key: value` lines, not {given}"
+        case "missing":
+            return f"`{key}` is needed"
         case "tuple_type":
             return f"`{key}` must be a list, not {given}"
         case "string_type":
@@ -193,6 +254,8 @@ def _explain(mistake: ErrorDetails) -> str:
         case "string_pattern_mismatch":
             wanted = "OWNER/NAME" if key.startswith("upstreams") else "a package's bare name"
             return f"`{key}` must be {wanted}, not {given}"
+        case "string_too_long":
+            return f"`{key}` is longer than the limit of {mistake['ctx']['max_length']} characters"
         case "value_error":
             return f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}"
     return f"`{key}`: {mistake['msg'].removeprefix('Input ')}, not {given}"
@@ -201,6 +264,8 @@ def _explain(mistake: ErrorDetails) -> str:
 def _nearest(location: tuple[int | str, ...]) -> str:
     section: Any = Config
     for part in location[:-1]:
-        section = section.model_fields[part].annotation
+        if isinstance(part, str):
+            section = section.model_fields[part].annotation
+            section = next(iter(get_args(section)), section)  # of a list, or of an optional one
     close = difflib.get_close_matches(str(location[-1]).lower()[:60], section.model_fields, n=1)
     return f" (did you mean `{close[0]}`?)" if close else ""

@@ -1,6 +1,7 @@
 """Reads YAML that strangers may have written, however their editor saved it."""
 
 import codecs
+from collections.abc import Sequence
 from typing import Any
 
 import yaml
@@ -37,8 +38,7 @@ def decode(content: bytes) -> str:
 def load_yaml(content: str | bytes) -> Any:
     if len(content) > MAX_YAML_BYTES:
         raise YamlError(f"larger than the limit of {MAX_YAML_BYTES // 1024} KB")
-    text = decode(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
-    text = text.rstrip("\x1a").replace("\xa0", " ")  # as copied from a web page
+    text = _text_of(content)
     try:
         _check_shape(text)
         documents = [found for found in yaml.load_all(text, _Loader) if found is not None]
@@ -53,6 +53,29 @@ def load_yaml(content: str | bytes) -> Any:
     if len(documents) > 1:
         raise YamlError("several YAML documents; remove the `---` between them")
     return documents[0] if documents else None
+
+
+def line_of(content: str | bytes, path: Sequence[int | str]) -> int:
+    """Where a key or item stands in a file that loads; else the nearest that encloses it."""
+    documents = yaml.compose_all(_text_of(content), yaml.SafeLoader)
+    node = next(node for node in documents if not node.tag.endswith(":null"))
+    mark = node.start_mark
+    for part in path:
+        children = {}
+        if isinstance(node, yaml.MappingNode):
+            children = {str(key.value): (key, value) for key, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            children = {str(place): (item, item) for place, item in enumerate(node.value)}
+        if str(part) not in children:
+            break
+        start, node = children[str(part)]
+        mark = start.start_mark
+    return int(mark.line) + 1
+
+
+def _text_of(content: str | bytes) -> str:
+    text = decode(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
+    return text.rstrip("\x1a").replace("\xa0", " ")  # as copied from a web page
 
 
 def _cause(error: yaml.MarkedYAMLError) -> str:

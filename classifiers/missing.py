@@ -1,8 +1,18 @@
 """Decides what a report lacks that a maintainer would have to ask for."""
 
-from classifiers.reading.findings import Detail, Kind
+import re
+import sys
+
+from classifiers.reading.findings import Detail, Failure, Kind
 from classifiers.reading.report import Report
 from classifiers.signatures.known_error import KnownError
+
+_NO_RELEASE_FITS = re.compile(
+    r"(?i)no matching distribution|could not find a version|not a supported wheel|requires-python"
+    r"|requires a different python|failed building wheel|dll load failed|undefined symbol"
+)
+_ABSENT_FROM_MODULE = re.compile(r"(?:No module named|^module|import name \S+ from) '(\w+)")
+_NEWER_TYPING = re.compile(r"'(?:type|ABCMeta)' object is not subscriptable|for \|: '(?:type|_)")
 
 
 def missing_details(
@@ -21,6 +31,29 @@ def missing_details(
         "traceback": report.mentions_error and not report.error and not report.error_output,
     }
     return tuple(detail for detail, lacking in needed.items() if lacking)
+
+
+def python_may_matter(report: Report, seen: Failure | None, *, passed: bool) -> bool:
+    """Whether the reported error, or the one `seen` in a run, is of a sort that Pythons differ in.
+
+    An error from within the standard library is one, if the same code `passed` in the run.
+    """
+    error = report.error
+    if passed and error and error.frames and error.frames[-1].library == "python":
+        return True
+    complaint = error.message if error else report.error_output or ""
+    return bool(_NO_RELEASE_FITS.search(complaint)) or any(
+        map(_varies_with_python, filter(None, (error, seen)))
+    )
+
+
+def _varies_with_python(error: Failure) -> bool:
+    if error.type == "SyntaxError":
+        return bool(error.frames and error.frames[-1].library)
+    absent = _ABSENT_FROM_MODULE.search(error.message)
+    return bool(_NEWER_TYPING.search(error.message)) or (
+        absent is not None and absent[1] in sys.stdlib_module_names
+    )
 
 
 def _is_about_python(report: Report) -> bool:

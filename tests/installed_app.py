@@ -32,6 +32,9 @@ Traceback (most recent call last):
     self.current_event = self.state()
 TypeError: 'NoneType' object is not callable
 ```"""
+OLD_PYTHON = VAGUE.replace(
+    "'NoneType' object is not callable", "'type' object is not subscriptable"
+)
 RUNNABLE = """Dumping a plain object crashes, with PyYAML 6.0.1 on Python 3.11 on Linux.
 
 ```python

@@ -33,10 +33,18 @@ class Pipeline:
     def _lab(self) -> Lab:
         return Lab()
 
-    def triage(self, thread: Thread, project: Project) -> Triage:
-        assessment = assess(thread, project, self._knowledge, fetch_code=self._fetch_code)
+    def triage(self, thread: Thread, project: Project, *, requested: bool = False) -> Triage:
+        assessment = assess(
+            thread,
+            project,
+            self._knowledge,
+            fetch_code=self._fetch_code,
+            published=lambda package: self._lab.published(package),
+        )
         request = assessment.request
-        return compose(assessment, self._reproduce(request) if request else None)
+        return compose(
+            assessment, self._reproduce(request) if request else None, requested=requested
+        )
 
     def _reproduce(self, request: Request) -> Evidence:
         console, said = self._console, set()

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from bot.cli.trial_options import Trial, trial_options
 from bot.errors import ReprobotError
 from bot.history.sweep import Sweeper, fixed_triage, note_approval, start_sweep
 from bot.history.sweep_outcome import CAUSES
@@ -52,6 +53,7 @@ ACTOR = "command line"
     multiple=True,
     help="Run nothing, and post the result for this fixed issue. May be repeated.",
 )
+@trial_options
 def command(
     name: str,
     package: str | None,
@@ -60,6 +62,7 @@ def command(
     checkout: Path | None,
     as_json: bool,
     approved: tuple[int, ...],
+    trial: Trial,
 ) -> None:
     """Run the stored open issues against the newest release.
 
@@ -77,7 +80,7 @@ def command(
         if not total:
             raise ReprobotError(f"{repo} has no open issues with numbers to sweep")
         if minutes != 0:
-            _sweep(settings, db, repo, minutes, package, bisect, checkout)
+            _sweep(settings, db, repo, minutes, package, bisect, checkout, trial)
         results = sweeps.open_results(db, repo)
         sweep = sweeps.get_sweep(db, repo)
     if as_json:
@@ -103,8 +106,9 @@ def _sweep(
     package: str | None,
     bisect: bool,
     checkout: Path | None,
+    trial: Trial,
 ) -> None:
-    project, lab, console = stored_project(db, repo), Lab(), Console(stderr=True)
+    project, lab, console = trial.project(stored_project(db, repo)), Lab(), Console(stderr=True)
     project = replace(project, config=settings.cap(project.config))
     if not project.config.stages.run:
         raise ReprobotError(f"stages.run is off in the configuration of {repo}")

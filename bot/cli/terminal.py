@@ -36,6 +36,8 @@ def show_triage(console: Console, triage: Triage) -> None:
         console.print(Panel(body, title="Comment", title_align="left", subtitle=note))
     elif triage.held:
         console.print("No comment: this may be a vulnerability, so it is held for a maintainer.")
+    elif triage.withheld:
+        console.print("No comment: `comment.when` leaves it until a maintainer asks.", style="dim")
     else:
         console.print("No comment: there is nothing useful to say.", style="dim")
     console.print()
@@ -59,7 +61,8 @@ def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Error", error_text(report.error)[:200] if report.error else "", ""
     yield "Known as", assessment.known_error.title if assessment.known_error else "", ""
     yield "Versions", ", ".join(versions), ""
-    yield "Missing", ", ".join(assessment.missing), "yellow"
+    yield "Missing", ", ".join(assessment.missing), ""
+    yield "Asked", ", ".join(triage.asked), "yellow"
     for link in assessment.related[:3]:
         yield link.relation.capitalize(), f"{link.repo}#{link.number} {link.title}"[:120], ""
     for problem in assessment.problems:

@@ -15,6 +15,7 @@ from rich.console import Console
 from bot.cli.issue_files import read_threads
 from bot.cli.pipeline import Pipeline
 from bot.cli.terminal import show_triage
+from bot.cli.trial_options import Trial, trial_options
 from bot.config import Config
 from bot.errors import ReprobotError
 from bot.jobs import by_hand
@@ -58,6 +59,7 @@ class _Selection:
 @click.option("--state", type=click.Choice(["open", "closed", "all"]), help="The default is open.")
 @click.option("--since", type=_DATE, help="With OWNER/NAME: only issues opened on or after.")
 @click.option("--until", type=_DATE, help="With OWNER/NAME: only issues opened on or before.")
+@trial_options
 def command(
     source: str,
     as_json: bool,
@@ -67,6 +69,7 @@ def command(
     checkout: Path | None,
     repo: str | None,
     apply: bool,
+    trial: Trial,
     **filters: Any,
 ) -> None:
     """Triage issues and print the result. Nothing is written to GitHub without --apply.
@@ -82,7 +85,8 @@ def command(
         issues = _from_github(settings, source, selection)
         if issues is None and (apply or selection):
             raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
-        for thread, project in issues or _from_files(db, source, repo, refused):
+        for thread, own in issues or _from_files(db, source, repo, refused):
+            project = trial.project(own)
             config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
             triage = pipeline.triage(thread, replace(project, config=config))
             if as_json:

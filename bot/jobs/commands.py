@@ -5,6 +5,7 @@ which it was written, however the deliveries came.
 """
 
 import contextlib
+from datetime import UTC, datetime, timedelta
 
 from bot.config import Config
 from bot.github import issues
@@ -17,11 +18,14 @@ from bot.jobs.writer import closed_to_writes
 from bot.store import audit, corrections
 from bot.store.database import Database
 from bot.store.replies import Asker, Reply, get_reply, save_reply
+from bot.triage.comment.command_replies import Refusal, refusal
 from bot.triage.records import load_triage
 from bot.triage.slash_commands import Command, read_commands
 from classifiers.thread import Comment
 
 MAX_EXTRA_VERSIONS = 5
+REPLIES_PER_ISSUE = 3  # in an hour, as is the next
+REPLIES_PER_PERSON = 5
 
 _RANK: tuple[Asker | None, ...] = (None, "reporter", "triage", "write")
 
@@ -32,25 +36,25 @@ def new_commands(issue: LiveIssue, reply: Reply) -> list[tuple[Comment, tuple[Co
 
 
 def obey_commands(visit: Visit, issue: LiveIssue, config: Config, latest: int | None) -> None:
-    """Only the `latest` comment is told of a refusal: older ones may be meant for another bot."""
+    """`latest` is the comment that this delivery is about."""
     db, repo, number = visit.db, visit.repo, issue.number
     roles: dict[str, Role] = {}
     for comment, commands in new_commands(issue, get_reply(db, repo, number)):
         if comment.author not in roles:
             roles[comment.author] = role_of(visit.client, repo, comment.author)
         role = roles[comment.author]
-        obeyed = [_obey(visit, issue, comment.author, role, command) for command in commands]
-        answer = comment.id and (any(obeyed) or comment.id == latest)
-        if comment.id and answer and not config.shadow and not closed_to_writes(visit, issue):
+        results = [(c, _obey(visit, issue, config, comment.author, role, c)) for c in commands]
+        # One from before the bot's time may have been meant for another bot.
+        current = comment.id == latest or _is_recent(comment)
+        if not current:
+            results = [(c, why) for c, why in results if not why and c.verb != "help"]
+        if results and not config.shadow and not closed_to_writes(visit, issue):
             with contextlib.suppress(RefusedError):
-                issues.react(visit.client, repo, comment.id, "+1" if all(obeyed) else "confused")
+                _answer(visit, issue, config, comment, role, results)
         save_reply(db, repo, number, commands=[*get_reply(db, repo, number).commands, comment.id])
-        for command, done in zip(commands, obeyed, strict=True):
+        for command, why in results:
             said = f"/triage {command.verb} {command.argument}".replace(" again", "").strip()
-            if answer:
-                audit.record(
-                    db, repo, number, comment.author, "said" if done else "was refused", said
-                )
+            audit.record(db, repo, number, comment.author, "was refused" if why else "said", said)
 
 
 def ask_for_triage(
@@ -62,32 +66,62 @@ def ask_for_triage(
     save_reply(db, repo, number, asked_by=highest, also_on=versions[-MAX_EXTRA_VERSIONS:])
 
 
-def _obey(visit: Visit, issue: LiveIssue, login: str, role: Role, command: Command) -> bool:
+def _is_recent(comment: Comment) -> bool:
+    written = comment.created_at and datetime.fromisoformat(comment.created_at)
+    return bool(written and datetime.now(UTC) - written < timedelta(days=1))
+
+
+def _answer(
+    visit: Visit,
+    issue: LiveIssue,
+    config: Config,
+    comment: Comment,
+    role: Role,
+    results: list[tuple[Command, Refusal | None]],
+) -> None:
+    """Always a reaction; and words where they are needed, welcome and within the budget."""
+    assert comment.id is not None
+    sentences = [refusal(command, why) for command, why in results if why]
+    issues.react(visit.client, visit.repo, comment.id, "confused" if sentences else "+1")
+
+
+def _obey(
+    visit: Visit, issue: LiveIssue, config: Config, login: str, role: Role, command: Command
+) -> Refusal | None:
     db, repo, number = visit.db, visit.repo, issue.number
-    if not at_least(role, "triage"):
-        reply = get_reply(db, repo, number)
-        allowed = command.verb == "again" and login == issue.thread.author and not reply.muted
-        if allowed:
-            ask_for_triage(db, repo, number, "reporter")
-        return allowed
+    if why := _refusal(visit, issue, config, login, role, command):
+        return why
     match command.verb:
-        case "unknown":
-            return False
+        case "help":
+            return None
         case "off" | "on":
             save_reply(db, repo, number, muted=command.verb == "off", asked_by=None)
         case "bisect":
             save_reply(db, repo, number, bisect=True)
-        case "duplicate" if not _is_another_issue(visit, number, int(command.argument)):
-            return False
         case "duplicate" | "not-duplicate":
             _correct_duplicates(visit, number, login, int(command.argument or 0))
-    if command.verb == "off":
-        return True
-    version = command.argument if command.verb == "repro" else None
-    muted = get_reply(db, repo, number).muted
-    if not muted:
-        ask_for_triage(db, repo, number, "write" if at_least(role, "write") else "triage", version)
-    return not muted or "duplicate" in command.verb
+    if not get_reply(db, repo, number).muted:
+        asker: Asker = "triage" if at_least(role, "triage") else "reporter"
+        version = command.argument if command.verb == "repro" else None
+        ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
+    return None
+
+
+def _refusal(
+    visit: Visit, issue: LiveIssue, config: Config, login: str, role: Role, command: Command
+) -> Refusal | None:
+    verb = command.verb
+    if verb in ("help", "unknown"):
+        return "unknown" if verb == "unknown" else None
+    if not at_least(role, "triage") and (verb, login) != ("again", issue.thread.author):
+        return "role"
+    if verb in ("again", "repro", "bisect") and get_reply(visit.db, visit.repo, issue.number).muted:
+        return "muted"
+    if verb == "duplicate" and not _is_another_issue(visit, issue.number, int(command.argument)):
+        return "no_such_issue"
+    if verb in ("repro", "bisect") and not config.stages.run:
+        return "run_off"
+    return None
 
 
 def _is_another_issue(visit: Visit, number: int, other: int) -> bool:

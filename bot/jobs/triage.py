@@ -145,6 +145,7 @@ def _work_out(
         context.knowledge,
         fetch_code=lambda links: _linked_code(context, issue, reply, links, problems),
         also_on=tuple(reply.also_on),
+        published=context.lab.published,
     )
     request = assessment.request
     if request and config.run.who != "everyone":

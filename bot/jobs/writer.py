@@ -14,6 +14,7 @@ from bot.jobs.context import Later, Visit
 from bot.jobs.label_plan import LabelState, folded, plan_labels, status_labels
 from bot.store import audit, corrections
 from bot.store.issues import save_threads
+from bot.store.questions import record_question
 from bot.store.replies import claim_posting, get_reply, save_reply
 from bot.store.repositories import get_repository
 from bot.triage.values import Problem, Triage
@@ -51,6 +52,7 @@ def write_triage(
             raise RefusedError(issue.comments_problem)
         if comment and triage.assessment.config.stages.comment:
             _write_comment(visit, issue, triage, settled, written)
+            _note_question(visit, issue, triage, written)
     except RefusedError as refusal:
         written.problems.append(Problem("comment", str(refusal)))
     if unavailable:
@@ -151,6 +153,12 @@ def _write_comment(
             issues.edit_comment(visit.client, repo, existing.id, body)
             _note(visit, number, written, "edited its comment")
         save_reply(db, repo, number, comment=triage.comment)
+
+
+def _note_question(visit: Visit, issue: LiveIssue, triage: Triage, written: Written) -> None:
+    """A comment that a person deleted asks nothing."""
+    shown = issue.own_comments or "posted its comment" in written.changes
+    record_question(visit.db, issue.thread, triage.asked if shown else ())
 
 
 def _adopt(visit: Visit, number: int, own: tuple[Comment, ...], written: Written) -> Comment | None:

@@ -83,6 +83,10 @@ class Lab:
             if not release.version.is_prerelease and not release.yanked and release.pythons
         ]
 
+    def published(self, package: str) -> list[str]:
+        """Every version on the index, whether or not it can be installed here."""
+        return [str(release.version) for release in self._releases(package)]
+
     def release_date(self, package: str, version: str) -> date | None:
         with _disk_trouble():
             release = self._index.release(normal_name(package), version)

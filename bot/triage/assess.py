@@ -10,6 +10,7 @@ from bot.repro.request import Request
 from bot.repro.runs import Limits
 from bot.triage.knowledge import Knowledge
 from bot.triage.rulebook import load_rulebook
+from bot.triage.unknown_version import Published, unknown_version, without_version
 from bot.triage.values import Assessment, Problem, Project
 from bot.triage.workflow_labels import waiting_label
 from classifiers.missing import missing_details
@@ -33,7 +34,9 @@ def assess(
     *,
     fetch_code: FetchCode | None = None,
     also_on: tuple[str, ...] = (),
+    published: Published | None = None,
 ) -> Assessment:
+    """`published` lists a package's versions on the index, to check the reporter's against."""
     config, stage = project.config, _Stages()
     report = read_report(thread, config.package)
     if fetch_code and config.stages.run and _wants_linked_code(report):
@@ -47,12 +50,16 @@ def assess(
     names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
     labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
     related = stage("related", lambda: knowledge.related(thread, report, known, rulebook, project))
-    request = _request(thread, report, kind, known, config)
+    unknown = None
+    if published and config.stages.run and kind == "bug":
+        [unknown] = stage("run", lambda: (unknown_version(report, published),)) or (None,)
+    usable = without_version(report) if unknown else report
+    request = _request(thread, usable, kind, known, config)
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
         suggestions = (*report.suggestions, *past, *_from_rule(known))
         request = replace(request, suggestions=suggestions, also_on=also_on)
-    missing = missing_details(kind, report, known) if config.stages.ask else ()
+    missing = missing_details(kind, usable, known) if config.stages.ask else ()
     notes = stage("labels", lambda: knowledge.notes(thread.repo, project))
     return Assessment(
         repo=thread.repo,
@@ -70,6 +77,7 @@ def assess(
         known_error=known,
         request=request,
         problems=(*stage.problems, *notes, *(Problem("rules", e) for e in rulebook.errors)),
+        unknown_version=unknown,
     )
 
 

@@ -1,13 +1,25 @@
 """The third step: turns an assessment and its evidence into labels and one comment."""
 
+from dataclasses import replace
+
 from bot.repro.evidence import Evidence
+from bot.triage.asking import worth_asking
 from bot.triage.comment import write_comment
 from bot.triage.values import Assessment, Triage
 from bot.triage.workflow_labels import all_labels
 
 
-def compose(assessment: Assessment, evidence: Evidence | None, *, release: bool = False) -> Triage:
-    """`release` is a maintainer's decision to answer a suspected vulnerability in public."""
+def compose(
+    assessment: Assessment,
+    evidence: Evidence | None,
+    *,
+    release: bool = False,
+    requested: bool = False,
+) -> Triage:
+    """`release` is a maintainer's decision to answer a suspected vulnerability in public.
+
+    `requested` says that one asked for the comment, which `comment.when` then does not keep back.
+    """
     config = assessment.config
     if evidence is None and assessment.request is None and config.stages.run:
         reason = (
@@ -15,6 +27,13 @@ def compose(assessment: Assessment, evidence: Evidence | None, *, release: bool 
         )
         evidence = Evidence("no_code", reason)
     held = "vulnerability" in assessment.report.topics and not release
-    comment = write_comment(assessment, evidence) if config.stages.comment and not held else None
-    labels = all_labels(assessment, None if held else evidence)
-    return Triage(assessment, evidence, labels, comment, held)
+    asked = worth_asking(assessment, evidence)
+    speaks = config.stages.comment and not held
+    draft = write_comment(assessment, evidence, asked) if speaks else None
+    if draft and (requested or not draft.outcomes.isdisjoint(config.comment.when)):
+        labels = all_labels(assessment, evidence, asked)
+        return Triage(assessment, evidence, labels, draft.text, asked=asked)
+    labels = all_labels(assessment, None if held else evidence, asked=())
+    if held:
+        labels = tuple(replace(label, apply=False) for label in labels)
+    return Triage(assessment, evidence, labels, None, held, withheld=draft.text if draft else None)

@@ -21,6 +21,7 @@ def triage_to_json(triage: Triage) -> Json:
         "error": _error(assessment.report.error),
         "versions": assessment.report.versions,
         "missing": list(assessment.missing),
+        "asked": list(triage.asked),
         "repro": _repro(evidence) if evidence else None,
         "known_error": _known_error(triage),
         "fixes": [_fix(fix) for fix in evidence.fixes] if evidence else [],

@@ -32,8 +32,8 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
         if link.relation == "duplicate":
             place = "" if link.repo == assessment.repo else link.repo
             yield "duplicate", f"{link.why} {place}#{link.number}"
-    if assessment.missing:
-        yield "waiting", f"Missing: {', '.join(assessment.missing)}"
+    if triage.asked:
+        yield "waiting", f"Asked for: {', '.join(triage.asked)}"
     yield "unsure", _doubt(assessment, evidence)
 
 

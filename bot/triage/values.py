@@ -1,6 +1,7 @@
 """The values that pass between assess, reproduce and compose."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from bot.config import Config
 from bot.repro.evidence import Evidence
@@ -10,6 +11,8 @@ from classifiers.labels.guess import LabelGuess
 from classifiers.reading.findings import Detail, Kind
 from classifiers.reading.report import Report
 from classifiers.signatures.known_error import KnownError
+
+Unasked = Literal["proposal", "task", "automated", "insider", "habit"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,14 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class UnknownVersion:
+    """The reporter named a version of the library that was never released."""
+
+    given: str
+    newest: str
+
+
+@dataclass(frozen=True)
 class Assessment:
     repo: str
     number: int | None
@@ -40,12 +51,14 @@ class Assessment:
     report: Report
     labels: tuple[LabelGuess, ...] = ()
     repository_labels: tuple[str, ...] = ()
-    waiting_label: str | None = None  # the repository's; wanted while `missing` holds anything
+    waiting_label: str | None = None  # the repository's; wanted while the comment asks
     related: tuple[Link, ...] = ()
     missing: tuple[Detail, ...] = ()
     known_error: KnownError | None = None
     request: Request | None = None  # None when there is nothing to run
     problems: tuple[Problem, ...] = ()
+    unknown_version: UnknownVersion | None = None
+    unasked: Unasked | None = None  # why nothing is asked of this report, whatever it lacks
 
 
 @dataclass(frozen=True)
@@ -55,3 +68,5 @@ class Triage:
     labels: tuple[LabelGuess, ...]  # the assessment's, with the waiting and verdict labels
     comment: str | None
     held: bool = False  # a suspected vulnerability: nothing about the run is made public
+    asked: tuple[Detail, ...] = ()  # what the comment asks for: part of `missing`
+    withheld: str | None = None  # the comment that `comment.when` keeps until a maintainer asks

@@ -9,6 +9,7 @@ from bot.repro.evidence import Evidence
 from bot.triage.values import Assessment
 from classifiers.labels.guess import LabelGuess
 from classifiers.labels.versions import version_label
+from classifiers.reading.findings import Detail
 
 _WAITING = re.compile(
     r"(\w+ )?(needs? ?(more )?(info|information|details|response|feedback)"
@@ -26,21 +27,22 @@ def waiting_label(config: Config, labels: Sequence[str]) -> str | None:
     return config.labels.waiting or next(found, None)
 
 
-def all_labels(assessment: Assessment, evidence: Evidence | None) -> tuple[LabelGuess, ...]:
+def all_labels(
+    assessment: Assessment, evidence: Evidence | None, asked: Sequence[Detail]
+) -> tuple[LabelGuess, ...]:
     guesses = assessment.labels
     if not assessment.config.stages.labels:
         guesses = tuple(replace(guess, apply=False) for guess in guesses)
-    certain = [
-        LabelGuess(name, 1.0, True, why) for name, why in _earned(assessment, evidence) if name
-    ]
+    earned = list(_earned(assessment, evidence))
+    if asked:
+        earned.insert(0, (assessment.waiting_label, "asked for: " + ", ".join(asked)))
+    certain = [LabelGuess(name, 1.0, True, why) for name, why in earned if name]
     taken = {label.name.lower() for label in certain}
     return (*(guess for guess in guesses if guess.name.lower() not in taken), *certain)
 
 
 def _earned(assessment: Assessment, evidence: Evidence | None) -> Iterator[tuple[str | None, str]]:
     config = assessment.config
-    if assessment.missing:
-        yield assessment.waiting_label, "missing: " + ", ".join(assessment.missing)
     if evidence is None or evidence.verdict != "reproduced" or not config.stages.labels:
         return
     verdicts = config.labels.verdicts

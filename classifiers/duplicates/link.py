@@ -5,6 +5,8 @@ from typing import Literal
 
 Relation = Literal["duplicate", "related", "candidate"]
 
+SIMILAR, SAME_WORDS = "Similar to", "Same error message as"
+
 
 @dataclass(frozen=True)
 class Link:
@@ -16,3 +18,8 @@ class Link:
     title: str = ""
     state: str = "open"
     possible_regression: bool = False  # it was fixed before the reporter's version came out
+
+    @property
+    def rests_on_evidence(self) -> bool:
+        """As opposed to likeness of text."""
+        return self.relation != "candidate" and not self.why.startswith((SIMILAR, SAME_WORDS))

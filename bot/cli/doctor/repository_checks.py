@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.cli.doctor.finding import Finding
-from bot.config import Config, ConfigError, parse_config
+from bot.config import Config, ConfigError, parse_config, read_config
 from bot.github import repositories
 from bot.github.access import Access
 from bot.jobs.by_hand import open_repository
@@ -12,12 +12,10 @@ from bot.jobs.label_plan import folded
 from bot.settings import Settings
 from bot.triage.rulebook import RULES_PATH, load_rulebook
 from bot.triage.workflow_labels import waiting_label
-from bot.yaml_text import MAX_YAML_BYTES
 
 
 def file(path: Path) -> Iterator[Finding]:
-    with path.open("rb") as opened:
-        config = parse_config(opened.read(MAX_YAML_BYTES + 1), str(path))
+    config = read_config(path)
     yield Finding("ok", config.model_dump_json(exclude_defaults=True))
 
 

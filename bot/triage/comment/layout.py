@@ -1,30 +1,67 @@
-"""Puts the comment's sections in order, and decides whether it is worth posting."""
+"""Puts the comment's sections in order, and names the outcomes that they report."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.config import Outcome
 from bot.repro.evidence import Evidence
 from bot.triage.comment.evidence import what_i_ran
 from bot.triage.comment.fixes import advice_that_failed, best_fix, fix_on_report
 from bot.triage.comment.known_error import known_error
-from bot.triage.comment.links import earlier_issues
-from bot.triage.comment.questions import questions
+from bot.triage.comment.links import earlier_issues, link_outcomes
+from bot.triage.comment.questions import no_such_version, questions
 from bot.triage.comment.verdict import verdict, why_not_run
 from bot.triage.values import Assessment
+from classifiers.reading.findings import Detail
 from classifiers.signatures.cuda import cuda_mismatch
 
 
-def write_comment(assessment: Assessment, evidence: Evidence | None) -> str | None:
-    report = assessment.report
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    outcomes: frozenset[Outcome]
+
+
+def write_comment(
+    assessment: Assessment, evidence: Evidence | None, asked: Sequence[Detail]
+) -> Draft | None:
+    """None when no section has anything to report."""
+    report, voice = assessment.report, assessment.config.comment
     fix = best_fix(evidence, "report")
     needs_cuda = "accelerator" in report.topics or (
         assessment.known_error is not None and assessment.known_error.needs_hardware
     )
-    answer = [
-        verdict(assessment, evidence),
-        fix_on_report(assessment, fix) if fix else known_error(assessment, evidence),
-        advice_that_failed(assessment, evidence),
-        cuda_mismatch(report) if needs_cuda else None,
+    ran = tuple(_run_outcomes(evidence))
+    # Each section, with the outcomes that it reports. One that reports none is never said alone.
+    sections: list[tuple[str | None, tuple[Outcome, ...]]] = [
+        (voice.opening, ()),
+        (verdict(assessment, evidence), ran),
+        (fix_on_report(assessment, fix), ran)
+        if fix
+        else (known_error(assessment, evidence), ("known_error",)),
+        (advice_that_failed(assessment, evidence), ran),
+        (cuda_mismatch(report) if needs_cuda else None, ("known_error",)),
+        (why_not_run(evidence) if _reporter_can_help(evidence) else None, ()),
+        (earlier_issues(assessment), link_outcomes(assessment)),
+        (no_such_version(assessment), ("questions",)),
+        (questions(assessment, evidence, asked), ("questions",)),
+        (what_i_ran(evidence), ()),
+        (voice.closing, ()),
     ]
-    rest = [earlier_issues(assessment), questions(assessment, evidence)]
-    if not any(answer) and not any(rest):
-        return None
-    sections = [*answer, why_not_run(evidence), *rest, what_i_ran(evidence)]
-    return "\n\n".join(filter(None, sections))
+    outcomes = frozenset(outcome for text, reported in sections if text for outcome in reported)
+    return Draft("\n\n".join(text for text, _ in sections if text), outcomes) if outcomes else None
+
+
+def _run_outcomes(evidence: Evidence | None) -> Iterator[Outcome]:
+    if evidence is None or evidence.verdict in ("no_code", "not_runnable"):
+        return
+    yield evidence.verdict
+    if evidence.verdict == "reproduced" and evidence.latest == "not_reproduced":
+        yield "fixed"
+    if evidence.broke_in:
+        yield "regression"
+
+
+def _reporter_can_help(evidence: Evidence | None) -> bool:
+    """Their script is incomplete. What the sandbox lacks is for the dashboard to show."""
+    return evidence is not None and evidence.obstacle in ("fragment", "files", "module")

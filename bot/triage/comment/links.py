@@ -1,14 +1,16 @@
 """The earlier issues that are sure enough to show."""
 
+from bot.config import Outcome
 from bot.triage.comment.markdown import issue, plain
 from bot.triage.values import Assessment
+from classifiers.duplicates.link import Link
 
 _MOST_LINKS = 3
 
 
 def earlier_issues(assessment: Assessment) -> str | None:
-    links = [link for link in assessment.related if link.relation != "candidate"][:_MOST_LINKS]
-    if not links or not assessment.config.stages.related:
+    links = _shown(assessment)
+    if not links:
         return None
     lines = []
     for link in links:
@@ -20,3 +22,12 @@ def earlier_issues(assessment: Assessment) -> str | None:
             )
         lines.append(line)
     return lines[0] if len(lines) == 1 else "\n".join(f"- {line}" for line in lines)
+
+
+def link_outcomes(assessment: Assessment) -> tuple[Outcome, ...]:
+    return tuple("same_error" if k.rests_on_evidence else "similar" for k in _shown(assessment))
+
+
+def _shown(assessment: Assessment) -> list[Link]:
+    links = assessment.related if assessment.config.stages.related else ()
+    return [link for link in links if link.relation != "candidate"][:_MOST_LINKS]

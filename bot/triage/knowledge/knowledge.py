@@ -10,7 +10,7 @@ from bot.store.issues import get_thread
 from bot.triage.knowledge import shelf
 from bot.triage.knowledge.embedding import embedding_problem
 from bot.triage.knowledge.labelling import Labeller
-from bot.triage.knowledge.linking import Linker, best_links, rests_on_evidence
+from bot.triage.knowledge.linking import Linker, best_links
 from bot.triage.knowledge.starters import kind_starter
 from bot.triage.knowledge.upstreams import cited_in, usable_upstreams
 from bot.triage.records import stored_project
@@ -93,7 +93,7 @@ class Knowledge:
         self, thread: Thread, report: Report, related: tuple[Link, ...]
     ) -> tuple[Suggestion, ...]:
         """What threads with the same cause propose, and what was confirmed for the same error."""
-        linked = [(link.repo, link.number) for link in related if rests_on_evidence(link)]
+        linked = [(link.repo, link.number) for link in related if link.rests_on_evidence]
         grouped = [(thread.repo, number) for number in self._mended_before(thread, report)]
         fixes: dict[Suggestion, Suggestion] = {}
         for repo, number in dict.fromkeys(linked + grouped):

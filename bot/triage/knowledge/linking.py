@@ -13,7 +13,7 @@ from bot.triage.knowledge.catalogue import Catalogue
 from bot.triage.records import load_triage
 from bot.triage.rulebook import Rulebook
 from classifiers.duplicates.evidence import call_of, is_distinctive, is_near_identical
-from classifiers.duplicates.link import Link, Relation
+from classifiers.duplicates.link import SAME_WORDS, SIMILAR, Link, Relation
 from classifiers.duplicates.ranker import Ranker
 from classifiers.duplicates.regression import may_be_regression
 from classifiers.duplicates.search import Candidates, Query, find_candidates
@@ -29,7 +29,6 @@ _LONGEST_CHAIN = 10
 _LEAST_SIMILARITY = (10, 300), (0.25, 0.1)  # for so many stored issues
 _COPY = 0.8  # the similarity from which two texts are compared word by word
 _COMPANION = 0.3  # of the threshold, for the second and third link once the first has passed it
-_SIMILAR, _SAME_WORDS = _ALIKE = "Similar to", "Same error message as"
 # Evidence outranks any likeness of text, whose calibrated chance seldom passes a third.
 _EVIDENCE = {"duplicate": 0.9, "related": 0.6}
 
@@ -59,7 +58,7 @@ class Linker:
         score = 1.0
         for rank, row in enumerate(row for row in rows if numbers[row] in stored):
             number, score = numbers[row], min(score, float(chances[row]))
-            why = _SAME_WORDS if found.same_error[row] else _SIMILAR
+            why = SAME_WORDS if found.same_error[row] else SIMILAR
             link = Link(self.repo, number, score, "candidate", why, *stored[number])
             worth_reading = rank < SHOWN and (alike[row] or self._may_have_evidence(found, row))
             other = get_thread(self.db, self.repo, number) if worth_reading else None
@@ -160,11 +159,6 @@ def _rule_of(thread: Thread, rulebook: Rulebook) -> str | None:
     """By its error and text alone, which spares reading the whole report."""
     known = rulebook.match(thread, Report(error=reported_failure(thread)))
     return known.id if known else None
-
-
-def rests_on_evidence(link: Link) -> bool:
-    """As opposed to likeness of text."""
-    return link.relation != "candidate" and not link.why.startswith(_ALIKE)
 
 
 def best_links(links: list[Link]) -> tuple[Link, ...]:

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from bot.cli.main import main
 from bot.store.database import open_database
 from bot.store.issues import issue_numbers
-from tests.installed_app import REPO, RUNNABLE, VAGUE
+from tests.installed_app import OLD_PYTHON, REPO, RUNNABLE, VAGUE
 from tests.tools import conda_programs, lacking, npm_file
 
 ROOT = Path(__file__).parents[3]
@@ -55,7 +55,7 @@ def test_a_report_is_run_and_the_token_is_neither_in_the_sandbox_nor_in_the_cach
 
 def test_a_lost_cache_costs_no_second_comment(action, github, home):
     github.repos[REPO].files[".github/reprobot.yml"] += "\nask: {details: [version, python]}"
-    number = github.open_issue(REPO, "Loader crashes with a TypeError", VAGUE)
+    number = github.open_issue(REPO, "Loader crashes with a TypeError", OLD_PYTHON)
     github.comment(REPO, number, "Another workflow says hello.", LOGIN)
     action("issues", github.deliveries[0].payload)
     github.remove_label(REPO, number, "bug", "maya")

@@ -42,7 +42,7 @@ def test_the_terminal_shows_issue_text_as_text():
     result = triage("-", "--no-run", input=f"[bold]Crash[/bold] \x1b[2J here\n{CRASH}")
     assert "[bold]Crash[/bold]" in result.stdout
     assert "\x1b" not in result.stdout
-    assert "python --version" in result.stdout
+    assert "Comment" in result.stdout
 
 
 @pytest.mark.parametrize(

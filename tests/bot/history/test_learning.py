@@ -131,7 +131,7 @@ def test_the_backtest_measures_labels_duplicates_and_comments(db):
     assert (result["issues"], result["first_number"], result["precision"]) == (30, 93, 1)
     assert result["coverage"] > 0.8
     assert result["duplicates"]["recall_at_1"] == result["duplicates"]["called_right"] == 1
-    assert len(result["samples"]) == 5
+    assert [sample["number"] for sample in result["samples"]] == [121, 122]
     assert latest_backtest(db, REPO).commented == result["commented"] > 0
     assert models.freshness(db, REPO).stamps.get("labels") is None
     shown = reprobot("backtest", REPO, "--issues", 2, "--rounds", 1).stdout

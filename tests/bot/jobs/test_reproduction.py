@@ -77,7 +77,8 @@ def test_evidence_for_a_thread_that_changed_during_the_run_is_dropped(app, githu
 
 def test_a_comment_does_not_wait_for_ever(app, github, monkeypatch):
     monkeypatch.setattr(upkeep, "COMMENT_WAITS_SECONDS", 0)
-    number = github.open_issue(REPO, TITLE, RUNNABLE.replace("PyYAML 6.0.1", "it"))
+    github.open_issue(REPO, TITLE, RUNNABLE)
+    number = github.open_issue(REPO, TITLE, RUNNABLE)  # so the comment has a link to give
     app.settle(queues=WITHOUT_SANDBOX)
     assert app.replies(number) == []
     upkeep.schedule(app.context)

@@ -5,7 +5,7 @@ from bot.store import audit, jobs
 from bot.store.corrections import get_bot_labels, get_label_corrections
 from tests.fake_github import BOT
 from tests.fake_github.model import Comment
-from tests.installed_app import REPO, VAGUE
+from tests.installed_app import OLD_PYTHON, REPO, VAGUE
 
 ANSWER = "It is PyYAML 6.0.1 on Python 3.11, on Ubuntu 22.04."
 
@@ -20,7 +20,7 @@ def test_a_vague_bug_is_labelled_and_asked_for_details(app):
 
 def test_an_answer_edits_the_comment_and_then_clears_the_wait(app):
     app.configure("ask: {details: [version, python]}")
-    number = app.report()
+    number = app.report(OLD_PYTHON)
     [asking] = app.replies(number)
     app.say(number, "I use PyYAML 6.0.1.", "reporter")
     assert len(app.replies(number)) == 1

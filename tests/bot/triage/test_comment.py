@@ -73,9 +73,9 @@ def test_the_bots_own_example_is_not_passed_off_as_the_reporters_code():
 
 
 def test_only_what_is_missing_is_asked_for_with_its_command():
-    text = comment(missing=("python",))
-    assert "`python --version`" in text
-    assert "shop" not in text
+    text = comment(missing=("version",))
+    assert "`python -m pip show shop`" in text
+    assert "Python version" not in text
 
 
 def test_a_drive_link_gets_the_way_to_a_gist():

@@ -37,7 +37,7 @@ def triage(evidence, report=None, held=False, **found):
         (triage(replace(FAILS, latest="different_error")), "unsure", "unknown"),
         (triage(replace(FAILS, fixes=(CORRECTION,))), "usage", "still_fails"),
         (triage(None, related=(Link("a/b", 1, 1, "duplicate", "As"),)), "duplicate", "unknown"),
-        (triage(NEEDS_GPU, missing=("version",)), "waiting", "unknown"),
+        (replace(triage(NEEDS_GPU), asked=("version",)), "waiting", "unknown"),
     ],
 )
 def test_the_inbox_and_the_sweep_claim_only_what_was_seen(result, action, outcome):

@@ -16,9 +16,14 @@ from bot.triage.slash_commands import Command, read_commands
         ("/triage duplicate of #12", [("duplicate", "12")]),
         ("> quoted\n\n/triage not-duplicate", [("not-duplicate",)]),
         ("Use `x`.\n/triage off", [("off",)]),
-        ("/triage repro --pre", [("unknown",)]),
-        ("/triage off please", [("unknown",)]),
-        ("/triage duplicate", [("unknown",)]),
+        ("/triage repro --pre", [("unknown", "", "repro")]),
+        ("/triage off please", [("unknown", "", "off")]),
+        ("/triage duplicate", [("unknown", "", "duplicate")]),
+        ("/triage bisct", [("unknown", "", "bisect")]),
+        ("/traige", [("unknown", "", "again")]),
+        ("/triage: off", [("unknown", "", "off")]),
+        ("/triage @everyone", [("unknown",)]),
+        ("/triage help", [("help",)]),
     ],
 )
 def test_commands_are_read(comment, expected):
@@ -39,6 +44,8 @@ def test_commands_are_read(comment, expected):
         "- /triage off",
         "You can say /triage off",
         "/triaged",
+        "/train",
+        "/usr/bin/triage",
     ],
 )
 def test_what_is_quoted_or_mentioned_is_no_command(comment):
