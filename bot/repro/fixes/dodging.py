@@ -19,6 +19,7 @@ MARK = "reprobot: reached step"
 REMOVED = "it removes the failing call"
 _TRIVIAL_CALLS = {"print", "repr", "str", "len", "type", "id", "list", "echo", "pprint"}
 _WAYS_OUT = {"exit", "_exit", "quit", "suppress", "SystemExit", "signal", "skip"}
+_PATCHERS = {"setattr", "__setattr__", "patch", "object"}
 _COMPOUND = (ast.FunctionDef, ast.ClassDef, ast.If, ast.For, ast.While, ast.With, ast.Try)
 
 
@@ -58,9 +59,7 @@ def _rebound(code: str) -> set[str]:
     for node in nodes(code):
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(node.attr)
-        elif isinstance(node, ast.Call) and dotted(node.func).endswith(
-            ("setattr", "patch", "object")
-        ):
+        elif isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] in _PATCHERS:
             texts = (str(arg.value) for arg in node.args if isinstance(arg, ast.Constant))
             names |= {text.rpartition(".")[2] for text in texts}
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):

@@ -8,12 +8,12 @@ from difflib import SequenceMatcher
 
 from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.lines import indent_of
+from classifiers.reading.code.replacing import loosely
 from classifiers.reading.code.syntax import (
     called_names,
     first_line,
     last_line,
     nodes,
-    squeezed,
     statement_at,
     statements,
 )
@@ -81,8 +81,11 @@ def inserted(source: str, fix: str, failing: Sequence[int], before: str | None) 
     """Before the call that was named; else after the imports, or before the failing statement."""
     lines = source.split("\n")
     if before:
-        call = squeezed(before).rpartition(".")[2].removesuffix(")") if "(" in before else before
-        failing = [n for n, line in enumerate(lines, 1) if call in squeezed(line)]
+        call = before.partition("(")[0].rpartition(".")[2] + "(" if "(" in before else before
+        named = loosely(call)
+        failing = [n for n, line in enumerate(lines, 1) if named.search(line.partition("#")[0])]
+        # Of several such calls, the one with the same arguments is meant.
+        failing.sort(key=lambda n: not loosely(before).search(lines[n - 1]))
     else:
         yield with_lines_on_top(source, [fix], after_imports=True)
     if statement := statement_at(source, failing[0]) if failing else None:
@@ -98,12 +101,40 @@ def with_keyword(source: str, fix: str, failing: Sequence[int]) -> str | None:
     if not keyword:
         return None
     calls = [node for node in nodes(source) if isinstance(node, ast.Call)]
-    given = [k for call in calls for k in call.keywords if k.arg == keyword[1]]
-    if given and (old := ast.get_source_segment(source, given[0])):
-        return source.replace(old, keyword[0], 1)
-    for call in calls:
-        old = ast.get_source_segment(source, call)
-        if old and call.lineno in failing[-1:] and not old.startswith("print("):
-            opened = old[:-1].rstrip().rstrip(",")
-            return source.replace(old, f"{opened}{', ' * (opened[-1] != '(')}{keyword[0]})", 1)
-    return None
+    failed = [
+        call
+        for call in calls
+        if any(call.lineno <= line <= (call.end_lineno or 0) for line in failing[-1:])
+        and ast.unparse(call.func) != "print"
+    ]
+    given = [k for call in (*failed, *calls) for k in call.keywords if k.arg == keyword[1]]
+    if given:
+        return _with_text(source, _start(given[0]), _end(given[0]), keyword[0])
+    if not failed:
+        return None
+    call = failed[0]
+    arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    if last := max(arguments, key=_end, default=None):
+        added = _with_text(source, _end(last), _end(last), f", {keyword[0]}")
+        if statements(added):
+            return added
+    # No argument to follow, or one whose own brackets are in the way.
+    longer = ast.Call(
+        call.func, call.args, [*call.keywords, ast.keyword(keyword[1], ast.Name(keyword[2]))]
+    )
+    return _with_text(source, _start(call), _end(call), ast.unparse(longer))
+
+
+def _start(node: ast.expr | ast.keyword) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _end(node: ast.expr | ast.keyword) -> tuple[int, int]:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def _with_text(source: str, start: tuple[int, int], end: tuple[int, int], text: str) -> str:
+    lines = source.encode().split(b"\n")  # the parser counts columns in bytes
+    head, tail = lines[start[0] - 1][: start[1]], lines[end[0] - 1][end[1] :]
+    lines[start[0] - 1 : end[0]] = [head + text.encode() + tail]
+    return b"\n".join(lines).decode()

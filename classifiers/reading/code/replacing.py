@@ -1,8 +1,10 @@
 """Carries out "replace A with B", where `...` stands for whatever the code has there."""
 
 import re
+from itertools import pairwise
 
 _ELLIPSIS = re.compile(r"\.{3}|…")
+_WORD = re.compile(r"\w")
 _LONGEST_GAP = 2000
 
 
@@ -17,7 +19,7 @@ def _replace(source: str, old: str, new: str) -> str:
     olds, news = _ELLIPSIS.split(old), _ELLIPSIS.split(new)
     if len(olds) != len(news) or not all(part.strip() for part in olds):
         return source
-    first, *rest = map(_loosely, olds)
+    first, *rest = map(loosely, olds)
     result, place = [], 0
     while start := first.search(source, place):
         gaps = _gaps(source, start.end(), rest)
@@ -31,11 +33,17 @@ def _replace(source: str, old: str, new: str) -> str:
     return "".join([*result, source[place:]])
 
 
-def _loosely(text: str) -> re.Pattern[str]:
+def loosely(text: str) -> re.Pattern[str]:
     """Matches whole names, with any spacing and either kind of quote."""
     tokens = re.findall(r"\w+|\S", text)
-    body = r"\s*".join("['\"]" if token in "'\"" else re.escape(token) for token in tokens)
-    return re.compile(r"(?<!\w)" * text[0].isalnum() + body + r"(?!\w)" * text[-1].isalnum())
+    body = ""
+    for previous, token in pairwise(["", *tokens]):
+        gap = r"\s+" if _WORD.match(previous[-1:]) and _WORD.match(token) else r"\s*"
+        body += gap * bool(previous) + ("['\"]" if token in "'\"" else re.escape(token))
+    # A number is whole only with its decimals: 5 is not found in 0.5 or 5.5.
+    opens = r"(?<![\w.])" if text[0].isdigit() else r"(?<!\w)" * bool(_WORD.match(text[0]))
+    closes = r"(?!\w|\.\d)" * bool(_WORD.match(text[-1]))
+    return re.compile(opens + body + closes)
 
 
 def _gaps(source: str, place: int, parts: list[re.Pattern[str]]) -> tuple[list[str], int] | None:

@@ -90,3 +90,48 @@ def test_removing_or_silencing_the_failing_call_is_no_fix(line):
 )
 def test_doing_the_same_work_another_way_is_allowed(line):
     assert dodge_in(SCRIPT, paying(line), FAILING, is_script=True) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "result"),
+    [
+        ("load(batch_size=2)\nfit(size=2)", "load(batch_size=2)\nfit(size=5)"),
+        ("# size=2\nfit('é size=2', size=2)", "# size=2\nfit('é size=2', size=5)"),
+        ("load(size=20)\nfit(size=2)", "load(size=20)\nfit(size=5)"),
+        ("refit(x)\nfit(x)", "refit(x)\nfit(x, size=5)"),
+        ("fit(x)\nfit(x)", "fit(x)\nfit(x, size=5)"),
+        ("fit(\n    x,  # rows\n)", "fit(\n    x, size=5,  # rows\n)"),
+        ("\nprint(fit())", "\nprint(fit(size=5))"),
+        ("\nfit(x for x in y)", "\nfit((x for x in y), size=5)"),
+        ("\nfit((x))", "\nfit(x, size=5)"),
+    ],
+)
+def test_a_keyword_changes_one_argument_and_nothing_that_reads_like_it(source, result):
+    assert with_keyword(source, "size=5", [2]) == result
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        ("f(batch_size=2)", "size=2", "size=5"),
+        ("f(size=2.5)", "size=2", "size=5"),
+        ("f(0.5)", "5", "6"),
+        ("batch_size = 1", "_size", "_len"),
+        ("self.coef_path", "coef_", "weights_"),
+        ("notx = 1", "not x", "x"),
+    ],
+)
+def test_part_of_a_name_or_number_is_not_replaced(source, old, new):
+    assert replace_all(source, old, new) == source
+
+
+def test_a_new_line_goes_before_the_named_call_and_not_a_longer_name():
+    source = "prepay(1)  # pay(1)\npay(0.1)\npay(0.5)"
+    assert list(inserted(source, "wait()", [], "pay(0.5)")) == [
+        "prepay(1)  # pay(1)\npay(0.1)\nwait()\npay(0.5)"
+    ]
+
+
+def test_a_call_whose_name_ends_in_patch_replaces_nothing():
+    fixed = paying("shop.dispatch('pay')\ntotal = shop.pay(cart)")
+    assert dodge_in(SCRIPT, fixed, FAILING, is_script=True) is None
