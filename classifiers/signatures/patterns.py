@@ -45,6 +45,15 @@ def found_in(patterns: Iterable[str], text: str) -> bool:
         return False
 
 
+def captured(pattern: str, text: str) -> list[str]:
+    """What the last group that took part caught, in each match; none if it takes too long."""
+    try:
+        matches = _compiled(pattern).finditer(text, timeout=PATTERN_SECONDS)
+        return [match[match.lastindex or 0] for match in matches]
+    except TimeoutError:
+        return []
+
+
 def rewritten(text: str, rewrites: Iterable[Rewrite]) -> str:
     """The text after each rewrite in turn; unchanged if one is too slow or is malformed."""
     result = text
