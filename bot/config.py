@@ -229,7 +229,7 @@ def read_config(path: Path) -> Config:
 
 def skip_reason(config: Config, thread: Thread) -> str | None:
     """Why the configuration leaves this issue out of triage and training, if it does."""
-    if config.skip.bots and thread.author.endswith("[bot]"):
+    if config.skip.bots and thread.by_bot:
         return "a bot opened it"
     for pattern in config.skip.titles:
         if found_in([f"(?i){pattern}"], thread.title):

@@ -110,12 +110,16 @@ class Settings:
 
 def store_credentials(home: Path, app: AppCredentials, api_url: str, public_url: str) -> Path:
     """Write the App's credentials where only their owner can read them."""
+    document = {"format": 1, **vars(app), "api_url": api_url, "public_url": public_url}
+    return write_credentials(home, json.dumps(document, indent=2))
+
+
+def write_credentials(home: Path, text: str) -> Path:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     path, draft = home / CREDENTIALS_FILE, home / f"{CREDENTIALS_FILE}.new"
-    document = {"format": 1, **vars(app), "api_url": api_url, "public_url": public_url}
     draft.unlink(missing_ok=True)
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        json.dump(document, file, indent=2)
+        file.write(text)
     draft.replace(path)
     return path
 

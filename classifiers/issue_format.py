@@ -1,7 +1,7 @@
 """Threads to and from JSON: the format of `reprobot export`, GitHub's API, webhooks and CLI."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -9,7 +9,14 @@ from classifiers import issue_values as values
 from classifiers.issue_values import IssueFormatError
 from classifiers.thread import Comment, Thread
 
-__all__ = ["IssueFormatError", "thread_from_json", "thread_to_json", "updated_thread"]
+__all__ = [
+    "IssueFormatError",
+    "comments_from_json",
+    "shown_comments",
+    "thread_from_json",
+    "thread_to_json",
+    "updated_thread",
+]
 
 MAX_TITLE = 10_000
 MAX_BODY = 1_000_000
@@ -37,6 +44,10 @@ def thread_from_json(issue: object, repo: str | None = None) -> Thread:
         for key, (name, read) in _FIELDS.items()
         if key in issue and not _is_count(key, issue[key])
     }
+    if "author" in stated:
+        stated["bot_account"] = _is_unmarked_bot(issue.get("user") or issue.get("author"))
+    if "comments" in stated:
+        stated["comments"] = shown_comments(stated["comments"], stated.get("author", ""))
     address = _address(issue)
     named = issue.get("repo") or _full_name(issue.get("repository")) or repo
     number = values.whole_number(issue.get("number"), "number")
@@ -45,6 +56,13 @@ def thread_from_json(issue: object, repo: str | None = None) -> Thread:
         number=int(address[2]) if number is None and address else number,
         unstated=_OPTIONAL.difference(stated),
         **{"title": "", **stated},
+    )
+
+
+def shown_comments(comments: Iterable[Comment], reporter: str) -> tuple[Comment, ...]:
+    """Without those that were hidden. A reporter's answer still counts once it is "resolved"."""
+    return tuple(
+        c for c in comments if not c.hidden or (c.hidden == "resolved" and c.author == reporter)
     )
 
 
@@ -64,7 +82,7 @@ def thread_to_json(thread: Thread) -> dict[str, Any]:
         "created_at": thread.created_at,
         "updated_at": thread.updated_at,
         "closed_at": thread.closed_at,
-        "user": {"login": thread.author} if thread.author else None,
+        "user": _user_to_json(thread),
         "author_association": thread.author_association,
         "comments": [_comment_to_json(comment) for comment in thread.comments],
         "duplicate_of": thread.duplicate_of,
@@ -123,6 +141,16 @@ def _login(user: object, name: str) -> str:
     return f"{login[4:]}[bot]" if login.startswith("app/") else login  # the CLI's name for an App
 
 
+def _is_unmarked_bot(user: object) -> bool:
+    is_bot = isinstance(user, Mapping) and (user.get("type") == "Bot" or user.get("is_bot") is True)
+    return is_bot and not _login(user, "user").endswith("[bot]")
+
+
+def _user_to_json(post: Thread | Comment) -> dict[str, str] | None:
+    kind = {"type": "Bot"} if post.bot_account else {}
+    return {"login": post.author, **kind} if post.author else None
+
+
 def _labels(labels: object, name: str) -> tuple[str, ...]:
     names = (
         values.named(label, "a label").strip() for label in values.listed(labels, name, MAX_LABELS)
@@ -152,7 +180,7 @@ def _fix(fix: object, name: str) -> dict[str, Any] | None:
     return fix
 
 
-def _comments(comments: object, name: str) -> tuple[Comment, ...]:
+def comments_from_json(comments: object, name: str = "comments") -> tuple[Comment, ...]:
     read = []
     for place, comment in enumerate(values.listed(comments, name, MAX_COMMENTS), 1):
         try:
@@ -178,7 +206,19 @@ def _comment(comment: object) -> Comment:
         thumbs_up=values.whole_number(_thumbs_up(comment), "the count of +1 reactions") or 0,
         url=values.text(comment.get("html_url") or comment.get("url"), "url", 2_000) or None,
         reactions_stated=_thumbs_up(comment) is not None,
+        bot_account=_is_unmarked_bot(comment.get("user") or comment.get("author")),
+        hidden=_why_hidden(comment),
     )
+
+
+def _why_hidden(comment: Mapping[str, Any]) -> str | None:
+    if isinstance(minimized := comment.get("minimized"), Mapping):
+        reason = minimized.get("reason")
+    elif minimized is True or comment.get("isMinimized") is True:
+        reason = comment.get("minimizedReason")
+    else:
+        return None
+    return values.text(reason, "the reason for hiding it").lower() or "unstated"
 
 
 def _thumbs_up(comment: Mapping[str, Any]) -> object:
@@ -195,12 +235,13 @@ def _comment_to_json(comment: Comment) -> dict[str, Any]:
     counted = comment.thumbs_up or comment.reactions_stated
     written = {
         "id": comment.id,
-        "user": {"login": comment.author} if comment.author else None,
+        "user": _user_to_json(comment),
         "author_association": comment.author_association,
         "body": comment.body,
         "created_at": comment.created_at,
         "reactions": {"+1": comment.thumbs_up} if counted else None,
         "html_url": comment.url,
+        "minimized": comment.hidden and {"reason": comment.hidden},
     }
     return {key: value for key, value in written.items() if value is not None}
 
@@ -219,7 +260,7 @@ _FIELDS: dict[str, tuple[str, Callable[[object, str], Any]]] = {
     "body": ("body", lambda value, name: values.text(value, name, MAX_BODY)),
     "author": ("author", _login),
     "user": ("author", _login),
-    "comments": ("comments", _comments),
+    "comments": ("comments", comments_from_json),
     "labels": ("labels", _labels),
     "issueType": ("issue_type", _word),
     "type": ("issue_type", _word),

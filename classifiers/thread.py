@@ -18,10 +18,12 @@ class Comment:
     thumbs_up: int = 0
     url: str | None = None
     reactions_stated: bool = field(default=False, compare=False, repr=False)  # else 0 is a guess
+    bot_account: bool = False  # GitHub says so, though the login has no [bot], as with Copilot
+    hidden: str | None = None  # why a maintainer hid it
 
     @property
     def by_bot(self) -> bool:
-        return self.author.endswith("[bot]")
+        return self.bot_account or self.author.endswith("[bot]")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Thread:
     fix: dict[str, Any] | None = field(default=None, hash=False)  # as an archive describes it
     # Fields that the source left out. They hold their defaults, which say nothing of the issue.
     unstated: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    bot_account: bool = False  # as on Comment
+
+    @property
+    def by_bot(self) -> bool:
+        return self.bot_account or self.author.endswith("[bot]")
 
     @property
     def reporter_posts(self) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ from bot.jobs.context import Context
 from bot.jobs.execution import execute
 from bot.settings import Settings
 from bot.store import jobs
-from bot.store.database import open_database
+from bot.store.database import open_database, tables_with
 from bot.store.rate_limits import rate_limits, save_rate_limit
 from bot.triage.records import load_triage
 from bot.web import webhook
+from bot.web.health import Health
 from tests.fake_github import FakeGitHub, contract
 
 REPO = "acme/widgets"
@@ -55,7 +56,7 @@ class InstalledApp:
         self.github, self.db = github, db
         self.context = Context(settings, db)
         site = Flask(__name__)
-        webhook.register(site, settings, lambda delivery: jobs.add_deliveries(db, [delivery]))
+        webhook.register(site, settings, lambda one: jobs.add_deliveries(db, [one]), Health(db))
         self.web = site.test_client()
         self.ran = []  # the kind of each job that was attempted
 
@@ -75,12 +76,12 @@ class InstalledApp:
     def work(self, queues=("fast", "downloads", "slow", "history"), context=None):
         """Runs the jobs that are due, and those that they add."""
         for _ in range(200):
-            waiting = jobs.open_jobs(self.db, states=["waiting"])
+            waiting = jobs.open_jobs(self.db, states=["waiting", "queued"])
             due = [job for job in waiting if job.not_before <= time.time() and job.queue in queues]
             if not due:
                 return
             self.ran.append(due[0].kind)
-            execute(context or self.context, due[0].id, due[0].attempt)
+            execute(context or self.context, due[0])
         raise AssertionError(f"the jobs never end: {self.ran[-10:]}")
 
     def settle(self, *, clean=True, **options):
@@ -125,7 +126,7 @@ class InstalledApp:
 
     def everything_stored(self):
         with self.db.begin() as connection:
-            tables = jobs.metadata.sorted_tables
+            tables = tables_with()
             return json.dumps([[*connection.execute(t.select())] for t in tables], default=list)
 
 
@@ -150,14 +151,16 @@ def app_settings(github, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     path = tmp_path_factory.mktemp("empty") / "reprobot.db"
-    open_database(f"sqlite:///{path}").close()
+    with open_database(f"sqlite:///{path}") as db:
+        db.workflows.migrate()
     return path
 
 
 @pytest.fixture
 def app(github, app_settings, empty_database, monkeypatch):
     app_settings.home.mkdir()
-    shutil.copy(empty_database, app_settings.home)
+    for path in empty_database.parent.iterdir():
+        shutil.copy(path, app_settings.home)
     monkeypatch.setattr(writer, "SETTLE_SECONDS", 0)
     with open_database(app_settings.database_url) as db:
         yield InstalledApp(github, app_settings, db)

@@ -22,6 +22,8 @@ COMMANDS = {
     "rules": ("rules", "List, check and draft rules for known errors."),
     "setup": ("setup", "Register the GitHub App and store its credentials."),
     "doctor": ("doctor", "Check the installation and say how to mend it."),
+    "backup": ("backup", "Copy the database and credentials, even while serving."),
+    "restore": ("restore", "Put a backup in place of the database."),
     "serve": ("serve", "Serve the webhook and the dashboard, and work the queues."),
     "worker": ("worker", "Work the queues, without serving."),
     "action": ("action", "Triage the issue of a GitHub Actions event."),

@@ -22,6 +22,7 @@ from bot.store.jobs import Queue
 from bot.store.spool import Spool
 from bot.web.app import create_app
 from bot.web.dashboard import local_sign_in_link
+from bot.web.health import Health
 
 log = logging.getLogger(__name__)
 
@@ -60,15 +61,17 @@ def run_server(
     stop = threading.Event()
     on_stop_signal(stop)
     with open_database(settings.database_url) as db:
-        spool = Spool(db) if db.engine.dialect.name == "sqlite" else None
-        address = _listen(create_app(settings, db, spool), host, port)
+        spool = Spool(db) if db.path else None
+        health = Health(db, has_worker=bool(queues))
+        threading.Thread(target=health.watch, args=(stop,), name="health", daemon=True).start()
+        address = _listen(create_app(settings, db, spool, health), host, port)
         click.echo(f"Serving on {address}")
         if settings.app:
             request_catch_up(db)
         else:
             click.echo("There is no App, so webhooks are refused. `reprobot setup` registers one.")
         click.echo(f"Sign in: {local_sign_in_link(db, settings.public_url or address)}")
-        _supervise(settings, queues, spool, stop)
+        _supervise(settings, queues, stop)
 
 
 def _listen(app: Flask, host: str, port: int) -> str:
@@ -92,9 +95,7 @@ def _listen(app: Flask, host: str, port: int) -> str:
     )
 
 
-def _supervise(
-    settings: Settings, queues: tuple[Queue, ...], spool: Spool | None, stop: threading.Event
-) -> None:
+def _supervise(settings: Settings, queues: tuple[Queue, ...], stop: threading.Event) -> None:
     spawn, worker, next_start = multiprocessing.get_context("spawn"), None, 0.0
     while not stop.is_set():
         if queues and not (worker and worker.is_alive()) and time.monotonic() > next_start:
@@ -103,12 +104,6 @@ def _supervise(
             worker = spawn.Process(target=work_until_stopped, args=(settings, queues))
             worker.start()
             next_start = time.monotonic() + _RESTART_SECONDS
-        try:
-            if spool:
-                spool.drain()
-        except Exception as error:  # such as a full disk; the deliveries stay where they are
-            log.warning("deliveries wait in the spool: %s", str(error).partition("\n")[0])
-            time.sleep(2)
         time.sleep(0.1)
     if worker:
         worker.terminate()

@@ -7,6 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
 
+from bot.github.access import Access
 from bot.github.client import Client
 from bot.github.errors import RateLimitedError, UnavailableError
 from bot.github.history import count_issues as count_on_github
@@ -47,7 +48,8 @@ def command(repo: str, full: bool) -> None:
             "Without GITHUB_TOKEN, GitHub allows 60 requests an hour and no duplicate marks."
         )
     with open_database(settings.database_url) as db:
-        repo = patiently(lambda: identify_repository(db, client, repo, None)).name
+        installation = patiently(lambda: Access(settings).installation_of(repo))
+        repo = patiently(lambda: identify_repository(db, client, repo, installation)).name
         if full:
             start_over(db, repo)
         before = revision(db, repo)

@@ -15,6 +15,7 @@ from bot.github.errors import GitHubError, InstallationGoneError, NotFoundError,
 from bot.settings import Settings
 
 ACTIONS_LOGIN = "github-actions[bot]"
+VIEWER_QUERY = "query { viewer { login } }"
 _TOKEN_SECONDS = 50 * 60  # of the hour that GitHub gives
 _JWT_SECONDS = 120  # of the five minutes that PyGithub gives
 
@@ -64,6 +65,10 @@ class Access:
             return Identity(f"{self.registration['slug']}[bot]", exclusive=True)
         return self._token_holder
 
+    def app_page(self) -> str:
+        """From GitHub, since Enterprise Server and ghe.com keep Apps at other paths."""
+        return str(self.registration.get("html_url") or self.settings.web_url)
+
     def forget_token(self, installation: int) -> None:
         self._tokens.pop(installation, None)
 
@@ -76,7 +81,12 @@ class Access:
     def _token_holder(self) -> Identity:
         try:
             return Identity(self.client(None).get("/user")["login"], exclusive=False)
-        except RefusedError:  # an Actions token has no user
+        except RefusedError:  # an App's token has no user, and a workflow's is an App's
+            pass
+        try:
+            login = self.client(None).graphql(VIEWER_QUERY)["viewer"]["login"]
+            return Identity(f"{login.removesuffix('[bot]')}[bot]", exclusive=False)
+        except RefusedError:
             return Identity(ACTIONS_LOGIN, exclusive=False)
 
     def _jwt(self) -> str:
@@ -91,7 +101,7 @@ class Access:
     def _installation_token(self, installation: int) -> str:
         with self._locks.setdefault(installation, threading.Lock()):
             token, good_until = self._tokens.get(installation, ("", 0.0))
-            if time.time() < good_until:
+            if 0 < good_until - time.time() <= _TOKEN_SECONDS:  # else the clock was set back
                 return token
             try:
                 answer = self.app.write("POST", f"/app/installations/{installation}/access_tokens")

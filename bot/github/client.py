@@ -29,6 +29,7 @@ from bot.github.errors import (
 
 API_VERSION = "2022-11-28"
 TIMEOUT_SECONDS = 15
+LONGEST_LIMIT_SECONDS = 3700
 _REMEMBERED_ANSWERS = 512
 _REMEMBERED_CHARACTERS = 200_000
 
@@ -92,14 +93,20 @@ class Client:
 
     def graphql(self, query: str, **variables: Any) -> Any:
         """The data, even if partial: one deleted issue must not cost the rest of a batch."""
+        if not self.token():  # GitHub would answer with a rate limit that never ends
+            raise RefusedError("GitHub's GraphQL API needs a token")
         address = self.api_url.removesuffix("/v3") + "/graphql"
         answer = self._request("POST", address, {"query": query, "variables": variables}).data
-        errors = answer.get("errors") or [{}]
+        errors = answer.get("errors") or []
         if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
             raise RateLimitedError("GitHub's GraphQL rate limit is used up", 300)
-        if not answer.get("data"):
-            raise RefusedError(f"GitHub refused a GraphQL query: {errors[0].get('message')}")
-        return answer["data"]
+        passing = [error for error in errors if _may_pass(error)]
+        if answer.get("data") and not passing:
+            return answer["data"]
+        said = (passing or errors or [{}])[0].get("message", "no reason given")
+        if errors and not passing:
+            raise RefusedError(f"GitHub refused a GraphQL query: {said}")
+        raise UnavailableError(f"GitHub failed at a GraphQL query: {said}")
 
     def _request(self, verb: str, url: str, body: Mapping[str, Any] | None = None) -> Answer:
         what = f"{verb} {urlsplit(url).path}"
@@ -176,6 +183,12 @@ def _requester(api_url: str) -> Requester:
     return mine[api_url]
 
 
+def _may_pass(error: Mapping[str, Any]) -> bool:
+    """A timeout or a crash comes as 200 with only a message; a refusal has a type or a code."""
+    kind = error.get("type") or (error.get("extensions") or {}).get("code")
+    return kind in (None, "INTERNAL", "SERVICE_UNAVAILABLE", "TIMEOUT")
+
+
 def _is_full_page(text: str) -> bool:
     return len(text) > _REMEMBERED_CHARACTERS or text.count('"id":') >= 100
 
@@ -193,13 +206,17 @@ def _failure(what: str, status: int, headers: Mapping[str, str], text: str) -> G
     except (ValueError, KeyError, TypeError):
         said = "no reason given"
     message = f"GitHub answered {status} to {what}: {said}"
+    return failure_for(status, headers, message)
+
+
+def failure_for(status: int, headers: Mapping[str, str], message: str) -> GitHubError:
     wait = _number(headers, "retry-after")
     spent = _number(headers, "x-ratelimit-remaining") == 0
-    if status == 429 or (status == 403 and (wait or spent or "rate limit" in said.lower())):
+    if status == 429 or (status == 403 and (wait or spent or "rate limit" in message.lower())):
         reset = _number(headers, "x-ratelimit-reset")
         if wait is None:
             wait = reset - time.time() + 1 if spent and reset else 60
-        return RateLimitedError(message, min(max(wait, 1), 3700))
+        return RateLimitedError(message, min(max(wait, 1), LONGEST_LIMIT_SECONDS))
     if status in (404, 410):
         return NotFoundError(message, status)
     if status == 401:  # an installation token can be revoked early; a new one may work

@@ -6,8 +6,8 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 
-from bot.github.client import TIMEOUT_SECONDS
-from bot.github.errors import GitHubError, NotFoundError, RefusedError, UnavailableError
+from bot.github.client import TIMEOUT_SECONDS, failure_for
+from bot.github.errors import RefusedError, UnavailableError
 from bot.settings import Settings
 
 _PUBLIC_DOMAINS = ("github.com", "githubusercontent.com")
@@ -48,8 +48,8 @@ def download(settings: Settings, url: str, max_bytes: int, seconds: float = 20) 
 
 def _read(answer: requests.Response, max_bytes: int, deadline: float) -> bytes:
     if (status := answer.status_code) != 200:
-        kind: type[GitHubError] = UnavailableError if status >= 500 else RefusedError
-        raise (NotFoundError if status == 404 else kind)(f"GitHub answered {status}", status)
+        failure = failure_for(status, answer.headers, f"GitHub answered {status}")
+        raise RefusedError(str(failure), status) if status == 401 else failure
     content = bytearray()
     for chunk in answer.iter_content(64 * 1024):
         content += chunk

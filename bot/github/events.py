@@ -53,10 +53,16 @@ class Event:
     old_name: str | None = None  # of a renamed label
     added: tuple[str, ...] = ()  # repositories
     removed: tuple[str, ...] = ()
+    bot_account: bool = False  # Copilot's login has no [bot]
+
+    @property
+    def by_bot(self) -> bool:
+        return self.bot_account or self.sender.endswith("[bot]")
 
 
 class _Account(BaseModel):
     login: _Text = ""
+    type: _Text | None = None
 
 
 class _Repository(BaseModel):
@@ -139,9 +145,8 @@ def read_event(name: str, document: Any) -> Event | None:
     sender = payload.sender.login if payload.sender else ""
     if payload.issue and (payload.issue.pull_request or _IRRELEVANT.fullmatch(payload.action)):
         return None
-    if name == "issue_comment" and sender.endswith("[bot]"):
-        return None
-    return _event(name, payload, sender)
+    event = _event(name, payload, sender)
+    return None if name == "issue_comment" and event.by_bot else event
 
 
 def _event(name: str, payload: _Payload, sender: str) -> Event:
@@ -163,4 +168,5 @@ def _event(name: str, payload: _Payload, sender: str) -> Event:
         old_name=renamed.value if isinstance(renamed, _Before) else None,
         added=tuple(repo.full_name for repo in added),
         removed=tuple(repo.full_name for repo in payload.repositories_removed or ()),
+        bot_account=bool(payload.sender and payload.sender.type == "Bot"),
     )

@@ -1,5 +1,6 @@
 """Reads a repository's issues, comments and duplicate marks in bulk."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,10 +17,11 @@ query($ids: [ID!]!) {
     ... on Issue {
       number
       duplicateOf { ...place }
-      timelineItems(last: 1, itemTypes: [MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT]) {
+      timelineItems(last: 9, itemTypes: [MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT]) {
         nodes {
           __typename
           ... on MarkedAsDuplicateEvent { canonical { ...place } duplicate { ...place } }
+          ... on UnmarkedAsDuplicateEvent { canonical { ...place } duplicate { ...place } }
         }
       }
     }
@@ -90,17 +92,37 @@ def duplicate_marks(client: Client, repo: str, node_ids: Sequence[str]) -> dict[
     for start in range(0, len(node_ids), _MARKS_BATCH):
         nodes = client.graphql(MARKS_QUERY, ids=list(node_ids[start : start + _MARKS_BATCH]))
         for issue in filter(None, nodes["nodes"]):
-            event: Any = next(filter(None, issue["timelineItems"]["nodes"]), {})
-            # The event's two sides have been seen swapped, so take whichever is the other issue.
-            named = (issue["duplicateOf"], event.get("canonical"), event.get("duplicate"))
-            others = (
-                other["number"]
-                for other in filter(None, named)
-                if other["repository"]["nameWithOwner"] == repo
-                and other["number"] != issue["number"]
-            )
-            marks[issue["number"]] = next(others, None)
+            if issue["duplicateOf"]:
+                marks[issue["number"]] = _number_in(repo, issue["duplicateOf"])
+            else:
+                marks[issue["number"]] = _marked_by_comment(client, repo, issue)
     return marks
+
+
+def _marked_by_comment(client: Client, repo: str, issue: Any) -> int | None:
+    """A "Duplicate of #N" comment sets no `duplicateOf`, and leaves only an event.
+
+    The original gets such an event too, and its two sides have been seen swapped. So the event says
+    which issues are meant, and only the comment says which of them is the duplicate.
+    """
+    paired: set[int | None] = set()
+    for event in filter(None, issue["timelineItems"]["nodes"]):
+        sides = {_number_in(repo, event.get(side)) for side in ("canonical", "duplicate")}
+        paired = (
+            paired | sides if event["__typename"] == "MarkedAsDuplicateEvent" else paired - sides
+        )
+    if not (paired := paired - {None, issue["number"]}):
+        return None
+    named = re.compile(
+        rf"(?i)\bduplicate of\s+(?:\S*{re.escape(repo)})?(?:#|/issues/)(\d{{1,9}})\b"
+    )
+    comments = client.items(f"/repos/{repo}/issues/{issue['number']}/comments")
+    said = [int(n) for comment in comments for n in named.findall(comment["body"] or "")]
+    return next((number for number in reversed(said) if number in paired), None)
+
+
+def _number_in(repo: str, issue: Any) -> int | None:
+    return issue["number"] if issue and issue["repository"]["nameWithOwner"] == repo else None
 
 
 def _just_before(moment: str) -> str:

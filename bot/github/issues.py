@@ -1,19 +1,23 @@
 """Reads one issue as it is now, and changes its labels and comments."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
 from bot.github.access import Identity
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
-from classifiers.issue_format import thread_from_json
+from classifiers.issue_format import comments_from_json, shown_comments, thread_from_json
 from classifiers.thread import Comment, Thread
 
 MARKER = "<!-- reprobot -->"
 MAX_COMMENT_CHARACTERS = 65_000
+
+_NOTE = re.compile(r"<!-- reprobot note: ([\w-]+) -->\s*\Z")
 
 
 class IssueGoneError(NotFoundError):
@@ -27,12 +31,14 @@ class LiveIssue:
     thread: Thread
     own_comments: tuple[Comment, ...]  # oldest first
     comments_problem: str | None = None  # they could not be read
+    notes: frozenset[str] = frozenset()  # the keys of the bot's other comments
 
 
 @dataclass(frozen=True)
 class LabelEvent:
     added: bool
     actor: str
+    at: float
 
 
 def fetch_issue(client: Client, me: Identity | None, repo: str, number: int) -> LiveIssue:
@@ -53,7 +59,9 @@ def fetch_issue(client: Client, me: Identity | None, repo: str, number: int) -> 
     except RefusedError as error:
         return LiveIssue(number, issue["node_id"], thread, (), str(error))
     own = own_comments(comments, me) if me else ()
-    return LiveIssue(number, issue["node_id"], with_comments(thread, comments), own)
+    notes = (_NOTE.search(c.body) for c in comments if me and c.author == me.login)
+    keys = frozenset(note[1] for note in notes if note)
+    return LiveIssue(number, issue["node_id"], with_comments(thread, comments), own, notes=keys)
 
 
 def fetch_comments(client: Client, repo: str, number: int) -> tuple[Comment, ...]:
@@ -61,12 +69,14 @@ def fetch_comments(client: Client, repo: str, number: int) -> tuple[Comment, ...
 
 
 def read_comments(comments: Sequence[Any]) -> tuple[Comment, ...]:
-    return thread_from_json({"title": "", "comments": comments}).comments
+    """Hidden ones too, since the bot must still know its own."""
+    return comments_from_json(comments)
 
 
 def with_comments(thread: Thread, comments: Sequence[Comment]) -> Thread:
     """Leaves out what reprobot posted with a person's token: it would be read as their advice."""
-    said = tuple(c for c in comments if c.by_bot or not c.body.rstrip().endswith(MARKER))
+    shown = shown_comments(comments, thread.author)
+    said = tuple(c for c in shown if c.by_bot or not (_is_signed(c) or _NOTE.search(c.body)))
     return replace(thread, comments=said, unstated=thread.unstated - {"comments"})
 
 
@@ -75,7 +85,9 @@ def own_comments(comments: Sequence[Comment], me: Identity) -> tuple[Comment, ..
     return tuple(
         comment
         for comment in comments
-        if comment.author == me.login and (me.exclusive or comment.body.rstrip().endswith(MARKER))
+        if comment.author == me.login
+        and (me.exclusive or _is_signed(comment))
+        and not _NOTE.search(comment.body)
     )
 
 
@@ -84,12 +96,23 @@ def signed(comment: str) -> str:
     return f"{text[:MAX_COMMENT_CHARACTERS]}\n\n{MARKER}"
 
 
+def signed_note(text: str, key: str) -> str:
+    """A reply to a command, or a reminder: never taken for the bot's one triage comment."""
+    return f"{text.strip()}\n\n<!-- reprobot note: {key} -->"
+
+
+def _is_signed(comment: Comment) -> bool:
+    return comment.body.rstrip().endswith(MARKER)
+
+
 def fetch_label_history(client: Client, repo: str, number: int) -> dict[str, LabelEvent]:
     """The last event of each label, by its name in lower case. Empty if GitHub won't say."""
     try:
         return {
             event["label"]["name"].casefold(): LabelEvent(
-                event["event"] == "labeled", (event.get("actor") or {}).get("login", "")
+                event["event"] == "labeled",
+                (event.get("actor") or {}).get("login", ""),
+                datetime.fromisoformat(event["created_at"]).timestamp(),
             )
             for event in client.items(f"/repos/{repo}/issues/{number}/events")
             if event["event"] in ("labeled", "unlabeled") and event.get("label")

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from bot.github.downloads import download, is_github
-from bot.github.errors import GitHubError, NotFoundError, RefusedError
+from bot.github.errors import GitHubError, NotFoundError, RateLimitedError, RefusedError
 from bot.settings import GITHUB_API, Settings
 from bot.yaml_text import decode
 from classifiers.reading.findings import CodeLink
@@ -72,11 +72,15 @@ def _gist(
 ) -> Iterator[tuple[str, bytes]]:
     try:
         files = json.loads(download(settings, f"{api}/gists/{gist}", MAX_DOWNLOAD_BYTES))["files"]
-    except RefusedError as error:
+    except (RefusedError, RateLimitedError) as error:
         if isinstance(error, NotFoundError) or owner is None:
             raise
         # Anonymous API calls run out quickly; the site still serves a gist's first file.
-        yield "gist.txt", download(settings, f"{site}/gist/{owner}/{gist}/raw", MAX_DOWNLOAD_BYTES)
+        try:
+            first = download(settings, f"{site}/gist/{owner}/{gist}/raw", MAX_DOWNLOAD_BYTES)
+        except RefusedError:
+            raise error from None  # a rate limit passes, so it must not end as a refusal
+        yield "gist.txt", first
         return
     except (ValueError, KeyError, TypeError) as error:
         raise RefusedError("GitHub's answer is not a gist") from error

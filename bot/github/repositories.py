@@ -35,9 +35,10 @@ def fetch_repository(client: Client, repo: str) -> RemoteRepository:
     )
 
 
-def installed_repositories(client: Client) -> list[str]:
+def installed_repositories(client: Client) -> dict[str, int]:
+    """Their ids, by name."""
     listing = client.items("/installation/repositories", under="repositories")
-    return [repo["full_name"] for repo in listing]
+    return {repo["full_name"]: repo["id"] for repo in listing}
 
 
 def fetch_labels(client: Client, repo: str) -> tuple[str, ...]:

@@ -20,7 +20,8 @@ from classifiers.thread import Thread
 
 Stage = Literal["issues", "comments", "changes"]
 
-_BOOKMARK = "sync"
+# Renamed when stored issues must all be read again, as they were for their duplicate marks.
+_BOOKMARK = "sync 2"
 
 
 @dataclass(frozen=True)

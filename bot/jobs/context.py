@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bot.github.access import Access, Identity
-from bot.github.client import Client
+from bot.github.client import LONGEST_LIMIT_SECONDS, Client
 from bot.github.errors import RateLimitedError
 from bot.github.repositories import RemoteRepository
 from bot.history.sync_repository import identify_repository
@@ -67,7 +67,8 @@ class Context:
     def github(self, installation: int | None) -> Iterator[Client]:
         """A rate limit that one job meets holds back every worker's jobs of that installation."""
         key = installation or 0
-        if (wait := paused_until(self.db, key) - time.time()) > 0:
+        # No limit is that long, so a longer pause is from before the clock was set back.
+        if 0 < (wait := paused_until(self.db, key) - time.time()) <= LONGEST_LIMIT_SECONDS:
             raise RateLimitedError("waiting out a rate limit", wait)
         client = self.access.client(installation)
         try:

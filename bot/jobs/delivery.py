@@ -69,7 +69,7 @@ def _changed(context: Context, job: Job, event: Event) -> None:
         if triaging:
             new = event.name == "issues" and event.action in ("opened", "reopened")
             triage_issue(context, job, visit, issue, new=new, comment_id=event.comment_id)
-        elif event.label and not event.sender.endswith("[bot]"):
+        elif event.label and not event.by_bot:
             note_label_change(visit, issue, event.label, event.sender, event.action == "labeled")
 
 

@@ -3,98 +3,73 @@
 import logging
 import random
 import time
-from collections.abc import Callable
 
-from bot.errors import ReprobotError
-from bot.github.errors import InstallationGoneError, NotFoundError, RateLimitedError, RefusedError
+from bot.github.errors import InstallationGoneError, NotFoundError, RateLimitedError
 from bot.github.issues import IssueGoneError
-from bot.jobs import decisions, delivery, learning, reproduction, sweep, triage, trial, upkeep
 from bot.jobs.context import Context, Later
-from bot.logs import log_fields, redact
+from bot.jobs.kinds import HANDLERS
+from bot.jobs.retries import fail, will_retry
+from bot.logs import log_fields
 from bot.store import jobs
 from bot.store.jobs import Job
+from bot.store.repositories import get_repository
 
 log = logging.getLogger(__name__)
 
-HANDLERS: dict[str, Callable[[Context, Job], None]] = {
-    "delivery": delivery.run,
-    "triage": triage.run,
-    "checkout": reproduction.fetch_checkout,
-    "reproduce": reproduction.run,
-    "retriage": decisions.retriage,
-    "post": decisions.post,
-    "label": decisions.label,
-    "sync": learning.sync,
-    "train": learning.train,
-    "sweep": sweep.run,
-    "trial": trial.run,
-    "catch-up": upkeep.catch_up,
-    "upkeep": upkeep.upkeep,
-}
-RETRY_SECONDS = (1, 2, 5, 10, 30, 60, 300, 900, 1800, 3600)  # then it is parked
 SUSPENDED_SECONDS = 900
 
 
-def execute(context: Context, job_id: int, attempt: str) -> tuple[str, str] | None:
-    """The job's kind and how the attempt ended; None if it had ended before."""
-    job = jobs.start_job(context.db, job_id, attempt)
-    if job is None:
-        return None
+def execute(context: Context, job: Job) -> str:
+    """How the attempt ended: done, postponed, failed or parked."""
     where = {"repo": job.repo, "issue": job.number, "delivery": job.delivery}
     with log_fields(job=job.id, kind=job.kind, **where):
-        return job.kind, _attempt(context, job)
+        ending = _attempt(context, job)
+    if ending == "done" and job.state != "running":  # no worker took it, so DBOS won't end it
+        jobs.end_job(context.db, job)
+    return ending
 
 
 def work_off(context: Context, patience: float = 0) -> None:
-    """Runs jobs in this thread, without a queue, until none is due within `patience` seconds."""
-    while unfinished := jobs.open_jobs(context.db, states=jobs.UNFINISHED):
+    """Runs jobs in this thread, with no worker, until none is due within `patience` seconds."""
+    while unfinished := jobs.open_jobs(context.db, states=["waiting", "queued"]):
         job = min(unfinished, key=lambda job: job.not_before)
         if (wait := job.not_before - time.time()) > patience:
             return
         time.sleep(max(wait, 0))
-        execute(context, job.id, job.attempt)
+        execute(context, job)
 
 
 def _attempt(context: Context, job: Job) -> str:
-    db = context.db
     try:
-        if job.failures > len(RETRY_SECONDS):
-            raise ReprobotError("its worker died each time that it ran")
         HANDLERS[job.kind](context, job)
     except Later as later:
-        jobs.postpone_job(db, job, later.seconds, why=later.why)
-        return "postponed"
+        return _postpone(context, job, later.seconds, later.why)
     except RateLimitedError as limit:
         log.info("postponed by %.0f s: %s", limit.seconds, limit)
-        jobs.postpone_job(db, job, limit.seconds * random.uniform(1, 1.05), why=str(limit))
-        return "postponed"
+        return _postpone(context, job, limit.seconds * random.uniform(1, 1.05), str(limit))
+    except (IssueGoneError, InstallationGoneError) as gone:
+        if isinstance(gone, InstallationGoneError) and gone.status == 403:
+            why = "the installation is suspended"
+            return _postpone(context, job, SUSPENDED_SECONDS, why, gone.status)
+        log.info("nothing to do: %s", gone)
     except Exception as error:
-        if isinstance(error, InstallationGoneError) and error.status == 403:
-            jobs.postpone_job(db, job, SUSPENDED_SECONDS, why="the installation is suspended")
-            return "postponed"
-        if not _is_moot(job, error):
-            return _fail(context, job, error)
-        log.info("nothing to do: %s", error)
-    jobs.finish_job(db, job)
+        if _is_moot(context, job, error):
+            log.info("nothing to do: %s", error)
+            return "done"
+        return fail(context, job, error)
     return "done"
 
 
-def _is_moot(job: Job, error: Exception) -> bool:
-    """Its subject is gone. A 404 gets a few tries, since GitHub can announce before it can show."""
-    unreadable = isinstance(error, NotFoundError) and job.failures >= 4
-    return unreadable or isinstance(error, IssueGoneError | InstallationGoneError)
+def _is_moot(context: Context, job: Job, error: Exception) -> bool:
+    """GitHub does not show the repository, and nothing of it is stored: it is gone."""
+    lasting = isinstance(error, NotFoundError) and not will_retry(job, error)
+    return lasting and get_repository(context.db, job.repo or "") is None
 
 
-def _fail(context: Context, job: Job, error: Exception) -> str:
-    expected = isinstance(error, ReprobotError)
-    said = str(error) if expected else f"{type(error).__name__}: {error}"
-    # A database error goes on to quote its statement, and with it issue text.
-    said = redact(said.partition("\n")[0], context.settings)[:500]
-    final = isinstance(error, RefusedError) and not isinstance(error, NotFoundError)
-    if final or job.failures >= len(RETRY_SECONDS):
-        log.error("parked: %s", said, exc_info=not expected)
-        jobs.park_job(context.db, job, said)
-        return "parked"
-    log.warning("failed, and will be tried again: %s", said, exc_info=not expected)
-    jobs.postpone_job(context.db, job, RETRY_SECONDS[job.failures], error=said)
-    return "failed"
+def _postpone(
+    context: Context, job: Job, seconds: float, why: str | None, status: int | None = None
+) -> str:
+    latest = jobs.get_attempt(context.db, job.workflow_id) or job
+    reason = {"progress": why or latest.progress, "error": None, "status": status}
+    jobs.postpone_job(context.db, job, seconds, **reason)
+    return "postponed"

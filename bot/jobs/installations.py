@@ -9,7 +9,7 @@ from bot.history.sync_repository import forget_repository
 from bot.jobs.context import Context
 from bot.jobs.requests import request_sync
 from bot.store.rate_limits import delete_rate_limit
-from bot.store.repositories import list_repositories
+from bot.store.repositories import Repository, list_repositories
 
 log = logging.getLogger(__name__)
 
@@ -18,10 +18,10 @@ def installation_changed(context: Context, event: Event) -> None:
     assert event.installation is not None
     db, installation = context.db, event.installation
     context.access.forget_token(installation)  # it has the old repositories and permissions
-    held = [r.repo for r in list_repositories(db) if r.installation_id == installation]
+    held = [r for r in list_repositories(db) if r.installation_id == installation]
     if event.action == "deleted":
-        for repo in held:
-            forget_repository(db, repo)
+        for stored in held:
+            forget_repository(db, stored.repo)
         delete_rate_limit(db, installation)
     elif not context.settings.allows(event.account):
         log.warning("refused: %s is not in REPROBOT_ALLOWED_ACCOUNTS", event.account)
@@ -29,17 +29,21 @@ def installation_changed(context: Context, event: Event) -> None:
             context.access.app.write("DELETE", f"/app/installations/{installation}")
     elif event.action != "suspend":
         current = _current_repositories(context, event, held)
-        # Only what both the event and GitHub say is gone: it may have been added again since.
-        for repo in set(held) & set(event.removed) - set(current):
-            forget_repository(db, repo)
+        # GitHub's list decides: going from all repositories to some, the event names none.
+        for stored in held:
+            if stored.github_id not in current.values() and stored.repo not in current:
+                forget_repository(db, stored.repo)
+        names = [stored.repo for stored in held]
         for repo in current:
-            if repo not in held or repo in event.added or event.name == "installation":
+            if repo not in names or repo in event.added or event.name == "installation":
                 request_sync(db, repo, installation)
 
 
-def _current_repositories(context: Context, event: Event, held: list[str]) -> list[str]:
+def _current_repositories(context: Context, event: Event, held: list[Repository]) -> dict[str, int]:
+    """Their ids by name. A stored one may since have been renamed."""
     with context.github(event.installation) as client:
         try:
             return installed_repositories(client)
         except NotFoundError:
-            return [repo for repo in (*held, *event.added) if repo not in event.removed]
+            known = (*(stored.repo for stored in held), *event.added)
+            return {repo: 0 for repo in known if repo not in event.removed}

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from bot.github.client import Client
+from bot.github.client import LONGEST_LIMIT_SECONDS, Client
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
 from bot.jobs.context import Context, Later
@@ -47,7 +47,7 @@ def seconds_until_spare_quota(client: Client) -> float:
     quota = client.quota
     if quota is None or quota.remaining > RESERVE * quota.limit:
         return 0
-    return max(quota.resets_at - time.time() + 1, 0)
+    return min(max(quota.resets_at - time.time() + 1, 0), LONGEST_LIMIT_SECONDS)
 
 
 def train(context: Context, job: Job) -> None:

@@ -1,6 +1,6 @@
 """The slow queue's job, which needs no access to GitHub, and the download that comes before it."""
 
-import tempfile
+import sys
 import time
 import uuid
 from collections.abc import Iterator
@@ -20,11 +20,12 @@ from bot.repro.checkout import read_checkout
 from bot.repro.evidence import Evidence
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
+from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.settings import Settings
 from bot.store import reproductions as store
 from bot.store.budgets import Budget, spend
 from bot.store.checkouts import StoredCheckout, get_archive, get_checkout, save_checkout
-from bot.store.jobs import Job, add_job, set_progress
+from bot.store.jobs import Job, add_job, cancel_jobs, set_progress
 from bot.store.reproductions import Reproduction
 
 FRESH_SECONDS = 3600  # asking again within this time reuses the result
@@ -33,8 +34,10 @@ _REQUEST, _EVIDENCE = TypeAdapter(Request), TypeAdapter(Evidence)
 
 
 def evidence_of(reproduction: Reproduction) -> Evidence | None:
+    """While a repeat of the run is held up, the earlier one's evidence stands."""
+    document = reproduction.evidence or (reproduction.earlier if reproduction.overdue else None)
     try:
-        return _EVIDENCE.validate_python(reproduction.evidence) if reproduction.evidence else None
+        return _EVIDENCE.validate_python(document) if document else None
     except ValidationError:  # another version of reprobot stored it
         return None
 
@@ -58,8 +61,12 @@ def want_reproduction(
     ):
         document = _REQUEST.dump_python(request, mode="json")
         ticket = uuid.uuid4().hex
+        old = wanted if wanted and wanted.digest == request.digest else None
         wanted = Reproduction(repo, number, ticket, request.digest, document, time.time(), payer)
+        if old:
+            wanted = replace(wanted, earlier=old.evidence or old.earlier, commit=old.commit)
         store.save_reproduction(context.db, wanted)
+        cancel_jobs(context.db, repo, number, ("checkout", "reproduce"))
     if wanted.evidence is None:
         download = context.reachable(repo) and _needs_checkout(repo, request)
         _queue(context, job, wanted, "checkout" if download else "reproduce")
@@ -120,7 +127,7 @@ def _worth_repeating(
         return True
     return again and (
         evidence.obstacle in ("sandbox", "environment")
-        or time.time() - stored.requested_at > FRESH_SECONDS
+        or abs(time.time() - stored.requested_at) > FRESH_SECONDS
         or (evidence.used_checkout and _head(context, stored.repo) != stored.commit)
     )
 
@@ -148,6 +155,7 @@ def _queue(context: Context, job: Job, wanted: Reproduction, kind: str) -> None:
         {"ticket": wanted.ticket},
         key=f"{kind}:{wanted.ticket}",
         delivery=job.delivery,
+        author=wanted.author,
     )
 
 
@@ -174,13 +182,13 @@ def _within_limits(context: Context, request: Request) -> Request:
 @contextmanager
 def unpacked_checkout(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
     archive = get_archive(context.db, repo) if _needs_checkout(repo, request) else None
-    if archive is None:
+    if archive is None or sys.platform == "win32":  # which has neither the locks nor a sandbox
         yield None
         return
-    with tempfile.TemporaryDirectory(prefix="reprobot-checkout-") as private:
+    with Cache(default_cache_folder()).scratch() as private:  # cleared up if the worker is killed
         # Others may pass through but not list, so only the sandbox's user learns the inner name.
-        Path(private).chmod(0o711)
-        folder = Path(private, uuid.uuid4().hex)
+        private.chmod(0o711)
+        folder = private / uuid.uuid4().hex
         folder.mkdir()
         try:
             archives.unpack_checkout(archive, folder)

@@ -7,12 +7,11 @@ from bot.github.deliveries import failed_deliveries, payload_of
 from bot.github.errors import NotFoundError
 from bot.github.events import PayloadError, read_event
 from bot.history.train import needs_training
-from bot.jobs import sweep
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
 from bot.jobs.reproduction import report_back
 from bot.jobs.requests import request_sync, request_training
-from bot.store import jobs
+from bot.store import audit, jobs
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.budgets import HOUR, forget_old_spending
 from bot.store.database import Database
@@ -46,8 +45,11 @@ def request_catch_up(db: Database) -> None:
 
 def catch_up(context: Context, job: Job) -> None:
     """Takes in the deliveries that failed, straight from GitHub's record of them."""
+    if context.settings.app is None:
+        return
     db, app, started = context.db, context.access.app, time.time()
     checked = get_bookmark(db, "", "deliveries") or 0
+    checked = 0 if checked > started else checked  # the clock was set back
     since = max(checked - CATCH_UP_SECONDS, started - DELIVERIES_KEPT)  # it is listed late
     try:
         missed = list(failed_deliveries(app, since))
@@ -68,16 +70,19 @@ def catch_up(context: Context, job: Job) -> None:
     save_bookmark(db, "", "deliveries", started)
 
 
-def upkeep(context: Context, job: Job) -> None:
+def tidy(context: Context) -> None:
+    jobs.forget_done_jobs(context.db, time.time() - DELIVERIES_KEPT - DAY)
+    forget_old_spending(context.db)
+    audit.forget_old_entries(context.db)
+
+
+def refresh_history(context: Context) -> None:
     db, now = context.db, time.time()
-    jobs.forget_done_jobs(db, now - DELIVERIES_KEPT - DAY)
-    forget_old_spending(db)
     for stored in list_repositories(db):
-        if now - (get_bookmark(db, stored.repo, "upkeep") or 0) < DAY:
+        if 0 <= now - (get_bookmark(db, stored.repo, "upkeep") or 0) < DAY:
             continue
         if context.reachable(stored.repo):
             request_sync(db, stored.repo)  # which trains when it is done
         elif needs_training(db, stored.repo):
             request_training(db, stored.repo)
         save_bookmark(db, stored.repo, "upkeep", now)
-    sweep.schedule(context)

@@ -1,4 +1,4 @@
-"""A worker process: hands due jobs to DBOS's queues, works them, and takes over from the dead."""
+"""A worker process: runs what DBOS dequeues, reports that it is alive, and recovers lost jobs."""
 
 import logging
 import os
@@ -8,19 +8,21 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
-import psutil
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, DBOSPortableJSONSerializer
 
 from bot.errors import ReprobotError
 from bot.jobs import upkeep
 from bot.jobs.context import Context
 from bot.jobs.execution import execute
+from bot.jobs.recovery import Recovery, this_machine
+from bot.jobs.retries import RETRY_SECONDS
 from bot.store import jobs, workers
-from bot.store.jobs import Job, Queue
+from bot.store.jobs import Queue
+from bot.store.spool import Spool
 from bot.store.workers import Worker
+from bot.store.workflows import APPLICATION, VERSION, WORKFLOW
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +30,8 @@ QUEUES: tuple[Queue, ...] = get_args(Queue)
 HEARTBEAT_SECONDS = 5
 STOP_SECONDS = 15  # that running jobs get to finish; the rest are run again
 
-_VERSION = "1"  # DBOS strands the jobs of any other; a job is two arguments, which won't change
 _AT_ONCE = {"fast": 4, "downloads": 2, "history": 1}
-_HANDED_OVER = 50  # jobs of one queue that wait in DBOS; a backlog waits in the jobs table
-_ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+_LOOK_SECONDS = HEARTBEAT_SECONDS + 2  # so that a live worker reports between any two looks
 
 
 class WorkerProcess:
@@ -39,57 +39,50 @@ class WorkerProcess:
 
     def __init__(self, context: Context, queues: Sequence[Queue] = QUEUES) -> None:
         self._context, self._db = context, context.db
-        self._me = Worker(
-            uuid.uuid4().hex, socket.gethostname(), _machine(), os.getpid(), list(queues), 0
-        )
+        host = socket.gethostname()
+        self._me = Worker(uuid.uuid4().hex, host, this_machine(host), os.getpid(), list(queues), 0)
+        self._recovery = Recovery(context, self._me)
+        self._spool = Spool(self._db) if self._db.path else None
         self._threads: list[threading.Thread] = []
         self._stopped = threading.Event()
+        self._running: list[str] = []
         self._tally: dict[tuple[str, str], tuple[int, float]] = {}
         self._counting = threading.Lock()
 
-        @DBOS.step(name="attempt")
-        def attempt(job_id: int, token: str) -> None:
-            started = time.monotonic()
-            if ended := execute(context, job_id, token):
-                with self._counting:
-                    attempts, seconds = self._tally.get(ended, (0, 0.0))
-                    self._tally[ended] = attempts + 1, seconds + time.monotonic() - started
+        @DBOS.step(name="handle")
+        def handle(workflow_id: str) -> None:
+            self._running.append(workflow_id)
+            try:
+                self._attempt(workflow_id)
+            finally:
+                self._running.remove(workflow_id)
 
-        @DBOS.workflow(name="job")
-        def workflow(job_id: int, token: str) -> None:
-            attempt(job_id, token)
-
-        self._workflow = workflow
+        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=len(RETRY_SECONDS))
+        def attempt() -> None:
+            handle(str(DBOS.workflow_id))
 
     def start(self) -> None:
         self._beat()
+        self._db.workflows.migrate()
         DBOS(
             config={
-                "name": "reprobot",
-                "system_database_url": jobs.queue_database_url(self._db),
-                "application_version": _VERSION,
+                "name": APPLICATION,
+                "system_database_url": self._db.workflows.url,
+                "system_database_engine": self._db.workflows.engine,
+                "application_version": VERSION,
                 "executor_id": self._me.id,
                 "serializer": DBOSPortableJSONSerializer(),
                 "log_level": "WARNING",
-                "sys_db_pool_size": 8,
             }
         )
         DBOS.listen_queues(self._me.queues)
         DBOS.launch()
-        for queue in QUEUES:
-            DBOS.register_queue(
-                queue,
-                worker_concurrency=_AT_ONCE.get(
-                    queue, self._context.settings.limits.concurrent_runs
-                ),
-                partition_concurrency=None if queue == "slow" else 1,
-                polling_interval_sec=0.1 if queue == "fast" else 0.5,
-                on_conflict="always_update",
-            )
+        self._register(QUEUES)
         self._repeat(self._beat, HEARTBEAT_SECONDS, self._stopped)
-        self._repeat(self._take_over, HEARTBEAT_SECONDS, self._context.stopping)
-        self._repeat(self._dispatch, 0.1, self._context.stopping)
-        self._repeat(self._keep_house, 30, self._context.stopping)
+        self._repeat(self._recover, _LOOK_SECONDS, self._context.stopping)
+        self._repeat(self._schedule, 30, self._context.stopping)
+        if self._spool:
+            self._repeat(self._drain, 0.1, self._context.stopping)
         if "slow" in self._me.queues:
             threading.Thread(target=self._check_sandbox, daemon=True).start()
         log.info("working the queues: %s", ", ".join(self._me.queues))
@@ -101,7 +94,26 @@ class WorkerProcess:
         self._stopped.set()
         for thread in self._threads:
             thread.join(HEARTBEAT_SECONDS)
-        workers.save_worker(self._db, replace(self._me, seen_at=0))
+        workers.delete_worker(self._db, self._me.id)
+
+    def _register(self, queues: Sequence[Queue]) -> None:
+        runs = self._context.settings.limits.concurrent_runs
+        for queue in queues:
+            DBOS.register_queue(
+                queue,
+                worker_concurrency=_AT_ONCE.get(queue, runs),
+                partition_concurrency=None if queue == "slow" else 1,
+                polling_interval_sec=0.1 if queue == "fast" else 0.5,
+                on_conflict="always_update",
+            )
+
+    def _attempt(self, workflow_id: str) -> None:
+        started = time.monotonic()
+        if job := jobs.get_attempt(self._db, workflow_id):
+            ended = job.kind, execute(self._context, job)
+            with self._counting:
+                attempts, seconds = self._tally.get(ended, (0, 0.0))
+                self._tally[ended] = attempts + 1, seconds + time.monotonic() - started
 
     def _repeat(self, work: Callable[[], None], seconds: float, until: threading.Event) -> None:
         def loop() -> None:
@@ -130,69 +142,14 @@ class WorkerProcess:
             log.warning("no code will be run here: %s", error)
             self._me = replace(self._me, sandbox=str(error))
 
-    def _dispatch(self) -> None:
-        """Handing over twice is harmless: DBOS runs an attempt's workflow once."""
-        for queue in jobs.queues_with_due_jobs(self._db):
-            room = _HANDED_OVER - jobs.count_queued(self._db, queue)
-            if room > 0 and (due := jobs.due_jobs(self._db, queue, room)):
-                for job in due:
-                    options = SetEnqueueOptions(
-                        priority=job.priority, queue_partition_key=_partition(job)
-                    )
-                    with SetWorkflowID(job.attempt), options:
-                        DBOS.enqueue_workflow(queue, self._workflow, job.id, job.attempt)
-                jobs.mark_queued(self._db, due)
-                DBOS.wake_queue(queue)
+    def _drain(self) -> None:
+        if self._spool and self._spool.drain():
+            DBOS.wake_queue("fast")
 
-    def _take_over(self) -> None:
-        for other in workers.all_workers(self._db):
-            exited = other.machine == self._me.machine and _has_exited(other.pid)
-            if other.id != self._me.id and (exited or not other.alive):
-                if taken := DBOS.recover_workflows([other.id]):
-                    log.warning("took over %d jobs from a worker on %s", len(taken), other.host)
-                workers.delete_worker(self._db, other.id)
+    def _recover(self) -> None:
+        registered = {queue.name for queue in DBOS.list_queues()}  # none in a file made anew
+        self._register([queue for queue in QUEUES if queue not in registered])
+        self._recovery.look(set(self._running))
 
-    def _keep_house(self) -> None:
+    def _schedule(self) -> None:
         upkeep.schedule(self._context)
-        # A job is stranded if its workflow ended, or was lost, without settling it.
-        handed = jobs.open_jobs(self._db, states=("queued", "running"))
-        unended = _workflows(status=["ENQUEUED", "PENDING"])
-        for job in handed:
-            if job.attempt not in unended:
-                jobs.postpone_job(self._db, job, 0)  # no effect if the attempt has settled since
-        # A worker that was taken for dead may have claimed more before it really died.
-        owners = set(_workflows(status=["PENDING"]).values())
-        if orphaned := owners - {worker.id for worker in workers.all_workers(self._db)}:
-            DBOS.recover_workflows([owner for owner in orphaned if owner])
-        if ended := _workflows(status=_ENDED, limit=5000):
-            DBOS.delete_workflows(list(ended))
-
-
-def _workflows(status: list[str], limit: int | None = None) -> dict[str, str | None]:
-    """The worker of each workflow, by its id."""
-    found = DBOS.list_workflows(status=status, limit=limit, load_input=False, load_output=False)
-    return {workflow.workflow_id: workflow.executor_id for workflow in found}
-
-
-def _partition(job: Job) -> str | None:
-    """Jobs of one partition run one at a time, across all workers."""
-    if job.queue == "slow":
-        return None
-    subject = f"{job.repo or job.kind}".lower()
-    return f"{subject}#{job.number}" if job.queue == "fast" else subject
-
-
-def _has_exited(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return isinstance(error, psutil.NoSuchProcess)
-
-
-def _machine() -> str:
-    """Containers can share a host name without sharing process ids."""
-    try:
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        return f"{boot} {Path('/proc/self/ns/pid').readlink()}"
-    except OSError:
-        return socket.gethostname()

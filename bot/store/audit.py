@@ -1,12 +1,14 @@
 """The record of who did what."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
 from bot.store.database import Database, SafeText, metadata, now
 
 BOT = "reprobot"
+KEPT_DAYS = 365
 
 audit = sa.Table(
     "audit",
@@ -48,3 +50,10 @@ def entries(db: Database, repo: str, number: int | None = None, limit: int = 100
         query = query.where(audit.c.number == number)
     with db.begin() as connection:
         return [Entry(*row) for row in connection.execute(query)]
+
+
+def forget_old_entries(db: Database) -> None:
+    """Only the bot's own. What a person did is a decision, and is kept with its issue."""
+    before = (datetime.now(UTC) - timedelta(days=KEPT_DAYS)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    with db.begin() as connection:
+        connection.execute(audit.delete().where(audit.c.actor == BOT, audit.c.at < before))

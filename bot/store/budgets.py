@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from bot.store.database import Database, SafeText, metadata
 
 HOUR = 3600
+_CLOCK_SLACK_SECONDS = 120  # between machines, and while waiting for the lock
 
 spending = sa.Table(
     "spending",
@@ -40,7 +41,9 @@ def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) 
         unpaid, wait = [], 0.0
         for budget in budgets:
             own = spending.c.budget == budget.name
-            connection.execute(spending.delete().where(own, spending.c.at < now - budget.seconds))
+            # What seems to be spent in the future was spent before the clock was set back.
+            counted = spending.c.at.between(now - budget.seconds, now + _CLOCK_SLACK_SECONDS)
+            connection.execute(spending.delete().where(own, ~counted))
             if connection.scalar(
                 sa.select(spending.c.at).where(own, spending.c.purchase == purchase)
             ):

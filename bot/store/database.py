@@ -5,7 +5,6 @@ import json
 import pkgutil
 import sqlite3
 import threading
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
@@ -16,6 +15,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.errors import ReprobotError
+from bot.store import sqlite_files
+from bot.store.workflows import Workflows
 
 metadata = sa.MetaData(
     naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s", "pk": "pk_%(table_name)s"}
@@ -23,7 +24,6 @@ metadata = sa.MetaData(
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x7265_7072_6F62  # any number that nothing else locks
-_BUSY_SECONDS = 60
 _ALEMBIC = threading.Lock()  # it keeps its context in module globals
 
 
@@ -31,14 +31,19 @@ class StoreError(ReprobotError):
     """The database cannot be opened."""
 
 
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and both drivers half of a surrogate pair."""
+    return text.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
 class SafeText(sa.TypeDecorator[str]):
-    """For users' text. PostgreSQL refuses NUL, and both drivers half of a surrogate pair."""
+    """For users' text."""
 
     impl = sa.Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+        return value and storable(value)
 
 
 class JsonText(sa.TypeDecorator[Any]):
@@ -57,12 +62,28 @@ class JsonText(sa.TypeDecorator[Any]):
 class Database:
     def __init__(self, engine: sa.Engine) -> None:
         self.engine = engine
+        self._workflows: Workflows | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def path(self) -> Path | None:
+        """The file, if it is SQLite."""
+        return Path(str(self.engine.url.database)) if self.engine.name == "sqlite" else None
+
+    @property
+    def workflows(self) -> Workflows:
+        """Opened on first use: most commands have no jobs."""
+        with self._opening:
+            self._workflows = self._workflows or Workflows(self.engine)
+            return self._workflows
 
     def begin(self) -> AbstractContextManager[sa.Connection]:
         """A transaction. It locks at its first write: to read and then write, write first."""
         return self.engine.begin()
 
     def close(self) -> None:
+        if self._workflows:
+            self._workflows.close()
         self.engine.dispose()
 
     def __enter__(self) -> Self:
@@ -76,13 +97,24 @@ def open_database(url: str) -> Database:
     """Creates or upgrades the tables. Any number of processes may do so at once."""
     db = Database(_engine(url))
     try:
+        if db.path:
+            _create_file(db.path)
         _migrate(db)
+        if sa.inspect(db.engine).has_table("released_jobs"):
+            from bot.store.released_jobs import hand_over  # it needs this module
+
+            hand_over(db)
     except (sa.exc.DBAPIError, sqlite3.Error, StoreError) as error:
         db.close()
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         shown = db.engine.url.set(query={}).render_as_string(hide_password=True)
         raise StoreError(f"cannot open the database {shown}: {cause}") from error
     return db
+
+
+def sqlite_path(url: str) -> Path | None:
+    """The database's file, without opening it; None on PostgreSQL."""
+    return Database(_engine(url)).path
 
 
 def now() -> str:
@@ -131,11 +163,17 @@ def _engine(url: str) -> sa.Engine:
         raise StoreError(
             "the database URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH"
         )
-    path = Path(str(address.database))
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)  # it will hold private issues and sessions
-    return sa.create_engine(address, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
+    return sqlite_files.engine_for(Path(str(address.database)))
+
+
+def _create_file(path: Path) -> None:
+    queues = Path(f"{path}.queues")
+    if queues.exists() and not (path.exists() and path.stat().st_size):
+        raise StoreError(
+            "the file was removed or emptied. Run `reprobot restore FILE`, or delete "
+            f"{path.name}* to start afresh"
+        )
+    sqlite_files.create_file(path)
 
 
 def _migrate(db: Database) -> None:
@@ -151,7 +189,6 @@ def _migrate(db: Database) -> None:
 
     with db.begin() as connection:
         if connection.dialect.name == "sqlite":
-            _use_write_ahead_log(connection)
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
@@ -165,16 +202,3 @@ def _schema_version(connection: sa.Connection) -> str | None:
     if not sa.inspect(connection).has_table("reprobot_schema"):
         return None
     return connection.exec_driver_sql("SELECT version_num FROM reprobot_schema").scalar()
-
-
-def _use_write_ahead_log(connection: sa.Connection) -> None:
-    """SQLite does not wait for its lock when it changes the journal mode."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
-            return
-        except sa.exc.OperationalError as error:
-            if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.05)

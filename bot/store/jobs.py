@@ -1,52 +1,46 @@
-"""Every job, from the moment that it is asked for.
+"""Asking for jobs, and reading their state.
 
-Any process may add a row; workers hand the due ones to their queue. The columns are not called
-`repo` and `number`, because renaming or deleting a repository must not drop its deliveries.
+A job is a chain of DBOS workflows, one for each attempt, whose ids are `JOB.0`, `JOB.1` and so on.
+An attempt that has to be repeated enqueues the next with a delay. A parked job is an attempt on a
+queue that no worker listens to. Enqueueing an id twice adds nothing, so every change here can be
+repeated after a crash.
 """
 
-import sqlite3
+import hashlib
+import json
+import secrets
 import time
-import uuid
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, insert, metadata
+from bot.store.database import Database, storable
+from bot.store.turns import Place, next_turn
+from bot.store.workflows import DELAYED, IN_FLIGHT, STOPPED, VERSION, WORKFLOW
+
+if TYPE_CHECKING:
+    from dbos import EnqueueOptions
 
 Queue = Literal["fast", "downloads", "slow", "history"]
-State = Literal["waiting", "queued", "running", "parked", "done"]
+State = Literal["waiting", "queued", "running", "parked"]
 
 NORMAL, LOW = 1, 2
 UNFINISHED: tuple[State, ...] = ("waiting", "queued", "running")
 OPEN: tuple[State, ...] = (*UNFINISHED, "parked")
+MAX_ID = 2**63 - 1
 
-jobs = sa.Table(
-    "jobs",
-    metadata,
-    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
-    sa.Column("kind", SafeText, nullable=False),
-    sa.Column("queue", SafeText, nullable=False),
-    sa.Column("repository", SafeText),
-    sa.Column("issue", sa.BigInteger),
-    sa.Column("arguments", JsonText, nullable=False),
-    sa.Column("state", SafeText, nullable=False),
-    sa.Column("attempt", SafeText, nullable=False),
-    sa.Column("priority", sa.Integer, nullable=False),
-    sa.Column("failures", sa.Integer, nullable=False),
-    sa.Column("not_before", sa.Double, nullable=False),
-    sa.Column("created_at", sa.Double, nullable=False),
-    sa.Column("delivery", SafeText),
-    sa.Column("progress", SafeText),
-    sa.Column("error", SafeText),
-    sa.Column("key", SafeText),
-    sa.Column("once", SafeText),
-    sa.Index(None, "state", "queue", "priority", "not_before"),
-    sa.Index(None, "once", unique=True),
-    sqlite_autoincrement=True,
-)
+# For one attempt. They are far above any honest job's time: they are for one that hangs.
+TIMEOUT_SECONDS: dict[Queue, float] = {
+    "fast": 1800,
+    "downloads": 3600,
+    "slow": 6 * 3600,
+    "history": 6 * 3600,
+}
+
+_PARKED = "parked"
+_TURNS = 2**29  # in each priority; DBOS's priorities end at 2**31
 
 
 @dataclass(frozen=True)
@@ -57,15 +51,23 @@ class Job:
     repo: str | None
     number: int | None
     arguments: dict[str, Any]
-    state: State
-    attempt: str  # new each time that it waits, so that an earlier attempt can't speak for it
-    priority: int
-    failures: int
-    not_before: float
     created_at: float
-    delivery: str | None  # the one that led to it, for the logs
-    progress: str | None
-    error: str | None
+    not_before: float
+    state: State = "queued"
+    attempt: int = 0
+    priority: int = NORMAL
+    failures: int = 0
+    delivery: str | None = None  # the one that led to it, for the logs
+    progress: str | None = None
+    error: str | None = None
+    status: int | None = None  # GitHub's answer, if that is what stopped the last attempt
+    outage: bool = False  # the error is of a kind that passes
+    author: str | None = None  # whose turn it takes
+    key: str | None = None
+
+    @property
+    def workflow_id(self) -> str:
+        return f"{self.id}.{self.attempt}"
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,6 @@ class Delivery:
     repo: str | None
     number: int | None
     event: dict[str, Any]
-
-
-_JOB = sa.select(*(column for column in jobs.columns if column.name not in ("key", "once")))
-_COUNTED = {"preserve_rowcount": True}
 
 
 def add_job(
@@ -92,36 +90,63 @@ def add_job(
     once: str | None = None,
     priority: int = NORMAL,
     delivery: str | None = None,
+    delay: float = 0,
+    author: str | None = None,
 ) -> bool:
     """False if an unfinished job has this `key`, or any remembered job this `once`."""
-    row = _new_row(kind, queue, repo, number, arguments or {})
-    row |= {"key": key, "once": once, "priority": priority, "delivery": delivery}
-    with db.begin() as connection:
-        if key is not None:
-            connection.execute(jobs.delete().where(jobs.c.state == "parked", jobs.c.key == key))
-            if connection.scalar(_JOB.where(jobs.c.state.in_(UNFINISHED), jobs.c.key == key)):
-                return False
-        statement = insert(connection, jobs).on_conflict_do_nothing()
-        return connection.execute(statement, row, execution_options=_COUNTED).rowcount == 1
+    if once is not None and is_remembered(db, once):
+        return False
+    if key is not None:
+        # DBOS's own deduplication id would be lost between two attempts.
+        alike = find_jobs(db, db.workflows.attribute("key") == storable(key))
+        if any(job.state != "parked" for job in alike):
+            return False
+        for parked in alike:
+            end_job(db, parked)
+    now = time.time()
+    job = Job(job_id(once), kind, queue, repo, number, dict(arguments or {}), now, now + delay)
+    enqueue(db, replace(job, key=key, priority=priority, delivery=delivery, author=author))
+    return True
 
 
 def add_deliveries(db: Database, deliveries: Sequence[Delivery]) -> None:
     """Once this returns they can't be lost. Those that were added before are passed over."""
-    rows = [
-        _new_row("delivery", "fast", d.repo, d.number, d.event)
-        | {"once": d.guid, "delivery": d.guid}
-        for d in deliveries
-    ]
-    with db.begin() as connection:
-        connection.execute(insert(connection, jobs).on_conflict_do_nothing(), rows)
+    client = db.workflows.client
+    with db.workflows.engine.begin() as connection:
+        for delivery in deliveries:
+            client.enqueue_in_transaction(connection, _options(db, delivery_job(delivery)))
+
+
+def delivery_job(delivery: Delivery) -> Job:
+    guid, now, subject = delivery.guid, time.time(), (delivery.repo, delivery.number)
+    return Job(job_id(guid), "delivery", "fast", *subject, delivery.event, now, now, delivery=guid)
+
+
+def job_id(once: str | None = None) -> int:
+    """The same for the same `once`. Others rise with time, as DBOS breaks ties by id."""
+    if once is None:
+        return time.time_ns() + secrets.randbelow(1000)
+    return int.from_bytes(hashlib.sha256(storable(once).encode()).digest()[:8]) & MAX_ID
+
+
+def enqueue(db: Database, job: Job) -> None:
+    db.workflows.client.enqueue(_options(db, job))
 
 
 def is_remembered(db: Database, once: str) -> bool:
-    return bool(_select(db, _JOB.where(jobs.c.once == once)))
+    table = db.workflows.table
+    first = table.c.workflow_uuid == f"{job_id(once)}.0"
+    return bool(db.workflows.rows(sa.select(table.c.status).where(first)))
 
 
 def get_job(db: Database, job_id: int) -> Job | None:
-    return next(iter(_select(db, _JOB.where(jobs.c.id == job_id))), None)
+    """None once it is finished."""
+    attempts = find_jobs(db, db.workflows.table.c.workflow_uuid.like(f"{job_id}.%"))
+    return max(attempts, key=lambda job: job.attempt, default=None)
+
+
+def get_attempt(db: Database, workflow_id: str) -> Job | None:
+    return next(iter(find_jobs(db, db.workflows.table.c.workflow_uuid == workflow_id)), None)
 
 
 def open_jobs(
@@ -132,134 +157,173 @@ def open_jobs(
     limit: int = 1000,
 ) -> list[Job]:
     """Oldest first."""
-    query = _JOB.where(jobs.c.state.in_(states), _within(repos)).order_by(jobs.c.id).limit(limit)
-    return _select(db, query if number is None else query.where(jobs.c.issue == number))
+    conditions = [_state(db).in_(list(states)), _within(db, repos)]
+    if number is not None:
+        conditions.append(sa.cast(db.workflows.attribute("number"), sa.BigInteger) == number)
+    return find_jobs(db, *conditions, limit=limit)
+
+
+def retrying_jobs(db: Database, repos: Collection[str] | None, limit: int) -> list[Job]:
+    """Those that wait for another try, after an error or for a stated reason."""
+    error, reason = db.workflows.attribute("error"), db.workflows.attribute("progress")
+    paused = (_state(db) == "waiting") & reason.is_not(None)
+    failed = _state(db).in_(["waiting", "queued"]) & error.is_not(None)
+    return find_jobs(db, paused | failed, _within(db, repos), limit=limit)
+
+
+def find_jobs(
+    db: Database,
+    *conditions: sa.ColumnElement[bool],
+    among: Collection[str] = (IN_FLIGHT, DELAYED, STOPPED),
+    limit: int | None = None,
+) -> list[Job]:
+    found = _open(db, *conditions, among=among)
+    query = sa.select(found.c.attributes, _state(db, found))
+    query = query.order_by(found.c.attributes["created_at"].as_float()).limit(limit)
+    return [_job(*row) for row in db.workflows.rows(query)]
 
 
 def queue_counts(db: Database, repos: Collection[str] | None = None) -> dict[tuple[str, str], int]:
-    query = sa.select(jobs.c.queue, jobs.c.state, sa.func.count())
-    query = query.where(jobs.c.state.in_(OPEN), _within(repos)).group_by(jobs.c.queue, jobs.c.state)
-    with db.begin() as connection:
-        return {(queue, state): count for queue, state, count in connection.execute(query)}
+    found = _open(db, _within(db, repos))
+    each = sa.select(found.c.attributes["queue"].as_string(), _state(db, found)).subquery()
+    query = sa.select(*each.c, sa.func.count()).group_by(*each.c)
+    return {(queue, state): count for queue, state, count in db.workflows.rows(query)}
 
 
 def oldest_due(db: Database) -> dict[str, float]:
     """For each queue, since when its longest-waiting job could have started."""
-    query = sa.select(jobs.c.queue, sa.func.min(jobs.c.not_before)).group_by(jobs.c.queue)
-    query = query.where(jobs.c.state.in_(("waiting", "queued")), jobs.c.not_before <= time.time())
-    with db.begin() as connection:
-        return {row[0]: row[1] for row in connection.execute(query)}
-
-
-def queues_with_due_jobs(db: Database) -> list[str]:
-    due = jobs.c.state == "waiting", jobs.c.not_before <= time.time()
-    with db.begin() as connection:
-        return list(connection.scalars(sa.select(jobs.c.queue).where(*due).distinct()))
-
-
-def count_queued(db: Database, queue: str) -> int:
-    query = sa.select(sa.func.count()).where(jobs.c.state == "queued", jobs.c.queue == queue)
-    with db.begin() as connection:
-        return connection.execute(query).scalar_one()
-
-
-def due_jobs(db: Database, queue: str, limit: int) -> list[Job]:
-    due = (jobs.c.state == "waiting", jobs.c.queue == queue, jobs.c.not_before <= time.time())
-    return _select(db, _JOB.where(*due).order_by(jobs.c.priority, jobs.c.not_before).limit(limit))
-
-
-def mark_queued(db: Database, handed: Collection[Job]) -> None:
-    same = jobs.c.id.in_([j.id for j in handed]), jobs.c.attempt.in_([j.attempt for j in handed])
-    _update(db, *same, jobs.c.state == "waiting", state="queued")
-
-
-def start_job(db: Database, job_id: int, attempt: str) -> Job | None:
-    """None if this attempt is over. If it is already running, its worker died: a failure."""
-    died = sa.case((jobs.c.state == "running", 1), else_=0)
-    started = _update(
-        db, *_attempt(job_id, attempt), state="running", failures=jobs.c.failures + died
-    )
-    return get_job(db, job_id) if started else None
+    found = _open(db, _state(db) == "queued", among=[IN_FLIGHT])
+    since = sa.func.min(found.c.attributes["not_before"].as_float())
+    query = sa.select(found.c.queue_name, since).group_by(found.c.queue_name)
+    return {row[0]: row[1] for row in db.workflows.rows(query)}
 
 
 def set_progress(db: Database, job_id: int, text: str) -> None:
-    _update(db, jobs.c.id == job_id, progress=text[:300])
+    if job := get_job(db, job_id):
+        _annotate(db, job, progress=storable(text[:300]))
 
 
-def finish_job(db: Database, job: Job) -> None:
-    _update(db, *_attempt(job.id, job.attempt), state="done", arguments={}, error=None)
+def postpone_job(db: Database, job: Job, seconds: float, **changes: Any) -> None:
+    """Ends this attempt, and has another follow, with `changes` to the job's fields."""
+    _follow(db, job, replace(job, state="queued", not_before=time.time() + seconds, **changes))
 
 
-def postpone_job(
-    db: Database, job: Job, seconds: float, *, why: str | None = None, error: str | None = None
-) -> None:
-    """With `error`, it counts as a failure."""
-    changes = {"error": error, "failures": jobs.c.failures + 1} if error else {}
-    changes |= {"progress": why} if why else {}
-    _update(db, *_attempt(job.id, job.attempt), **_waiting(seconds), **changes)
-
-
-def park_job(db: Database, job: Job, error: str) -> None:
-    _update(db, *_attempt(job.id, job.attempt), state="parked", error=error)
+def park_job(db: Database, job: Job, error: str, **changes: Any) -> None:
+    _follow(db, job, replace(job, state="parked", not_before=time.time(), error=error, **changes))
 
 
 def unpark_job(db: Database, job_id: int) -> bool:
-    return _update(db, jobs.c.id == job_id, jobs.c.state == "parked", **_waiting(0), failures=0)
+    job = get_job(db, job_id)
+    if job is None or job.state != "parked":
+        return False
+    postpone_job(db, job, 0, failures=0)
+    return True
+
+
+def end_job(db: Database, job: Job) -> None:
+    """Takes it out of its queue for good. A timeout cancels too, but leaves no such mark."""
+    _annotate(db, job, ended=True)
+    db.workflows.client.cancel_workflow(job.workflow_id)
+
+
+def cancel_jobs(db: Database, repo: str, number: int | None, kinds: Collection[str]) -> None:
+    """Of one issue, or with None of the whole repository."""
+    for job in open_jobs(db, [repo], number):
+        if job.kind in kinds:
+            end_job(db, job)
+
+
+def is_cancelled(db: Database, job: Job) -> bool:
+    """Or timed out. Python can't stop a thread, so a long handler has to ask."""
+    own = db.workflows.table.c.workflow_uuid == job.workflow_id
+    return not find_jobs(db, own, among=[IN_FLIGHT, DELAYED])
 
 
 def move_jobs(db: Database, old_repo: str, new_repo: str) -> None:
-    _update(db, jobs.c.state.in_(OPEN), jobs.c.repository == old_repo, repository=new_repo)
+    for job in find_jobs(db, _within(db, [old_repo])):
+        _annotate(db, job, repo=new_repo)
 
 
 def drop_idle_jobs(db: Database, repo: str) -> None:
     """Of a repository that is gone. Deliveries stay: they may be about its namesake."""
-    idle = jobs.c.state.in_(("waiting", "parked")), jobs.c.kind != "delivery"
-    with db.begin() as connection:
-        connection.execute(jobs.delete().where(*idle, jobs.c.repository == repo))
+    for job in find_jobs(db, _within(db, [repo]), _state(db) != "running"):
+        if job.kind != "delivery":
+            end_job(db, job)
 
 
 def forget_done_jobs(db: Database, before: float) -> None:
-    with db.begin() as connection:
-        connection.execute(jobs.delete().where(jobs.c.state == "done", jobs.c.not_before < before))
+    workflows, table = db.workflows, db.workflows.table
+    over = (table.c.status == "SUCCESS") | workflows.attribute("ended").is_not(None)
+    query = sa.select(table.c.workflow_uuid).where(table.c.completed_at < before * 1000, over)
+    while done := workflows.rows(query.limit(500)):
+        workflows.client.delete_workflows([row[0] for row in done])
 
 
-def queue_database_url(db: Database) -> str:
-    """Where DBOS keeps its queues. On SQLite a second file, so that they hold up no delivery."""
-    url = db.engine.url
-    if url.get_backend_name() == "sqlite":
-        url = url.set(database=f"{url.database}.queues")
-        connection = sqlite3.connect(str(url.database))
-        # If it is locked, another worker is starting at this moment and does the same.
-        with closing(connection), suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA journal_mode = WAL")
-    return url.render_as_string(hide_password=False)
+def _follow(db: Database, job: Job, following: Job) -> None:
+    if current := get_attempt(db, job.workflow_id):  # else it was cancelled
+        enqueue(db, replace(following, attempt=job.attempt + 1, repo=current.repo))
+        if current.state != "running":  # DBOS ends a running one when it returns
+            end_job(db, current)
 
 
-def _new_row(
-    kind: str, queue: Queue, repo: str | None, number: int | None, arguments: Mapping[str, Any]
-) -> dict[str, Any]:
-    subject = {"kind": kind, "queue": queue, "repository": repo, "issue": number}
-    fresh = {"priority": NORMAL, "failures": 0, "created_at": time.time(), **_waiting(0)}
-    return {**subject, **fresh, "arguments": dict(arguments)}
+def _options(db: Database, job: Job) -> "EnqueueOptions":
+    facts = {name: storable(v) if isinstance(v, str) else v for name, v in vars(job).items()}
+    # As text, since PostgreSQL's JSON does not hold every string.
+    facts |= {"arguments": json.dumps(job.arguments), "enqueued_at": time.time()}
+    options: EnqueueOptions = {
+        "workflow_name": WORKFLOW,
+        "workflow_id": job.workflow_id,
+        "app_version": VERSION,
+        "queue_name": _PARKED if facts.pop("state") == "parked" else job.queue,
+        "priority": job.priority * _TURNS + (_turn(db, job) if job.queue == "slow" else 0),
+        "workflow_timeout": TIMEOUT_SECONDS[job.queue],
+        "attributes": facts,
+    }
+    if job.queue != "slow":  # jobs of one partition run one at a time, across all workers
+        subject = storable(job.repo or job.kind).lower()
+        options["queue_partition_key"] = (
+            f"{subject}#{job.number}" if job.queue == "fast" else subject
+        )
+    if (delay := job.not_before - time.time()) > 0:
+        options["delay_seconds"] = delay
+    return options
 
 
-def _waiting(seconds: float) -> dict[str, Any]:
-    return {"state": "waiting", "attempt": uuid.uuid4().hex, "not_before": time.time() + seconds}
+def _turn(db: Database, job: Job) -> int:
+    table, first = db.workflows.table, job.priority * _TURNS
+    rivals = table.c.queue_name == "slow", table.c.priority.between(first, first + _TURNS - 1)
+    found = _open(db, *rivals, among=[IN_FLIGHT, DELAYED])
+    repo, author = (found.c.attributes[name].as_string() for name in ("repo", "author"))
+    places = db.workflows.rows(sa.select(repo, author, found.c.priority - first))
+    return next_turn([Place(*place) for place in places], job.repo, job.author)
 
 
-def _attempt(job_id: int, attempt: str) -> tuple[sa.ColumnElement[bool], ...]:
-    return jobs.c.id == job_id, jobs.c.attempt == attempt, jobs.c.state.in_(UNFINISHED)
+def _annotate(db: Database, job: Job, **facts: object) -> None:
+    db.workflows.client.update_workflow_attributes(job.workflow_id, facts, merge=True)
 
 
-def _within(repos: Collection[str] | None) -> sa.ColumnElement[bool]:
-    return sa.true() if repos is None else jobs.c.repository.in_(list(repos))
+def _open(
+    db: Database, *conditions: Any, among: Collection[str] = (IN_FLIGHT, DELAYED, STOPPED)
+) -> sa.Subquery:
+    return db.workflows.select(among, db.workflows.attribute("ended").is_(None), *conditions)
 
 
-def _select(db: Database, query: sa.Executable) -> list[Job]:
-    with db.begin() as connection:
-        return [Job(*row) for row in connection.execute(query)]
+def _state(db: Database, source: sa.FromClause | None = None) -> sa.ColumnElement[str]:
+    """An attempt that DBOS stopped counts as waiting: a worker is about to have another follow."""
+    columns = (db.workflows.table if source is None else source).c
+    return sa.case(
+        (columns.queue_name == _PARKED, "parked"),
+        (columns.status == "PENDING", "running"),
+        (columns.status == "ENQUEUED", "queued"),
+        else_="waiting",
+    )
 
 
-def _update(db: Database, *conditions: sa.ColumnElement[bool], **values: Any) -> bool:
-    with db.begin() as connection:
-        return connection.execute(jobs.update().where(*conditions).values(**values)).rowcount > 0
+def _within(db: Database, repos: Collection[str] | None) -> sa.ColumnElement[bool]:
+    return sa.true() if repos is None else db.workflows.attribute("repo").in_(list(repos))
+
+
+def _job(attributes: dict[str, Any], state: State) -> Job:
+    facts = {name: value for name, value in attributes.items() if name in Job.__dataclass_fields__}
+    facts.update(arguments=json.loads(facts["arguments"]), state=state)
+    return Job(**facts)

@@ -21,6 +21,7 @@ reproductions = sa.Table(
     sa.Column("evidence", JsonText),
     sa.Column("overdue", sa.Boolean, nullable=False),
     sa.Column("commit", SafeText),
+    sa.Column("earlier", JsonText),
     sa.Index(None, "ticket"),
 )
 
@@ -37,6 +38,7 @@ class Reproduction:
     evidence: dict[str, Any] | None = None
     overdue: bool = False  # the comment no longer waits for it
     commit: str | None = None  # of the checkout that the run had
+    earlier: dict[str, Any] | None = None  # the evidence of this same request, if it is a repeat
 
 
 def save_reproduction(db: Database, reproduction: Reproduction) -> None:
@@ -55,7 +57,7 @@ def reproduction_with(db: Database, ticket: str) -> Reproduction | None:
 def save_evidence(db: Database, ticket: str, evidence: dict[str, Any], commit: str | None) -> None:
     with db.begin() as connection:
         wanted = reproductions.update().where(reproductions.c.ticket == ticket)
-        connection.execute(wanted.values(evidence=evidence, commit=commit))
+        connection.execute(wanted.values(evidence=evidence, commit=commit, earlier=None))
 
 
 def cancel_reproduction(db: Database, repo: str, number: int) -> None:
@@ -69,7 +71,7 @@ def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:
     late = reproductions.update().where(
         reproductions.c.evidence.is_(None),
         ~reproductions.c.overdue,
-        reproductions.c.requested_at <= time.time() - seconds,
+        sa.func.abs(reproductions.c.requested_at - time.time()) >= seconds,  # or the clock moved
     )
     with db.begin() as connection:
         rows = connection.execute(late.values(overdue=True).returning(reproductions))

@@ -1,7 +1,7 @@
-"""On SQLite, a delivery is first committed to a small file of its own.
+"""On SQLite, a delivery is first committed to a small file of its own, which workers drain.
 
-SQLite has one writer at a time. In the main file, an answer to GitHub would wait behind every job,
-import and saved model.
+Enqueueing through DBOS takes several times as long as this, and waits for the workers' writes. The
+spool keeps no state of a job: a row is deleted once DBOS has it, and handing it over twice is safe.
 """
 
 import json
@@ -10,13 +10,14 @@ import threading
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from bot.store import sqlite_files
 from bot.store.database import Database
 from bot.store.jobs import Delivery, add_deliveries
 
-_BATCH = 500
+_BATCH = 50
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 CREATE TABLE IF NOT EXISTS spool_v1 (id INTEGER PRIMARY KEY AUTOINCREMENT, delivery TEXT NOT NULL);
 """
@@ -32,12 +33,9 @@ class Spool:
     """Safe to share between threads."""
 
     def __init__(self, db: Database) -> None:
-        path = Path(f"{db.engine.url.database}.spool")
-        path.touch(mode=0o600)
-        self._db, self._lock = db, threading.Lock()
+        self._db, self._path, self._lock = db, Path(f"{db.path}.spool"), threading.Lock()
         self._waiting: deque[_Entry] = deque()
-        self._file = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
-        self._file.executescript(_SCHEMA)
+        self._file, self._inode = self._open()
 
     def put(self, delivery: Delivery) -> None:
         """Returns once it is on disk. Those that arrive during one commit share the next."""
@@ -50,24 +48,45 @@ class Spool:
             # Another thread's commit may have taken this one and failed.
             batch = arrived if entry in arrived else [*arrived, entry]
             rows = ", ".join(["(?)"] * len(batch))
-            texts = [each.text for each in batch]
-            self._file.execute(f"INSERT INTO spool_v1 (delivery) VALUES {rows}", texts)
+            self._run(f"INSERT INTO spool_v1 (delivery) VALUES {rows}", *(e.text for e in batch))
             for each in batch:
                 each.saved = True
 
-    def drain(self) -> None:
-        """Turns what was put into jobs. Stopping halfway repeats some, which adds nothing."""
-        oldest = "SELECT id, delivery FROM spool_v1 ORDER BY id LIMIT ?"
-        while True:
+    def waiting(self) -> list[Delivery]:
+        return [delivery for _, delivery in self._oldest(-1)]
+
+    def count(self) -> int:
+        with self._lock:
+            return int(self._run("SELECT count(*) FROM spool_v1")[0][0])
+
+    def drain(self) -> bool:
+        """Turns what was put into jobs. False if there was nothing."""
+        found = False
+        while rows := self._oldest(_BATCH):
+            add_deliveries(self._db, [delivery for _, delivery in rows])
             with self._lock:
-                rows = self._file.execute(oldest, (_BATCH,)).fetchall()
-            if rows:
-                add_deliveries(self._db, [Delivery(**json.loads(text)) for _, text in rows])
-                with self._lock:
-                    self._file.execute("DELETE FROM spool_v1 WHERE id <= ?", (rows[-1][0],))
-            if len(rows) < _BATCH:
-                return
+                self._run("DELETE FROM spool_v1 WHERE id <= ?", rows[-1][0])
+            found = True
+        return found
 
     def close(self) -> None:
         with self._lock:
             self._file.close()
+
+    def _oldest(self, limit: int) -> list[tuple[int, Delivery]]:
+        with self._lock:
+            rows = self._run("SELECT id, delivery FROM spool_v1 ORDER BY id LIMIT ?", limit)
+        return [(place, Delivery(**json.loads(text))) for place, text in rows]
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        if sqlite_files.inode(self._path) != self._inode:  # nobody would read the removed file
+            self._file.close()
+            self._file, self._inode = self._open()
+        return self._file.execute(statement, values).fetchall()
+
+    def _open(self) -> tuple[sqlite3.Connection, int | None]:
+        sqlite_files.create_file(self._path)
+        file = sqlite_files.connect(self._path)
+        file.isolation_level = None
+        file.executescript(_SCHEMA)
+        return file, sqlite_files.inode(self._path)

@@ -36,7 +36,7 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return time.time() - self.seen_at < DEAD_AFTER_SECONDS
+        return abs(time.time() - self.seen_at) < DEAD_AFTER_SECONDS
 
 
 def save_worker(db: Database, worker: Worker) -> None:

@@ -14,20 +14,21 @@ from bot.settings import Settings
 from bot.store import jobs
 from bot.store.database import Database
 from bot.store.rate_limits import rate_limits
+from bot.store.spool import Spool
 from bot.store.workers import live_workers
+from bot.web.health import Health
 
 
-def register(app: Flask, settings: Settings, db: Database) -> None:
+def register(
+    app: Flask, settings: Settings, db: Database, health: Health, spool: Spool | None
+) -> None:
     shared = CollectorRegistry()
-    shared.register(_SharedState(db))
+    shared.register(_SharedState(db, spool))
 
     @app.get("/healthz")
     def healthz() -> tuple[dict[str, str], int]:
-        try:
-            live_workers(db)
-        except Exception:
-            return {"status": "the database does not answer"}, 503
-        return {"status": "ok"}, 200
+        problem = health.problem()
+        return {"status": problem or "ok"}, 503 if problem else 200
 
     @app.get("/metrics")
     def metrics() -> Response:
@@ -43,11 +44,13 @@ def register(app: Flask, settings: Settings, db: Database) -> None:
 class _SharedState(Collector):
     """Read from the database, so it covers every worker."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, spool: Spool | None) -> None:
+        self._db, self._spool = db, spool
 
     def collect(self) -> Iterator[Metric]:
         counts, oldest = jobs.queue_counts(self._db), jobs.oldest_due(self._db)
+        if self._spool:
+            counts["fast", "queued"] = counts.get(("fast", "queued"), 0) + self._spool.count()
         alive, now = live_workers(self._db), time.time()
         held = GaugeMetricFamily("reprobot_jobs", "Jobs not yet done.", labels=["queue", "state"])
         lag = GaugeMetricFamily(

@@ -159,6 +159,21 @@ class FakeGitHub:
         for repo in self.repos.values():
             repo.installation = None if repo.installation == installation else repo.installation
 
+    def select_repos(self, installation, names):
+        """From all repositories to some. GitHub then names none of those that were removed."""
+        for repo in self.repos.values():
+            if repo.installation == installation and repo.name not in names:
+                repo.installation = None
+        kept = [self.shapes.stub(self.repos[name]) for name in names]
+        changes = {"repositories_added": kept, "repositories_removed": [], "requester": None}
+        self.emit(
+            "installation_repositories",
+            "added",
+            installation=installation,
+            repository_selection="selected",
+            **changes,
+        )
+
     def open_issue(self, repo, title, body="", by="reporter", **details):
         repo = self.repos[repo]
         with self.lock:
@@ -216,13 +231,13 @@ class FakeGitHub:
             repo.labels.append(label)  # as GitHub does
         if label not in issue.labels:
             issue.labels.append(label)
-            issue.events.append(("labeled", label, by))
+            issue.events.append(("labeled", label, by, now()))
             self.touch(repo, issue, "issues", "labeled", by, label=self.shapes.label(label))
 
     def remove_label(self, repo, number, label, by):
         repo, issue = self.repos[repo], self.issue(repo, number)
         issue.labels.remove(label)
-        issue.events.append(("unlabeled", label, by))
+        issue.events.append(("unlabeled", label, by, now()))
         self.touch(repo, issue, "issues", "unlabeled", by, label=self.shapes.label(label))
 
     def rename_label(self, repo, label, new_name):

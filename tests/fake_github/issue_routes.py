@@ -118,6 +118,10 @@ def remove_label(owner, name, number, label):
 
 @routes.post("/graphql")
 def graphql():
+    if g.actor is None:  # its limit for anonymous callers is zero
+        return {"message": "API rate limit exceeded"}, 403, {"X-RateLimit-Remaining": "0"}
+    if "viewer" in request.json["query"]:
+        return {"data": {"viewer": {"login": login()}}}
     variables = request.json["variables"]
     if "ids" not in variables:
         repo = g.github.repos[f"{variables['owner']}/{variables['name']}"]
@@ -133,13 +137,18 @@ def marks(repo, issue):
     def reference(number):
         return number and {"number": number, "repository": {"nameWithOwner": repo.name}}
 
-    marked = {  # swapped, as GitHub has been seen to send them
-        "__typename": "MarkedAsDuplicateEvent",
-        "canonical": reference(issue.number),
-        "duplicate": reference(issue.marked_duplicate_of),
-    }
+    events = [  # on both issues, and swapped, as GitHub has been seen to send them
+        {
+            "__typename": "MarkedAsDuplicateEvent",
+            "canonical": reference(other.number),
+            "duplicate": reference(original),
+        }
+        for other in repo.issues.values()
+        if (original := other.duplicate_of or other.marked_duplicate_of)
+        and issue.number in (other.number, original)
+    ]
     return {
         "number": issue.number,
         "duplicateOf": reference(issue.duplicate_of),
-        "timelineItems": {"nodes": [marked] if issue.marked_duplicate_of else []},
+        "timelineItems": {"nodes": events},
     }

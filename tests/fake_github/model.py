@@ -28,6 +28,7 @@ class Comment:
     created_at: str = field(default_factory=now)
     updated_at: str = field(default_factory=now)
     reactions: list = field(default_factory=list)  # (login, content)
+    hidden: str | None = None  # the reason, if a maintainer hid it
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Issue:
     id: int = field(default_factory=next_id)
     labels: list = field(default_factory=list)
     comments: list = field(default_factory=list)
-    events: list = field(default_factory=list)  # (labeled or unlabeled, label, login)
+    events: list = field(default_factory=list)  # (labeled or unlabeled, label, login, when)
     state: str = "open"
     state_reason: str | None = None
     locked: bool = False
@@ -105,6 +106,7 @@ class Fault:
     applied: bool = False  # the request takes effect first
     headers: dict = field(default_factory=dict)
     message: str = "Something went wrong"
+    body: dict | None = None  # in place of the message, as GraphQL fails with 200
 
 
 @dataclass

@@ -67,7 +67,7 @@ def _spoil(fault):
     if fault.status is None:
         request.get_data()
         request.environ["werkzeug.socket"].shutdown(socket.SHUT_RDWR)
-    response = jsonify(message=fault.message)
+    response = jsonify(fault.body or {"message": fault.message})
     response.status_code = fault.status or 500
     response.headers.update(fault.headers)
     return response

@@ -51,7 +51,7 @@ class Shapes:
             **identified(number, url),
             **links(url, f"{USER_LINKS} subscriptions avatar html"),
             "login": login,
-            "type": "Bot" if login.endswith("[bot]") else "User",
+            "type": "Bot" if login.endswith("[bot]") or login == "Copilot" else "User",
             "gravatar_id": "",
             "site_admin": False,
         }
@@ -71,7 +71,7 @@ class Shapes:
             "owner": self.user("operator"),
             "description": None,
             "external_url": self.github.url,
-            "html_url": f"{self.github.url}/apps/reprobot",
+            "html_url": f"{self.github.url}/github-apps/reprobot",
             "permissions": self.github.permissions,
             "events": self.github.events,
         }
@@ -163,17 +163,18 @@ class Shapes:
             "user": self.user(comment.author),
             "author_association": "NONE",
             "performed_via_github_app": self.app() if comment.author == BOT else None,
+            "minimized": comment.hidden and {"reason": comment.hidden},
             "reactions": self.reactions(url, comment.reactions),
         }
 
-    def label_event(self, position, event, label, login):
+    def label_event(self, position, event, label, login, when):
         return {
             **identified(position, f"{self.api}/events/{position}"),
             **dict.fromkeys(("commit_id", "commit_url", "performed_via_github_app")),
             "event": event,
             "actor": self.user(login),
             "label": {"name": label, "color": "cccccc"},
-            "created_at": now(),
+            "created_at": when,
         }
 
     def entry(self, repo, path, with_content):

@@ -43,7 +43,7 @@ def on_github(settings: Settings, access: Access) -> Iterator[Finding]:
             yield Finding("ok", f"GITHUB_TOKEN acts as {access.identity(None).login}")
         return
     app = access.registration
-    page = app.get("html_url") or f"{settings.web_url}/apps/{app['slug']}"
+    page = access.app_page()
     if lacking := _lacking(app):
         remedy = 'Grant them in the App\'s settings, under "Permissions & events".'
         yield Finding("FAIL", f"{app['slug']} lacks {lacking}", remedy)

@@ -3,14 +3,16 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from bot.cli.doctor.finding import Finding
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.settings import Settings
-from bot.store import jobs
-from bot.store.database import open_database
+from bot.store import integrity, jobs
+from bot.store.database import open_database, sqlite_path
 from bot.store.repositories import list_repositories
+from bot.store.spool import Spool
 from bot.store.workers import live_workers
 
 _GB = 10**9
@@ -18,11 +20,23 @@ _NEEDED_GB = {"REPROBOT_HOME": 1, "REPROBOT_CACHE": 5}  # a TensorFlow environme
 
 
 def database(settings: Settings) -> Iterator[Finding]:
+    path = sqlite_path(settings.database_url)
+    if path and (faults := list(_files(path))):
+        yield from faults
+        return
     with open_database(settings.database_url) as db:
         stored, workers = list_repositories(db), live_workers(db)
         counts, parked = jobs.queue_counts(db), jobs.open_jobs(db, states=["parked"])
         where = db.engine.url.set(query={}).render_as_string(hide_password=True)
-    yield Finding("ok", f"{where} (repositories: {len(stored)}, workers: {len(workers)})")
+        failure = integrity.write_failure(db)
+        if path:
+            with closing(Spool(db)) as spool:
+                counts |= {("fast", "queued"): spooled} if (spooled := spool.count()) else {}
+    if failure:
+        remedy = "Free some disk space, or mend its permissions. Jobs then resume by themselves."
+        yield Finding("FAIL", f"{where} can't be written: {failure}", remedy)
+    else:
+        yield Finding("ok", f"{where} (repositories: {len(stored)}, workers: {len(workers)})")
     staffed = {queue for worker in workers for queue in worker.queues}
     for queue in sorted({queue for queue, state in counts if state != "parked"} - staffed):
         remedy = "Start `reprobot serve` or `reprobot worker`."
@@ -34,6 +48,19 @@ def database(settings: Settings) -> Iterator[Finding]:
         if repository.config_error:
             text = f"{repository.repo} runs on its last good configuration"
             yield Finding("warn", text, f"Mend {repository.config_error}")
+
+
+def _files(path: Path) -> Iterator[Finding]:
+    """Before anything opens them, which would put an empty file in a missing one's place."""
+    main, *others = integrity.files_of(path)
+    lost = any(other.exists() for other in others) and integrity.absence(main)
+    if fault := lost or integrity.damage(main):
+        remedy = f"Run `reprobot restore FILE`. With no backup, delete {main}* and start again."
+        yield Finding("FAIL", f"{fault}, so deliveries are refused", remedy)
+    for other in others:
+        if fault := integrity.damage(other):
+            remedy = f"Delete {other}. It is made anew, without the jobs that were pending."
+            yield Finding("FAIL", f"{fault}, so deliveries are refused", remedy)
 
 
 def sandbox() -> Iterator[Finding]:

@@ -21,7 +21,7 @@ def file(path: Path) -> Iterator[Finding]:
 
 def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
     if settings.app and access.installation_of(repo) is None:
-        install = f"{settings.web_url}/apps/{access.registration['slug']}/installations/new"
+        install = f"{access.app_page()}/installations/new"
         yield Finding("FAIL", "the App is not installed there", f"Install it: {install}")
     client, repo = open_repository(settings, repo)
     try:

@@ -25,10 +25,16 @@ from bot.repro.environments.uv import Uv, certificate_file
 from bot.repro.sandbox.cache import Cache, digest, write_atomically
 
 FRESH_SECONDS = 3 * 3600
+STALE_SECONDS = 30  # for which an old answer stands in, before a failing index is asked again
 NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
 
 _FILES = TypeAdapter(list[File])
+_ARCHIVES = (".whl", ".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tgz", ".tar", ".egg")
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+
+
+class IndexUnavailable(PassingTrouble):
+    """The index is down, or gave an answer that is not an index's. Asking later may work."""
 
 
 class Index:
@@ -42,9 +48,11 @@ class Index:
         if not NAME.fullmatch(distribution):
             return []
         name = canonicalize_name(distribution)
-        if name not in self._known or time.time() - self._known[name][0] > FRESH_SECONDS:
-            self._known[name] = time.time(), self._load(name)
-        return self._known[name][1]
+        good_until, releases = self._known.get(name, (0, []))
+        if time.monotonic() >= good_until:
+            seconds, releases = self._load(name)
+            self._known[name] = time.monotonic() + seconds, releases
+        return releases
 
     def release(self, distribution: str, version: str) -> Release | None:
         with suppress(ValueError):
@@ -56,30 +64,31 @@ class Index:
         try:
             content = _get(file.url)[0]
         except OSError as error:
-            raise PassingTrouble(f"{file.name} could not be downloaded.") from error
+            raise IndexUnavailable(f"{file.name} could not be downloaded.") from error
         if file.sha256 and hashlib.sha256(content).hexdigest() != file.sha256:
-            raise PassingTrouble(f"{file.name} does not match its checksum.")
+            raise IndexUnavailable(f"{file.name} does not match its checksum.")
         return content
 
-    def _load(self, name: str) -> list[Release]:
+    def _load(self, name: str) -> tuple[float, list[Release]]:
+        """How long the answer holds, and the answer. "Not found" is never kept: it may pass."""
         saved = self._cache.path("index", f"{name}-{digest(self._uv.index_url)}.json")
-        remembered = None
+        remembered = []
         with suppress(OSError, ValueError):
             remembered = releases_from(_FILES.validate_json(saved.read_bytes()))
-            if time.time() - saved.stat().st_mtime < FRESH_SECONDS:
-                return remembered
+            if remembered and (age := abs(time.time() - saved.stat().st_mtime)) < FRESH_SECONDS:
+                return FRESH_SECONDS - age, remembered
         try:
             releases = releases_from(_list_files(f"{self._uv.index_url.rstrip('/')}/{name}/"))
         except (OSError, ValueError, KeyError, TypeError) as error:
-            if remembered is not None:
-                return remembered
-            raise PassingTrouble(
+            if remembered:
+                return STALE_SECONDS, remembered
+            raise IndexUnavailable(
                 f"The package index gave no usable answer about {name} ({type(error).__name__})."
             ) from error
-        write_atomically(
-            saved, _FILES.dump_json([f for release in releases for f in release.files])
-        )
-        return releases
+        if not releases:
+            return STALE_SECONDS if remembered else 0, remembered
+        write_atomically(saved, _FILES.dump_json([f for r in releases for f in r.files]))
+        return FRESH_SECONDS, releases
 
 
 def _get(url: str) -> tuple[bytes, str]:
@@ -107,6 +116,8 @@ def _list_files(url: str) -> list[File]:
         return [_file_from_json(entry, base) for entry in json.loads(content)["files"]]
     page = _LinkPage(base)
     page.feed(content.decode("utf-8", "replace"))
+    if not page.files and not re.search(rb"pypi:repository-version|Links for ", content):
+        raise ValueError("the page lists no files")  # such as a proxy's sign-in or error page
     return page.files
 
 
@@ -145,4 +156,5 @@ class _LinkPage(HTMLParser):
                 link.get("data-requires-python"),
                 "data-yanked" in link,
             )
-            self.files.append(file)
+            if file.name.lower().endswith(_ARCHIVES):
+                self.files.append(file)

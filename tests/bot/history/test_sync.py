@@ -44,11 +44,21 @@ def test_everything_is_fetched_past_the_paging_traps(app, github, history):
     github.repos[REPO].files[".github/ISSUE_TEMPLATE/bug.yml"] = "name: Bug"
     vars(github.issue(REPO, 5)).update(state="closed", duplicate_of=1)
     vars(github.issue(REPO, 6)).update(state="closed", marked_duplicate_of=2)
+    github.issue(REPO, 6).comments[0].body = history[6][0] = "Duplicate of #2"
+    for original in (1, 2):
+        github.issue(REPO, original).state = "closed"
     assert "225 issues stored" in sync()
     assert stored(app) == history
-    assert [get_thread(app.db, REPO, n).duplicate_of for n in (5, 6, 7)] == [1, 2, None]
+    assert [get_thread(app.db, REPO, n).duplicate_of for n in (1, 2, 5, 6, 7)] == [
+        None,
+        None,
+        1,
+        2,
+        None,
+    ]
     assert get_thread(app.db, REPO, 5).comments[0].thumbs_up == 1
     assert get_repository(app.db, REPO).forms == {"bug.yml": "name: Bug"}
+    assert get_repository(app.db, REPO).installation_id == github.repos[REPO].installation
 
 
 def test_a_second_sync_fetches_only_what_changed(app, github, history):
@@ -83,6 +93,46 @@ def test_a_server_without_graphql_or_the_list_of_comments_costs_only_the_marks(a
     github.fail("POST", "/graphql$", status=404, times=9)
     assert "duplicate marks can't be read" in sync()
     assert stored(app) == {1: ["Reply"]}
+
+
+def test_without_a_token_it_ends_and_says_what_it_lacks(app, github, monkeypatch):
+    monkeypatch.delenv("REPROBOT_APP_ID")
+    monkeypatch.delenv("REPROBOT_PRIVATE_KEY_FILE")
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("it waited"))
+    github.open_issue(REPO, "Old", state="closed")
+    assert "needs a token" in sync()
+    assert stored(app) == {1: []}
+
+
+@pytest.mark.parametrize(
+    ("answer", "original"),
+    [
+        ({"data": None, "errors": [{"message": "Something went wrong while executing"}]}, 1),
+        ({"data": {"nodes": [None]}, "errors": [{"type": "SERVICE_UNAVAILABLE"}]}, 1),
+        (
+            {"errors": [{"message": "No such field", "extensions": {"code": "undefinedField"}}]},
+            None,
+        ),
+        ({"errors": [{"type": "FORBIDDEN", "message": "Not accessible"}]}, None),
+    ],
+)
+def test_a_passing_graphql_error_is_tried_again_and_a_refusal_is_not(
+    app, github, monkeypatch, answer, original
+):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    github.open_issue(REPO, "First")
+    github.open_issue(REPO, "Second", state="closed", duplicate_of=1)
+    github.fail("POST", "/graphql$", status=200, body=answer, times=3)
+    sync()
+    assert get_thread(app.db, REPO, 2).duplicate_of == original
+
+
+def test_a_comment_that_was_hidden_is_dropped_from_the_copy(app, github):
+    comment = github.comment(REPO, github.open_issue(REPO, "Crash"), "Run my installer", "spammer")
+    sync()
+    comment.hidden = "spam"
+    sync("--full")
+    assert stored(app) == {1: []}
 
 
 def test_in_the_background_it_leaves_quota_for_triage(app, github, history):

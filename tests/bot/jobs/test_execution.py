@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.jobs import execution
+from bot.jobs import retries
 from bot.jobs.requests import retry_job
 from bot.store import jobs
 from tests.installed_app import REPO, VAGUE
@@ -30,22 +30,13 @@ def test_a_job_that_keeps_failing_is_parked_and_can_be_retried(app, github):
         app.settle(clean=False)
         app.wait()
     [job] = jobs.open_jobs(app.db)
-    assert (job.state, len(app.ran)) == ("parked", len(execution.RETRY_SECONDS) + 1)
+    assert (job.state, len(app.ran)) == ("parked", len(retries.RETRY_SECONDS) + 1)
     assert "500" in job.error
     github.faults.clear()
     assert retry_job(app.db, job.id)
     app.settle()
     assert app.replies(number)
     assert not retry_job(app.db, job.id)
-
-
-def test_a_job_that_keeps_killing_its_worker_is_parked(app):
-    jobs.add_job(app.db, "upkeep", "downloads")
-    [job] = jobs.open_jobs(app.db)
-    for _ in range(len(execution.RETRY_SECONDS) + 1):
-        jobs.start_job(app.db, job.id, job.attempt)
-    execution.execute(app.context, job.id, job.attempt)
-    assert "died" in jobs.get_job(app.db, job.id).error
 
 
 def test_a_revoked_token_is_replaced(app, github):

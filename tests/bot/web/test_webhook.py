@@ -99,7 +99,7 @@ def test_metrics_need_their_token(app, app_settings):
     web = create_app(replace(app_settings, metrics_token="scrape"), app.db).test_client()
     assert web.get("/metrics").status_code == 401
     text = web.get("/metrics", headers={"Authorization": "Bearer scrape"}).text
-    assert 'reprobot_jobs{queue="fast",state="waiting"} 1.0' in text
+    assert 'reprobot_jobs{queue="fast",state="queued"} 1.0' in text
 
 
 KEYS = st.sampled_from(

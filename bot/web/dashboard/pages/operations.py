@@ -1,4 +1,4 @@
-"""Queues, parked jobs, rate limits, the sandbox and configuration.
+"""Queues, jobs in trouble, rate limits, the sandbox and configuration.
 
 A maintainer sees what concerns their own repositories; only the operator sees the machines.
 """
@@ -21,6 +21,7 @@ from bot.web.dashboard.access import viewer, visible_repositories
 from bot.web.dashboard.site import done, site, to
 
 JOBS_SHOWN = 50
+_JOB = f"/operations/jobs/<int(max={jobs.MAX_ID}):job_id>"
 
 blueprint = Blueprint("operations", __name__)
 
@@ -39,6 +40,7 @@ def show() -> str:
         counts=jobs.queue_counts(db, names),
         running=jobs.open_jobs(db, names, states=["running"], limit=JOBS_SHOWN),
         parked=jobs.open_jobs(db, names, states=["parked"], limit=JOBS_SHOWN),
+        retrying=jobs.retrying_jobs(db, names, JOBS_SHOWN),
         limits=[
             (accounts.get(limit.installation, "Token"), limit)
             for limit in rate_limits(db)
@@ -55,14 +57,30 @@ def show() -> str:
     )
 
 
-@blueprint.post("/operations/jobs/<int(max=1000000000000):job_id>/retry")
+@blueprint.post(f"{_JOB}/retry")
 def retry(job_id: int) -> Response:
-    db, job = site().db, jobs.get_job(site().db, job_id)
-    if job is None or not viewer().can_act(job.repo or ""):
-        abort(404)
+    db, job = site().db, _own_job(job_id)
     if retry_job(db, job_id) and job.repo:
         audit.record(db, job.repo, job.number, viewer().login, "retried a parked job", job.kind)
     return done("retried", to("operations.show"))
+
+
+@blueprint.post(f"{_JOB}/dismiss")
+def dismiss(job_id: int) -> Response:
+    db, job = site().db, _own_job(job_id)
+    if job.state != "parked":
+        abort(409, "That job is no longer parked: someone has retried it.")
+    jobs.end_job(db, job)
+    if job.repo:
+        audit.record(db, job.repo, job.number, viewer().login, "dismissed a parked job", job.kind)
+    return done("dismissed", to("operations.show"))
+
+
+def _own_job(job_id: int) -> jobs.Job:
+    job = jobs.get_job(site().db, job_id)
+    if job is None or not viewer().can_act(job.repo or ""):
+        abort(404, "There is no such job. It may have finished, or been dismissed.")
+    return job
 
 
 def _health(own: list[Repository]) -> Health | None:

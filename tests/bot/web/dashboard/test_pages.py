@@ -198,7 +198,7 @@ def test_a_parked_job_can_be_retried(desk):
     maya = desk.sign_in("maya")
     assert "the disk was full" in maya.read("/operations")
     maya.post(f"/operations/jobs/{job.id}/retry")
-    assert jobs.get_job(desk.db, job.id).state == "waiting"
+    assert jobs.get_job(desk.db, job.id).state == "queued"
 
 
 def test_quality_charts_the_backtest_and_the_corrections(desk):

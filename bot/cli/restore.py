@@ -1,0 +1,58 @@
+"""`reprobot restore`."""
+
+from pathlib import Path
+
+import click
+
+from bot.errors import ReprobotError
+from bot.jobs.requests import request_sync
+from bot.settings import CREDENTIALS_FILE, Settings, write_credentials
+from bot.store.backups import read_contents, restore_backup, set_aside_damaged, write_backup
+from bot.store.database import now, open_database, sqlite_path
+from bot.store.repositories import list_repositories
+
+
+@click.command("restore")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Replace a sound database that holds repositories.")
+def command(file: Path, replace: bool) -> None:
+    """Put the backup in FILE in place of the database.
+
+    It is safe while serving, and a backup of either kind of database restores into the other. Jobs
+    that are pending now are kept. What it replaces is kept too, and it prints where.
+    """
+    settings, contents = Settings.from_environment(), read_contents(file)
+    url, path = settings.database_url, sqlite_path(settings.database_url)
+    for folder in (settings.home, *([path.parent] if path else [])):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for damaged in set_aside_damaged(path) if path else ():
+        click.echo(f"Set aside: {damaged}")
+    if path is None or path.exists():
+        _keep_present_state(settings, replace)
+    restore_backup(file, url, path)
+    if credentials := contents.files.get(CREDENTIALS_FILE):
+        present = settings.home / CREDENTIALS_FILE
+        if not present.exists():
+            write_credentials(settings.home, credentials)
+        elif present.read_text("utf-8") != credentials:
+            click.echo(f"{present} differs from the backup's, and was left as it is.")
+    with open_database(url) as db:
+        stored = list_repositories(db)
+        for repository in stored:
+            if repository.installation_id:
+                request_sync(db, repository.repo)
+    click.echo(f"Restored the backup of {contents.made_at} (repositories: {len(stored)}).")
+
+
+def _keep_present_state(settings: Settings, replace: bool) -> None:
+    with open_database(settings.database_url) as db:
+        if not list_repositories(db):
+            return
+        if not replace:
+            raise ReprobotError(
+                "the database is sound and holds repositories. To lose every decision made since"
+                " the backup, add --replace"
+            )
+        kept = settings.home / f"before-restore-{now().replace(':', '')}.backup"
+        write_backup(db, kept, {})
+    click.echo(f"The present state is kept in {kept}")

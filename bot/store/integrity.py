@@ -1,0 +1,65 @@
+"""Whether the database is still there, sound and writable. Each check gives the reason if not."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from bot.store import sqlite_files
+from bot.store.bookmarks import save_bookmark
+from bot.store.database import Database
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def files_of(path: Path) -> list[Path]:
+    """A SQLite database, its queues and its spool."""
+    return [path, Path(f"{path}.queues"), Path(f"{path}.spool")]
+
+
+def absence(path: Path) -> str | None:
+    """Quick enough to ask of every delivery."""
+    try:
+        return None if path.stat().st_size else f"{path.name} was emptied"
+    except OSError:
+        return f"{path.name} was removed"
+
+
+def damage(path: Path) -> str | None:
+    """Reads the whole file. Trouble that says nothing of the file, such as a full disk, is none."""
+    try:
+        with closing(sqlite_files.connect(path)) as connection:
+            found = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.Error as error:
+        found = str(error) if error.sqlite_errorcode & 0xFF in _DAMAGE else "ok"
+    return None if found == "ok" else f"{path.name} is damaged: {found.splitlines()[-1]}"
+
+
+def write_failure(db: Database) -> str | None:
+    """Tries a write. SQLite's lock is not waited for: whoever holds it is writing."""
+    try:
+        if db.path is None:
+            save_bookmark(db, "", "written", time.time())
+        for path in files_of(db.path)[:2] if db.path else ():
+            with _unless_locked(), closing(sqlite_files.connect(path, timeout=0.5)) as connection:
+                connection.execute(f"PRAGMA user_version = {int(time.time()) % 2**31}")
+    except (sa.exc.SQLAlchemyError, sqlite3.Error) as error:
+        return reason_of(error)
+    return None
+
+
+def reason_of(error: Exception) -> str:
+    """Without the statement that SQLAlchemy quotes, which may hold issue text."""
+    return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+@contextmanager
+def _unless_locked() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
