@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+FENCE = "```"
 _ANSI = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _LANGUAGE = re.compile(r"[\w+#.-]{0,20}( ?\d)?( \w+=\S+)?")
 _TILDES = re.compile(r" {0,3}~{3,}[^~^]*")  # not a traceback's or a compiler's underlining
@@ -46,6 +47,25 @@ def split_blocks(post: str) -> tuple[Block, ...]:
     """The post's blocks in order, without the HTML comments in its prose."""
     blocks = _Scan(_plain_lines(post)).blocks()
     return tuple(block for block in blocks if block.text.strip())
+
+
+def own_blocks(post: str) -> tuple[Block, ...]:
+    """A reply's blocks, without the lines of prose that it quotes from somebody else."""
+    blocks = (
+        block if block.fenced else _block([x for x in block.raw.split("\n") if not _is_quote(x)])
+        for block in split_blocks(post)
+    )
+    return tuple(block for block in blocks if block.text.strip())
+
+
+def visible_text(post: str, quotes: bool = True) -> str:
+    """The post's blocks as one text, with each fence on a line of its own."""
+    blocks = split_blocks(post) if quotes else own_blocks(post)
+    return "\n".join(f"{FENCE}\n{b.text}\n{FENCE}" if b.fenced else b.text for b in blocks)
+
+
+def _is_quote(line: str) -> bool:
+    return line.startswith(">") and not line.startswith(">>>")
 
 
 def without_html_comments(text: str) -> str:

@@ -30,18 +30,19 @@ _INTRODUCES = re.compile(r"error|exception|traceback|stack ?trace|log output|报
 
 _ERROR_WORDS = re.compile(
     r"\b(?:errors?|exceptions?|traceback|stack ?trace|crash(?:es|ed|ing)?|raise[sd]|throws|thrown"
-    r"|blows up|errored|fehler\w*|erreur|erro)\b|[a-z](?:error|exception)\b|报错|错误|エラー|오류"
+    r"|errored|fehler\w*|erreur|erro)\b|[a-z](?:error|exception)\b|报错|错误|エラー|오류"
     r"|에러|ошибк"
 )
 _NOT_AN_EVENT = re.compile(
     r"\b(?:no|not|without|never|should|would|expect\w*|want|wish|instead of|rather than|silently"
     r"|avoid|prevent"
-    r"|squared?|absolute|relative|rounding|numerical|standard|percent(?:age)?|prediction|training"
-    r"|validation|test|reconstruction|approximation|precision|point|large|small|trial and)\b|n't"
+    r"|squared?|absolute|relative|rounding|numerical|standard|prediction|training"
+    r"|validation|test|precision|point|large|small)\b|n't"
     r"|没有|不"
 )
-_MEASURE = re.compile(r" (?:rate|bars?|of \d|is \d|between|term|grows|accumulat)")
+_MEASURE = re.compile(r" (?:rates?\b|bars?\b|between\b|(?:of|is) \d)")
 _SENTENCE_START = re.compile(r"[.!?;,\n，。]|\b(?:but|and)\b")
+_COMMENT = re.compile(r"\S +# ?(.*)")
 _NAMED = re.compile(rf"(?<!\w)({ERROR_NAME})\b")
 
 
@@ -78,6 +79,13 @@ def speaks_of_error(prose: str) -> bool:
 def named_error(prose: str) -> str | None:
     """The class in "this raises a KeyError"."""
     return next((found[1] for found in _NAMED.finditer(prose) if _happens(prose, found)), None)
+
+
+def commented_error(posts: Sequence[str]) -> str | None:
+    """The class in a comment on code, such as `f(x)  # raises KeyError`."""
+    lines = (line[:MAX_MESSAGE] for post in posts for line in log_lines(post) if "#" in line)
+    comments = (found[1] for line in lines if (found := _COMMENT.search(line)))
+    return next(filter(None, map(named_error, comments)), None)
 
 
 def _happens(prose: str, found: re.Match[str]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from classifiers.reading.blocks import split_blocks
+from classifiers.reading.blocks import own_blocks, split_blocks
 from classifiers.reading.findings import Kind
 from classifiers.thread import Thread
 
@@ -14,17 +14,17 @@ _WRAPPED_LABEL = re.compile(
     r"|- [^\n]{1,100} - \w+ ?)\n(?= {0,4}(?:[a-z][^:\n]{0,100}|[^:\n(]{1,60}\)\**):)",
     re.M,
 )
-_RUN_IN_BULLET = re.compile(r" - (?=[A-Z][\w/ ]{0,20} (?:version|model)[^:\n]{0,40}:)")
+_RUN_IN_BULLET = re.compile(r" - (?=[A-Z][\w/ ]{0,20} version[^:\n]{0,40}:)")
 _ASIDE = re.compile(r"\([^)]{0,200}\)")
 _EMPTY = re.compile(r"[_*` ]*(?:no response|none|n/?a|nil|-+|\?+|not applicable)?[_*`. ]*", re.I)
 _MAX_LABEL_WORDS = 12
 
 _KIND_LABELS = ("issue type", "type of issue", "type", "issue kind", "kind", "category")
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("docs", re.compile(r"\bdoc")),
+    ("docs", re.compile(r"\bdoc(?:s|ument\w*)?\b")),
     ("feature", re.compile(r"feature|enhancement|proposal")),
-    ("question", re.compile(r"support|question|help")),
-    ("bug", re.compile(r"bug|build|install|performance|crash|regression")),
+    ("question", re.compile(r"\b(?:support|question|help)")),
+    ("bug", re.compile(r"\b(?:bug|build|install|performance|crash|regression)")),
 )
 
 
@@ -51,17 +51,17 @@ def answer_of(line: str) -> tuple[str, str] | None:
     return (label, found[3].strip("* \t")) if label and short else None
 
 
-def form_fields(body: str) -> dict[str, str]:
+def form_fields(body: str, quotes: bool = True) -> dict[str, str]:
     """Answers by lower-case label, without the label's examples. Unanswered ones are empty."""
-    return dict(_fields(body))
+    return dict(_fields(body, quotes))
 
 
 @lru_cache(maxsize=64)
-def _fields(body: str) -> tuple[tuple[str, str], ...]:
+def _fields(body: str, quotes: bool) -> tuple[tuple[str, str], ...]:
     fields: dict[str, list[str]] = {}
     section: list[str] = []
     unanswered: list[str] | None = None  # a bullet's answer may stand on the line below it
-    for block in split_blocks(body):
+    for block in split_blocks(body) if quotes else own_blocks(body):
         if block.fenced:
             section.append(block.text)
             if unanswered is not None and block.text.count("\n") < 3:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
+from classifiers.reading.dialects import RAISED
 from classifiers.reading.findings import Frame
 
 # One pattern a format, each matched against a stripped line. To teach a new format, add it here.
@@ -105,7 +106,8 @@ def _marked_line(lines: Sequence[str], start: int) -> tuple[int, str, int] | Non
 
 
 _NOT_CODE = re.compile(
-    r"```|Traceback \(|Node: |\[Previous line|(?:\w+\.)*_?[A-Z]\w*(?:: |$)|\w+\.(?:error|timeout):"
+    rf"```|{RAISED}|Traceback \(|Node: |\[Previous line"
+    r"|(?:\w+\.)*_?[A-Z]\w*(?:: |$)|\w+\.(?:error|timeout):"
 )
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from classifiers.reading.blocks import split_blocks, without_html_comments
+from classifiers.reading.blocks import split_blocks, visible_text
 from classifiers.reading.findings import CodeLink
-from classifiers.reading.prose import without_quotes
 from classifiers.thread import Thread
 
 _MAX_LINKS = 10
@@ -15,7 +14,8 @@ _URL = re.compile(r"https?://[^\s<>\"'`\]\[)(]{1,1000}")
 _COLAB = r"colab\.(?:research|sandbox)\.google\.com"
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
 _CODE_FILE = r"[^?#]+\.(?:py|ipynb)"
-_TEMPLATES_OWN = re.compile(r"tf_env_collect|/ymodak/|/tools/(?:pip_package|ci_build)/")
+# A template's links come with instructions to the reporter.
+_INSTRUCTION = re.compile(r"\bhow to \w+ your\b")
 
 # kind, what follows the scheme, and the address on GitHub that it stands for
 _LINKS: tuple[tuple[Literal["gist", "github_file", "attachment", "drive"], str, str], ...] = (
@@ -46,23 +46,26 @@ _LINKS: tuple[tuple[Literal["gist", "github_file", "attachment", "drive"], str, 
 )
 _PATTERNS = tuple((kind, re.compile(pattern), address) for kind, pattern, address in _LINKS)
 _NOT_CODE = re.compile(
-    r"(?:log|env|trace|error|output|requirements|freeze)[^/]*\.(?:txt|zip)$", re.I
+    r"(?<![a-z])(?:log|env(?:ironment)?|(?:stack)?trace(?:back)?|error|output|requirement|freeze)"
+    r"s?(?:log|file)?(?![a-z])[^/]*\.(?:txt|zip)$",
+    re.I,
 )
+_EXAMPLE = re.compile(r"(?<![a-z])(?:example|demo|tutorial)s?(?![a-z])|\.ipynb$")
 _NUMBER = re.compile(r"(?<![\w&/])(?:#|GH-|gh-)([1-9]\d{0,7})\b(?! +0x)")
 
 
 def code_links(thread: Thread) -> tuple[CodeLink, ...]:
     """The reporter's links to code, with Colab's and nbviewer's turned into GitHub's own."""
     body, *replies = thread.reporter_posts
-    text = without_html_comments("\n".join((body, *map(without_quotes, replies))))
-    links = (_code_link(url.rstrip(".,;:!*_"), thread.repo) for url in _URL.findall(text))
+    text = "\n".join((visible_text(body), *(visible_text(r, quotes=False) for r in replies)))
+    lines = (line for line in text.split("\n") if "://" in line and not _INSTRUCTION.search(line))
+    urls = (url.rstrip(".,;:!*_") for line in lines for url in _URL.findall(line))
+    links = (_code_link(url, thread.repo) for url in urls)
     return tuple(dict.fromkeys(filter(None, links)))[:_MAX_LINKS]
 
 
 def _code_link(url: str, repo: str) -> CodeLink | None:
     rest = url.partition("://")[2]
-    if _TEMPLATES_OWN.search(rest):
-        return None
     for kind, pattern, address in _PATTERNS:
         if found := pattern.match(rest):
             if kind == "attachment" and _NOT_CODE.search(rest):
@@ -75,8 +78,8 @@ def _code_link(url: str, repo: str) -> CodeLink | None:
 
 def _is_library_source(linked_repo: str, path: str, repo: str) -> bool:
     """A link into the project's own modules points at a cause; it is no reproduction."""
-    runnable = path.endswith(".ipynb") or re.search(r"example|demo|tutorial", path)
-    return linked_repo.lower() == repo.lower() and not runnable
+    own = linked_repo.lower() == repo.lower()
+    return path.endswith("/setup.py") or (own and not _EXAMPLE.search(path))
 
 
 def cited_issues(thread: Thread) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ import html
 import re
 from functools import lru_cache
 
-from classifiers.reading.blocks import normalise, without_html_comments
+from classifiers.reading.blocks import normalise, visible_text
 from classifiers.reading.dialects import in_plain_dialect
 
 # Colour codes whose escape byte was lost or spelled out on the way.
@@ -30,9 +30,15 @@ _FLATTENED = re.compile(
 
 
 @lru_cache(maxsize=64)
-def log_lines(text: str) -> tuple[str, ...]:
+def log_lines(post: str, quotes: bool = True) -> tuple[str, ...]:
+    """What a post shows, read as output. A reply's quotations can be left out."""
+    return output_lines(visible_text(post, quotes))
+
+
+@lru_cache(maxsize=64)
+def output_lines(text: str) -> tuple[str, ...]:
     """The text's lines, without colours, indentation or prefixes, and with lost breaks put back."""
-    text = without_html_comments(normalise(text))
+    text = normalise(text)
     if "[0" in text or "[1m" in text:
         text = _COLOUR.sub("", text)
     if not text.isascii():

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from classifiers.reading.blocks import FENCE
 from classifiers.reading.findings import Frame
 from classifiers.reading.frames import frame_at
+from classifiers.reading.prose import looks_like_code
 
 MAX_MESSAGE = 600
 _MAX_CONTINUATIONS = 3
+_MAX_GAP = 3
 
 ERROR_NAME = r"_?[A-Z]\w{0,60}(?:Error|Exception)|Exception"
 _INNER_HEAD = re.compile(rf"(?:\w{{1,60}}\.){{0,9}}({ERROR_NAME})(?:: *|$)")
@@ -29,7 +32,6 @@ _WRAPPERS = re.compile(
     |\d+\ root\ error\(s\)\ found\.
     |\(0\)\ [A-Za-z_ ]{3,25}:
     |\{\{function_node\ [^}]*\}\}
-    |\(see\ above\ for\ traceback\):?
     |Error\ in\ user-defined\ function\ passed\ to\ .{0,600}?\ iterator:
     |Traceback\ \(most\ recent\ call\ last\):
     |\[Previous\ line\ repeated.*
@@ -44,7 +46,7 @@ _BOUNDARY = re.compile(
     r"```|~~~|During handling of|The above exception|#{2,} |\*\*|>>> (?! )|</?\w+>"
 )
 _SPEECH = re.compile(
-    r"\b(?:I|[Mm]y|we|[Pp]lease|[Tt]hanks?|any(?:one|body| idea| help))\b|\?$|\bi(?:'m| am| have)\b"
+    r"\b(?:I|[Mm]y|we|[Pp]lease|[Tt]hanks?|any(?:one|body))\b|\?$|\bi (?:am|have)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?](?= |$)")
 
@@ -57,8 +59,13 @@ class Core:
     end: int  # the index of the first line that was not read
 
 
-def unwrap(type_name: str, first: str, lines: Sequence[str], start: int) -> Core:
-    """The core of a message that opens with `first` and may go on at `lines[start]`."""
+def unwrap(
+    type_name: str, first: str, lines: Sequence[str], start: int, printed: bool = False
+) -> Core:
+    """The core of a message that opens with `first` and may go on at `lines[start]`.
+
+    In `printed` lines, such as a fenced block's, nobody is talking.
+    """
     frames: list[Frame] = []
     text, index, wrapped = first.strip(), start, False
     while True:
@@ -66,8 +73,8 @@ def unwrap(type_name: str, first: str, lines: Sequence[str], start: int) -> Core
         wrapped = wrapped or peeled
         if text:
             break
-        index = _next_line(lines, index, frames) if wrapped else index
-        if index >= len(lines) or not _may_continue(lines[index], wrapped):
+        index = _next_line(lines, index, frames) if wrapped else _below(lines, index, printed)
+        if index >= len(lines) or not _may_continue(lines[index], wrapped, printed):
             cut_short = wrapped and not frames
             return Core(type_name, first.strip() if cut_short else "", tuple(frames), index)
         text, index = lines[index], index + 1
@@ -103,10 +110,25 @@ def _next_line(lines: Sequence[str], index: int, frames: list[Frame]) -> int:
     return index
 
 
-def _may_continue(line: str, wrapped: bool) -> bool:
+def _below(lines: Sequence[str], index: int, printed: bool) -> int:
+    """Where a message starts that is not on its class's line: after a gap, or in its own block."""
+    filled = [i for i in range(index, min(index + _MAX_GAP, len(lines))) if lines[i]]
+    if not filled:
+        return index
+    if printed:
+        start = filled[0]
+    elif lines[filled[0]] == FENCE and FENCE in lines[filled[0] + 2 : filled[0] + 3]:
+        start = filled[0] + 1
+    else:
+        return index
+    other = looks_like_code(lines[start]) or _INNER_HEAD.match(lines[start])
+    return index if other or not _may_continue(lines[start], False, printed) else start
+
+
+def _may_continue(line: str, wrapped: bool, printed: bool = False) -> bool:
     if not line or _BOUNDARY.match(line):
         return False
-    return wrapped or not (_SPEECH.search(line) or _TRAILER.match(line))
+    return wrapped or not (_TRAILER.match(line) or (not printed and _SPEECH.search(line)))
 
 
 def _with_continuation(text: str, lines: Sequence[str], index: int) -> tuple[str, int]:

@@ -42,6 +42,12 @@ def infer_package(thread: Thread, error: Failure | None) -> str | None:
     for name, count in named.items():
         if name in scores or (name in _FRAMEWORKS and (count > 1 or name in with_version)):
             scores[name] += min(count, 4)
+    # A library that isn't well known shows itself by a version, or by being the only import.
+    strangers = imported - WELL_KNOWN - _TOOLS
+    if not scores.keys() - _BYSTANDERS - _TOOLS:
+        alone = len(strangers) == 1 and not (with_version | traced) & scores.keys()
+        likely = strangers if alone else strangers & with_version
+        scores.update({name: min(named[name], 4) + 3 * (name in with_version) for name in likely})
     if not scores and re.search(r"\bpython\b|most recent call last", text, re.I):
         scores.update(with_version & WELL_KNOWN)
     if "tensorflow" in scores and "keras" not in imported:

@@ -31,23 +31,24 @@ _NOT_SPEECH = re.compile(f"{_MARKDOWN}|{_CODE}|{_OUTPUT}")
 
 # The opening words of the instructions in widely copied templates.
 _PROMPT = re.compile(
-    r"(?:<em>|_|\*)?(?:please (?:make sure that this is|go to stack|provide the (?:foll|entire))"
-    r"|if (?:you (?:are reporting|have found|believe)|this is) .{0,30}(?:vulnerab|security)"
-    r"|as per our|(?:policy, )?we only address|feature requests and build|build/installation issues"
+    r"(?:<em>|_|\*)?(?:please (?:make sure that this is|go to stack|provide)"
+    r"|if (?:you|this) .{0,45}(?:vulnerab|security)"
+    r"|as per our|(?:policy, )?we only address|build/installation issues"
     r"|for (?:high-level discussions|questions on how|general support|bugs or installation)"
     r"|you can (?:also )?(?:collect some|obtain the tensorflow)|\"?(?:import )?tensorflow as tf;"
-    r"|provide (?:a repro|a link|the text|the exact)|include any logs|other info / logs"
+    r"|provide (?:a|the) |include any logs|other info / logs"
     r"|(?:full )?traceback\. large|if including tracebacks|should be attached|diagnose the problem"
     r"|(?:the problem\. )?if possible, please|command used to run|describe the problem clearly"
     r"|briefly describe|exact command to reproduce:?$|system information$|a clear and concise"
     r"|if you open a github|it must be a bug|the form below|it shouldn't be a|here's why we have"
-    r"|this template is for|only bugs and|note: only file|to make bugs and feature"
+    r"|this template is for|note: only file|to make bugs and feature"
     r"|out of scope for github|the more information you|thank you for submitting"
     r"|the tensorflow docs are open|click to expand|tag:\w+_template|tf [12]\.0:|python -c)",
     re.I,
 )
 _ENVIRONMENT_LABEL = re.compile(
-    r"version|platform|\bos\b|operating system|gpu model|mobile device|installed (?:from|using)"
+    r"(?<![a-z])version|platform|\bos\b|operating system|gpu model|mobile device"
+    r"|installed (?:from|using)"
     r"|custom code|^(?:source|gpu|cpu|cuda|cudnn|python|tensorflow|driver|issue type)$"
     r"|tensorflow installation|nightly|cuda/cudnn|want to contribute|willing to"
 )
@@ -77,6 +78,11 @@ def without_quotes(post: str) -> str:
     """A reply without the lines that it quotes from somebody else."""
     lines = post.split("\n")
     return "\n".join(line for line in lines if line[:1] != ">" or line.startswith(">>>"))
+
+
+def is_speech(line: str) -> bool:
+    """Whether a stripped line is a person's words, and not code, output or a template's."""
+    return bool(_speech(line[:_MAX_LINE]))
 
 
 def looks_like_code(line: str) -> bool:

@@ -22,7 +22,7 @@ def read_topics(
         topic
         for topic, signs in SIGNS.items()
         if _found(signs.error, shown)
-        or _is_said(signs, title, title if raised and signs.aside_beside_exception else said)
+        or _is_said(signs, title, title if raised and signs.aside_beside_exception else said, shown)
     )
 
 
@@ -30,10 +30,11 @@ def shows_memory_corruption(post: str) -> bool:
     return _SANITIZER.search(post) is not None
 
 
-def _is_said(signs: Signs, title: str, said: str) -> bool:
+def _is_said(signs: Signs, title: str, said: str, shown: str) -> bool:
     words = [word for word in signs.needs if word in said]
     lines = [line for line in said.split("\n") if any(w in line for w in words)] if words else []
-    found = _found(signs.title, title) or _found(signs.prose, "\n".join(lines))
+    titled = _found(signs.title, title) and not _found(signs.title_yields_to, shown)
+    found = titled or _found(signs.prose, "\n".join(lines))
     return found and not _found(signs.unless, said)
 
 

@@ -11,8 +11,8 @@ _VERSION = r"\d+(?:\.\d+){0,3}(?:rc\d+)?(?:\.\*)?"
 _BOUND = rf"(?:[=~!<>]=|[<>]) ?{_VERSION}"
 _PIN = re.compile(rf"(?<![\w.(\[/-])([A-Za-z][\w-]{{1,40}}) ?({_BOUND}(?:, ?{_BOUND})?)(?!\w)")
 _ABOUT_INSTALLING = re.compile(
-    r"(?i)\b(install\w*|pin\w*|(up|down)grad\w*|requirements|roll\w* back|revert\w*|us(e|ing)"
-    r"|try|add|stay\w*|switch\w*|go(ing)? back)\b|安装|降级|升级"
+    r"(?i)\b(install\w*|pin(s|ned|ning)?|(up|down)grad\w*|requirements|roll\w* back|revert\w*"
+    r"|us(e|ing)|try|add|stay\w*|switch\w*|go(ing)? back)\b|安装|降级|升级"
 )
 _CHANGE = (
     r"(?:install(?:ed|ing)?|(?:up|down)grad(?:e|ed|ing)|pin(?:ned|ning)?|updat(?:e|ed|ing)"

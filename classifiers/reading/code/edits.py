@@ -8,20 +8,21 @@ from classifiers.reading.suggestion import Suggestion
 
 _SPAN = re.compile(r"`+([^`\n]{1,300})`+")
 _NAME = re.compile(r"[A-Za-z_][\w.]*\w|[A-Za-z]")
-_VERB = r"\b(?:replac|chang|swap|switch|renam|substitut|turn|convert)\w*|把|将"
+_ENDING = r"(?:e|e?s|ed|ing)?\b"
+_VERB = rf"\b(?:replac|chang|swapp?|switch|renam|substitut|turn|convert){_ENDING}|把|将"
 _LINK = r"\b(?:with|to|by|for|into)\b|改成|改为|换成|替换为"
 # Code is stood in for by ¤ and its number, so that the patterns see the sentence alone.
 _FORWARD = re.compile(
     rf"(?i)(?:{_VERB})[^¤]{{0,40}}¤(\d+)[^¤]{{0,40}}?(?:{_LINK})[^¤]{{0,25}}¤(\d+)"
 )
-_ARROW = re.compile(r"(?i)¤(\d+) ?(?:->|=>|→|(?:should|must|needs to|has to) (?:be|read)) ?¤(\d+)")
+_ARROW = re.compile(r"(?i)¤(\d+) ?(?:->|=>|→|(?:should|must|\w+ to) be) ?¤(\d+)")
 _OLD_FIRST = re.compile(r"(?i)(?:instead of|rather than) ¤(\d+)[^¤.]{0,40}¤(\d+)")
 _NEW_FIRST = re.compile(
     r"(?i)¤(\d+)[^¤.]{0,20}(?:instead of|rather than|in place of|, not)[^¤.]{0,15}¤(\d+)"
 )
 _ADD = re.compile(
     r"(?i)(?:(?<!without )(?<!when )"
-    r"\b(?:add|call|put|pass|set|use|using|try|run|insert|write)\w*|加上|添加)"
+    rf"\b(?:add|call|putt?|pass|sett?|us(?=[ei])|try|runn?|insert|writ){_ENDING}|加上|添加)"
     r"[^¤.]{0,30}¤(\d+)(?:[^¤.]{0,15}\bbefore\b[^¤.]{0,15}¤(\d+))?"
 )
 

@@ -45,6 +45,8 @@ def test_each_way_of_proposing_a_change_is_read(comment, change):
         "Replacing `a.b()` with `a.c()` did not help",
         "> Replace `a.b()` with `a.c()`",
         "Same problem here:\n```python\nimport shop\nshop.pay()\n```",
+        "The user address comes from `shop.find(1)`",
+        "The changelog mentions `pay` next to `pay_now`",
         "Try installing python 3.9",
         "pip install shop @ https://example.invalid/shop.whl",
         Comment("Replace `a.b()` with `a.c()`", "helper[bot]"),

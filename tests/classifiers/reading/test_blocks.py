@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.reading.blocks import split_blocks
+from classifiers.reading.blocks import own_blocks, split_blocks
 
 
 def fenced(post):
@@ -74,3 +74,8 @@ def test_raw_and_plain_text_have_the_same_lines(parts):
 
 def test_a_tracebacks_underlining_opens_no_fence():
     assert fenced("  table[key]\n  ~~~~~^^^^^\nKeyError: 1") == []
+
+
+def test_a_replys_quotations_are_left_out_but_not_the_lines_of_its_code():
+    blocks = own_blocks("> Try again\n\n```\n>   turn()\n```\n>>> turn()\n> And?")
+    assert [block.text for block in blocks] == [">   turn()", ">>> turn()"]

@@ -47,6 +47,21 @@ def test_prose_is_only_what_the_author_said():
         ("Wrong sum", GPU_NOISE, set()),
         ("Wrong sum with tensorflow-gpu", "", set()),
         ("Wrong sum on GPU", "It also happens on the CPU.", set()),
+        ("Sum is inconsistent between CPU and GPU", "", {"accelerator"}),
+        ("Sum", "There is a large difference in the sum on CPU and GPU.", {"accelerator"}),
+        ("Sum", "RuntimeError: CUDA error: an illegal memory access", {"accelerator"}),
+        ("Sum", "RuntimeError: found two devices, cuda:0 and cpu!", {"accelerator"}),
+        ("Sum on GPU", "It fails on both CPU and GPU.", set()),
+        ("Wrong sum (CUDA 12.1, RTX 3060)", "", set()),
+        ("Wrong sum without CUDA", "", set()),
+        ("Wrong sum", "I get this error with CUDA 12.1 installed.", set()),
+        ("Sum", "KeyError: 'barracuda'", set()),
+        ("Sum", "AttributeError: 'list' object has no attribute 'cuda'", set()),
+        ("Sum", "OSError: no file /home/ada/cuda/envs/gpu/a.txt", set()),
+        ("Sum", "ValueError: bad rank for a tensor on /device:GPU:0", set()),
+        ("Sum", "E tensorflow/cuda/cuda_blas.cc:9] bad rank", set()),
+        ("My CUDA script stops", "NameError: name 'dial' is not defined", set()),
+        ("Wrong sum on my machine", "It only happens on machines with little room.", set()),
         ("Wrong sum", "This only happens on macOS.", {"platform"}),
         ("Wrong sum", "I am on Windows 11.", set()),
         ("Sliding windows overlap", "", set()),
@@ -150,3 +165,20 @@ def test_any_text_gives_a_report_that_survives_storage(text):
     report = read_report(thread(text, ("ada", text[::2]), title=text[:40]))
     adapter = TypeAdapter(Report)
     assert adapter.validate_json(adapter.dump_json(report)) == report
+
+
+def test_a_templates_link_is_not_the_reporters_code():
+    link = f"[this notebook](https://gist.github.com/bob/{GIST})"
+    assert (
+        read_report(thread(f"See {link}, which shows how to export your model.")).code_links == ()
+    )
+    assert read_report(thread(f"I ran {link}.")).code_links
+
+
+def test_a_part_of_a_word_is_not_taken_for_the_word():
+    attachment = "https://github.com/user-attachments/files/12/logistic.zip"
+    assert read_report(thread(attachment)).code_links == (CodeLink(attachment, "attachment"),)
+    assert read_report(thread("### Issue type\n\nDocker")).stated_kind is None
+    assert own_prose("Conversion: it drops a notch") == "Conversion: it drops a notch"
+    body = "### Unexpected result\nKeyError: 1\n### Notes\nOnce I saw OSError: odd"
+    assert read_report(thread(body)).error.type == "KeyError"

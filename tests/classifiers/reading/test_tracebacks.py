@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifiers.reading.error_mentions import commented_error
 from classifiers.reading.frames import library_of
 from classifiers.reading.tracebacks import (
     crash_from,
@@ -220,3 +221,80 @@ def test_any_message_gives_a_bounded_failure(name, message):
     failure = failure_from(name, message)
     assert failure.signature.startswith(failure.type)
     assert len(failure.message) <= 600
+
+
+HEADER = "Traceback (most recent call last):"
+SHOWN = {
+    "pytest": "```\nE   {}: too hot\n```",
+    "pytest, spaces lost": "It prints\nE {}: too hot",
+    "pytest, quoted": "> E       {}: too hot",
+    "pytest, next line": "E   {}: \nE   \nE   too hot",
+    "quotation": "I get\n\n> {}: too hot\n\nwhich is odd",
+    "quotation with a fence": "> ```\n> {}: too hot\n> ```",
+    "code span": "I get `{}: too hot` each time",
+    "sentence": "Turning it raises {}: too hot",
+    "comment": "```python\ndial.turn(9)  # raises {}: too hot\nprint(dial)\n```",
+    "comment with an arrow": "```python\ndial.turn(9)  # -> {}: too hot\n```",
+    "comment, next line": "```python\ndial.turn(9)\n# {}:\n# too hot\nprint(dial)\n```",
+    "commented stack": f'# {HEADER}\n#   File "a.py", line 1, in f\n#     g()\n# {{}}: too hot',
+    "shortened stack": f"{HEADER}\n  ...\n{{}}: too hot",
+    "next line": "```\n{}:\ntoo hot\n```",
+    "after a blank line": "```\n{}: \n\ntoo hot\n```",
+    "in a block of its own": "{}:\n```\ntoo hot\n```",
+}
+
+
+@pytest.mark.parametrize(
+    "name", ["ValueError", "NotTurnable", "dials.exceptions.Stuck", "re.error"]
+)
+@pytest.mark.parametrize("way", SHOWN)
+def test_any_class_is_found_however_it_is_shown(way, name):
+    failure = reported_failure(thread(SHOWN[way].format(name)))
+    assert (failure.type, failure.message) == (name.rpartition(".")[2], "too hot")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("E   Failed: DID NOT RAISE", ("Failed", "DID NOT RAISE")),
+        ("turn()  # raises OvenCold: wait", ("OvenCold", "wait")),
+        ('File "a.py", line 1, in f\n  raise Abort(why)\nAbort: cold', ("Abort", "cold")),
+        (f"{HEADER}\n...\n  raise Abort(why)\nAbort: cold", ("Abort", "cold")),
+        ("NotFound: Error 404", ("NotFound", "Error 404")),
+        ("This class gives KeyError: 1", ("KeyError", "1")),
+        ("```\nOSError:\nPlease close the door\n```", ("OSError", "Please close the door")),
+        (f"```\n{HEADER}\nKeyError:\n\nprint(dial)\n```", ("KeyError", "")),
+        (f"{HEADER}\nStopIteration\ndone baking", ("StopIteration", "")),
+        ("f()  # KeyError: one of a,\nnext_step", ("KeyError", "one of a,")),
+        ("```\nValueError: bad tag <!-- a -->\n```", ("ValueError", "bad tag <!-- a -->")),
+    ],
+)
+def test_a_class_and_its_message_end_where_they_should(text, expected):
+    failure = reported_failure(thread(text))
+    assert (failure.type, failure.message) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "turn()  # should raise ValueError: too hot",
+        "It does not raise ValueError: too hot",
+        ":raises ValueError: if it is too hot",
+        "except (KeyError, dials.ValueError): pass",
+        'File "a.py", line 1, in f\n  g()\nNote: the rest is cut',
+    ],
+)
+def test_an_error_that_is_documented_or_wished_for_is_not_one(text):
+    assert reported_failure(thread(text)) is None
+
+
+def test_a_reply_may_set_the_reporters_own_error_as_a_quotation():
+    assert reported_failure(thread("Broken", ("ada", STYLES["quoted"]))).type == "ValueError"
+
+
+@pytest.mark.parametrize(
+    ("comment", "name"),
+    [("raises KeyError", "KeyError"), ("KeyError!", "KeyError"), ("no KeyError here", None)],
+)
+def test_a_comment_can_name_the_error(comment, name):
+    assert commented_error([f"```\nturn()  # {comment}\n```"]) == name
