@@ -53,7 +53,7 @@ _ASIDE = re.compile(
 # "I" with the word that leads to it, or a question to the reader.
 _SPEECH_RESUMES = re.compile(
     r",? (?:(?:when(?:ever)?|if|while|after|and|but|so|as) )?I(?:'[a-z]+)? [a-z]"
-    r"| (?:Any|Can|Could|Does|How) [^.?]{1,100}\?"
+    r"| (?:Can|Could|Does|How \w+) (?:I|(?:any|some)(?:one|body))\b| [Aa]ny \w+\?"
 )
 _SECTION = re.compile(r"(?:#{1,6} |\*\*)(.{1,80})$|(Expected[\w ]{0,20}):$")
 _EXPECTATION = re.compile(r"^(?!.*(?:actual|current|observed)).*\b(?:expect|workaround)", re.I)

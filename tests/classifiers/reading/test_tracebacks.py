@@ -260,6 +260,8 @@ def test_any_class_is_found_however_it_is_shown(way, name):
         ("turn()  # raises OvenCold: wait", ("OvenCold", "wait")),
         ('File "a.py", line 1, in f\n  raise Abort(why)\nAbort: cold', ("Abort", "cold")),
         (f"{HEADER}\n...\n  raise Abort(why)\nAbort: cold", ("Abort", "cold")),
+        ("OSError: Could not fit (?, 1)", ("OSError", "Could not fit (?, 1)")),
+        ("OSError: cold. Any ideas?", ("OSError", "cold.")),
         ("NotFound: Error 404", ("NotFound", "Error 404")),
         ("This class gives KeyError: 1", ("KeyError", "1")),
         ("```\nOSError:\nPlease close the door\n```", ("OSError", "Please close the door")),
