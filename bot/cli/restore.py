@@ -1,5 +1,6 @@
 """`reprobot restore`."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
@@ -8,7 +9,7 @@ from bot.errors import ReprobotError
 from bot.jobs.requests import request_sync
 from bot.settings import CREDENTIALS_FILE, Settings, write_credentials
 from bot.store.backups import read_contents, restore_backup, set_aside_damaged, write_backup
-from bot.store.database import now, open_database, sqlite_path
+from bot.store.database import open_database, sqlite_path
 from bot.store.repositories import list_repositories
 
 
@@ -53,6 +54,6 @@ def _keep_present_state(settings: Settings, replace: bool) -> None:
                 "the database is sound and holds repositories. To lose every decision made since"
                 " the backup, add --replace"
             )
-        kept = settings.home / f"before-restore-{now().replace(':', '')}.backup"
+        kept = settings.home / f"before-restore-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"
         write_backup(db, kept, {})
     click.echo(f"The present state is kept in {kept}")

@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.store import integrity, jobs, sqlite_files
-from bot.store.database import Database, StoreError, now, open_database, tables_with
+from bot.store.database import Database, StoreError, now, open_database, open_file, tables_with
 from bot.store.jobs import Delivery, Job
 from bot.store.spool import Spool
 
@@ -82,7 +82,7 @@ def restore_backup(backup: Path, url: str, path: Path | None) -> None:
     contents = read_contents(backup)
     with _draft_beside(path or Path(tempfile.gettempdir(), "reprobot.db")) as draft:
         _copy_file(backup, draft)
-        with open_database(f"sqlite:///{draft}") as source:  # which upgrades an old one
+        with open_file(draft) as source:  # which upgrades an old one
             with source.begin() as connection:
                 connection.exec_driver_sql("DROP TABLE backup")
             if path is None:
@@ -128,7 +128,7 @@ def _snapshot(db: Database, draft: Path) -> None:
     if db.path:
         _copy_file(db.path, draft)
     else:
-        with open_database(f"sqlite:///{draft}") as copy:
+        with open_file(draft) as copy:
             _copy_tables(db, copy)
 
 

@@ -95,7 +95,15 @@ class Database:
 
 def open_database(url: str) -> Database:
     """Creates or upgrades the tables. Any number of processes may do so at once."""
-    db = Database(_engine(url))
+    return _upgraded(Database(_engine(url)))
+
+
+def open_file(path: Path) -> Database:
+    """As `open_database`, for a SQLite file whose name need not fit in a URL."""
+    return _upgraded(Database(sqlite_files.engine_for(path)))
+
+
+def _upgraded(db: Database) -> Database:
     try:
         if db.path:
             _create_file(db.path)

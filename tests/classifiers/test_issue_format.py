@@ -150,3 +150,26 @@ def test_no_word_of_a_text_is_lost(lines):
         thread = thread_from_text("\n".join(lines))
         kept = thread.title + "".join(body for _, body in posts(thread))
         assert kept.count("word") >= "".join(lines).count("word")
+
+
+def test_hidden_comments_are_left_out_but_for_the_reporters_resolved_answer():
+    comments = [
+        {"body": "spam", "user": {"login": "x"}, "minimized": {"reason": None}},
+        {
+            "body": "old",
+            "author": {"login": "x"},
+            "isMinimized": True,
+            "minimizedReason": "RESOLVED",
+        },
+        {"body": "2.1", "user": {"login": "ann"}, "minimized": {"reason": "resolved"}},
+        {"body": "shown", "user": {"login": "x"}, "minimized": None},
+    ]
+    thread = thread_from_json({"title": "T", "user": {"login": "ann"}, "comments": comments})
+    assert [comment.body for comment in thread.comments] == ["2.1", "shown"]
+
+
+def test_a_bot_is_known_by_its_type_and_stays_one_when_exported():
+    copilot = {"login": "Copilot", "type": "Bot"}
+    thread = thread_from_json({"title": "T", "user": copilot, "comments": [{"user": copilot}]})
+    again = thread_from_json(thread_to_json(thread))
+    assert (again.author, again.by_bot, again.comments[0].by_bot) == ("Copilot", True, True)

@@ -2,15 +2,19 @@
 
 import json
 import signal
+import sys
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 
+import pytest
 import requests
 from click.testing import CliRunner
 
 from bot.cli.main import main
 from bot.store import jobs, workers
 from bot.store.database import open_database
+from tests.faults import disk_full
 from tests.installed_app import REPO, RUNNABLE, VAGUE
 from tests.processes import running, until
 
@@ -72,3 +76,39 @@ def test_workers_share_postgresql_and_take_over_from_a_silent_one(github, postgr
 def test_an_app_without_a_webhook_secret_does_not_serve(app_settings, monkeypatch):
     monkeypatch.delenv("REPROBOT_WEBHOOK_SECRET")
     assert "REPROBOT_WEBHOOK_SECRET" in CliRunner().invoke(main, ["serve"]).output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="another process's limits can't be set")
+def test_a_full_disk_and_then_a_lost_database_need_no_restart(github, app_settings, tmp_path):
+    with running(tmp_path, "serve", "--port", "0", "--no-sandbox") as server:
+        site = server.said(r"Serving on (\S+)")
+
+        def report():
+            number = github.open_issue(REPO, TITLE, VAGUE)
+            return number, github.send(opened(number), f"{site}/webhook")
+
+        def opened(number):
+            return next(d for d in github.deliveries if d.payload["issue"]["number"] == number)
+
+        def health():
+            return requests.get(f"{site}/healthz", timeout=30).status_code
+
+        with open_database(app_settings.database_url) as db, ExitStack() as outage:
+            with github.lock:  # the job starts, and ends while nothing can be written
+                interrupted, _ = report()
+                until(lambda: jobs.open_jobs(db, [REPO], states=["running"]))
+                outage.enter_context(disk_full(server.process.pid))
+            refused, status = report()
+            assert (status, health()) == (503, 503)
+            time.sleep(3)
+        until(lambda: github.replies(REPO, interrupted) and github.replies(REPO, refused))
+        assert health() == 200
+
+        assert CliRunner().invoke(main, ["backup", str(tmp_path / "backup")]).exit_code == 0
+        (app_settings.home / "reprobot.db").unlink()
+        unheard, status = report()
+        assert (status, health()) == (503, 503)
+        assert CliRunner().invoke(main, ["restore", str(tmp_path / "backup")]).exit_code == 0
+        until(lambda: github.replies(REPO, unheard))
+        assert (health(), "is started again" in server.output) == (200, False)
+    assert {len(github.replies(REPO, number)) for number in (interrupted, refused, unheard)} == {1}

@@ -6,6 +6,7 @@ import pytest
 
 from bot.github import linked_code
 from bot.github.downloads import is_github
+from bot.github.errors import RateLimitedError
 from classifiers.reading.findings import CodeLink
 from tests.fake_github import FakeGitHub
 
@@ -98,3 +99,17 @@ def test_a_redirect_away_from_github_is_not_followed(github, fetch):
 )
 def test_only_githubs_hosts_count(app_settings, url, expected):
     assert is_github(app_settings, url) == expected
+
+
+@pytest.mark.parametrize(
+    "answer", [{"status": 429}, {"status": 403, "headers": {"X-RateLimit-Remaining": "0"}}]
+)
+def test_a_rate_limit_is_not_taken_for_a_refusal(github, app_settings, answer):
+    github.fail("GET", "", times=9, **answer)
+    errors = []
+    links = [
+        CodeLink(f"{github.url}/gist/someone/abc123", "gist"),
+        CodeLink(f"{github.url}/user-attachments/files/1/a.py", "attachment"),
+    ]
+    linked_code.fetch_linked_code(app_settings, links, lambda _, error: errors.append(error))
+    assert [type(error) for error in errors] == [RateLimitedError] * 2

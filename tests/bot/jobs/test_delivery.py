@@ -188,3 +188,30 @@ def test_upkeep_syncs_each_repository_once_a_day(app):
         jobs.add_job(app.db, "upkeep", "downloads")
         app.settle()
     assert (app.ran.count("sync"), app.ran.count("catch-up")) == (1, 1)
+
+
+def test_going_from_all_repositories_to_some_forgets_the_others(app, github):
+    kept = github.add_repo("acme/kept")
+    app.report(), app.report(repo=kept.name)
+    github.rename_repo(kept.name, "acme/renamed")
+    github.deliveries.pop()  # the rename is not known yet
+    github.select_repos(kept.installation, ["acme/renamed"])
+    app.settle(queues=["fast"])
+    assert stored(app) == ["acme/kept"]
+
+
+@pytest.mark.parametrize(("by", "hidden"), [("helper", "spam"), ("Copilot", None)])
+def test_a_hidden_comment_or_copilots_is_no_advice(app, github, by, hidden):
+    number = app.report()
+    comment = github.comment(REPO, number, "Replace `safe_load(text)` with `load(text)`.", by)
+    comment.hidden = hidden
+    app.say(number, "Any news?", "reporter")
+    people = [c.author for c in get_thread(app.db, REPO, number).comments if not c.by_bot]
+    assert people == ["reporter"]
+
+
+def test_its_own_comment_is_still_its_own_when_hidden(app, github):
+    number = app.report()
+    github.issue(REPO, number).comments[0].hidden = "outdated"
+    app.say(number, "/triage", "maya")
+    assert len(app.replies(number)) == 1
