@@ -42,7 +42,7 @@ _LIBRARIES = {
     "driver": r"driver(?: version)?(?: is)?[ :*]{1,5}(\d{3}\.\d{1,3}(?:\.\d{1,3})?)",
     "cuda": r"cuda(?:[ -]?toolkit| runtime)?(?: version)?[ :=*v-]{0,30}(\d\d?+(?:\.\d)?+)"
     r"(?![\d%]| {2,12}\|)",
-    "cudnn": r"cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)(?![\d_]|\.dll)",
+    "cudnn": r"(?<!cuda/)cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)(?![\d_]|\.dll)",
 }
 _LIBRARY_PATTERNS = {name: re.compile(pattern) for name, pattern in _LIBRARIES.items()}
 _PATHS = (
@@ -50,6 +50,12 @@ _PATHS = (
     ("macOS", re.compile(r"/Users/\w|/Library/|/opt/homebrew|\.dylib\b")),
     ("Linux", re.compile(r"/home/\w|/usr/(?:local/)?lib(?:64)?/|/opt/conda/|\.so\.\d")),
 )
+# What `nvcc --version` prints, all of which is about CUDA.
+_NVCC = re.compile(
+    r"(?:build )?cuda_(\d\d?\.\d)[\w./]*|release (\d\d?\.\d), v\d[\d.]*"
+)
+# The name of a cuDNN download starts with the CUDA that it is for.
+_CUDNN_ARCHIVE = re.compile(r"cudnn-\d\d?\.\d-[a-z][\w-]{0,30}?-v(?=\d)")
 _NUMBERS = re.compile(r"(?<![\d.])\d{1,2}(?:\.\d{1,2})?")
 
 
@@ -61,14 +67,15 @@ def read_platform(thread: Thread) -> Platform:
     text = _EXAMPLES.sub("", without_html_comments("\n".join(posts)))
     lowered = text.lower()
     cuda, cudnn = _cuda_answer(fields.get("cuda/cudnn version", ""))
+    toolkit = _plainly(lowered)
     os = _answer(fields, _OS_LABEL) or _found(_OS, text, lowered) or _os_of_paths(text)
     gpu = _answer(fields, _GPU_LABEL) or _found(_GPU, text, lowered)
     return Platform(
         os=os,
         gpu=gpu or _other_accelerator(f"{thread.title} {os}"),
         driver=_library("driver", lowered),
-        cuda=cuda or _library("cuda", lowered),
-        cudnn=cudnn or _library("cudnn", lowered),
+        cuda=cuda or _library("cuda", toolkit),
+        cudnn=cudnn or _library("cudnn", toolkit),
     )
 
 
@@ -107,12 +114,19 @@ def _library(name: str, lowered: str) -> str | None:
     return next((v for v in versions if int(v.partition(".")[0]) >= lowest), None)
 
 
+def _plainly(lowered: str) -> str:
+    """With build tags and file names put as "cuda 11.7" and "cudnn 8.1"."""
+    named = _NVCC.sub(lambda found: f"cuda {found[1] or found[2]} ", lowered)
+    return _CUDNN_ARCHIVE.sub("cudnn ", named)
+
+
 def _cuda_answer(answer: str) -> tuple[str | None, str | None]:
     """TensorFlow's form asks for both in one field: "11.2 / 8.1"."""
-    line = answer.partition("\n")[0].lower()[:200]
+    line = _plainly(answer.partition("\n")[0].lower()[:200])
     cuda, cudnn = _library("cuda", line), _library("cudnn", line)
-    bare = [n for n in _NUMBERS.findall(line) if 4 <= float(n) < 20 and n not in (cuda, cudnn)]
-    if cuda is None and cudnn is None and len(bare) >= 2:
+    numbers = dict.fromkeys(_NUMBERS.findall(line))
+    bare = [n for n in numbers if 4 <= float(n) < 20 and n not in (cuda, cudnn)]
+    if cuda is None and cudnn is None and len(bare) >= 2 and min(map(float, bare[:2])) < 10:
         cudnn, cuda = sorted(bare[:2], key=float)
     elif cuda is None and bare and float(bare[0]) >= 8:
         cuda = bare[0]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from classifiers.reading.distributions import distribution_called
 from classifiers.reading.forms import form_fields
 from classifiers.reading.versions.numbers import (
+    LIKE_PYTHON,
     MAX_LINE,
     NUMBER,
     OTHER_SOFTWARE,
@@ -22,7 +23,6 @@ _ASKS_VERSION = re.compile(VERSION_WORD)
 _ASKS_OF_PACKAGE = re.compile(r"(?:(?:package|library|affected|your) )?versions?")
 _ASKS_OF_TOOLS = re.compile(r"cuda|bazel|gcc|compiler")
 _LISTING_ROW = re.compile(r"[-* ]{0,9}(?![Vv]ersion)[A-Za-z][\w -]{0,30}:(?: |$)")
-_LIKE_PYTHON = re.compile(r"(?:3\.\d+|2\.7)[\w.]*$")
 
 
 def in_form(post: str, package: str | None, known: frozenset[str]) -> Iterator[Mention]:
@@ -34,7 +34,8 @@ def in_form(post: str, package: str | None, known: frozenset[str]) -> Iterator[M
             continue
         for line in lines:
             if not _LISTING_ROW.match(line):
-                yield from _in_answer(without_decoys(line), names, known)
+                sole = len(names) == 1 and not _ASKS_OF_PACKAGE.fullmatch(label)
+                yield from _in_answer(without_decoys(line), names, known, sole)
 
 
 def _asked_about(label: str, package: str | None, known: frozenset[str]) -> list[str]:
@@ -54,14 +55,16 @@ def _in_order(line: str, names: Sequence[str]) -> Iterator[Mention]:
             yield Mention(name, number["version"], Source.FORM)
 
 
-def _in_answer(line: str, names: Sequence[str], known: frozenset[str]) -> Iterator[Mention]:
+def _in_answer(line: str, names: Sequence[str], known: frozenset[str], sole: bool) -> Iterator[Mention]:
+    """`sole` says that the label names one package, so that a bare number can only be its."""
     for number in NUMBER.finditer(line.partition("[GCC")[0].partition("[Clang")[0]):
         name, is_label = name_beside(line, number)
+        named = sole or name in known
         if name not in known:
             glued = name and line[number.start() - 1] == "-"  # Linux-6.5.0, Windows-10-10.0.1
             if is_label or glued or OTHER_SOFTWARE.match(name):
                 continue
-            like_python = bool(_LIKE_PYTHON.match(number["version"]))
+            like_python = bool(LIKE_PYTHON.match(number["version"]))
             name = next((n for n in names if (n == "python") == like_python), names[0])
         source = Source.FORM if name in names else Source.STATED
-        yield Mention(name, number["version"], source, outcome_at(line, number.start()))
+        yield Mention(name, number["version"], source, outcome_at(line, number.start()), named)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from classifiers.reading.distributions import distribution_called
-from classifiers.reading.versions.numbers import OTHER_SOFTWARE, VERSION, Mention, Source
+from classifiers.reading.versions.numbers import ALIASES, OTHER_SOFTWARE, VERSION, Mention, Source
 
 _MAX_ROW = 200
 _ROW = re.compile(
@@ -24,7 +24,7 @@ _QUESTION = re.compile(
     |\b([\w-]+)\ (?:--version|-V)$""",
     re.X,
 )
-_ALIASES = {"sys": "python", "np": "numpy", "pd": "pandas", "nx": "networkx", "mpl": "matplotlib"}
+_IMPORTED_AS = re.compile(r"\bimport (\w+) as (\w+)")
 
 _PYTHON_PATH = re.compile(
     r"[/\\](?:[Pp]ython[/@.]?|cpython-|\.pyenv/versions/|Python\.framework/Versions/)"
@@ -52,7 +52,9 @@ def printed_answer(lines: Sequence[str], index: int) -> Mention | None:
     if not (question := _QUESTION.search(above[:_MAX_ROW])):
         return None
     word = question[question.lastindex or 0]
-    return Mention(_ALIASES.get(word, distribution_called(word)), found["version"], Source.STATED)
+    imported = {alias: name for name, alias in _IMPORTED_AS.findall("\n".join(lines[:index][-500:]))}
+    name = {**ALIASES, "sys": "python", **imported}.get(word, word)
+    return Mention(distribution_called(name), found["version"], Source.STATED)
 
 
 def in_paths(post: str, known: frozenset[str]) -> Iterator[Mention]:

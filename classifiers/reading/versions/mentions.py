@@ -8,6 +8,7 @@ from classifiers.reading.log_lines import log_lines
 from classifiers.reading.versions.answers import in_form
 from classifiers.reading.versions.listings import in_paths, listing_row, printed_answer
 from classifiers.reading.versions.numbers import Mention
+from classifiers.reading.versions.replies import in_statement
 from classifiers.reading.versions.sentences import in_sentence
 
 _MAX_ROWS = 2000
@@ -19,6 +20,11 @@ _SPELLED_OUT_PYTHON = re.compile(
     r"(?:sys\.)?version_info\(major=(\d), minor=(\d+), micro=(\d+)"
     r"|requires-python = \"==(\d)\.(\d+)(?:\.(\d+))?"
 )
+# As in `sys.version`: "3.9.1 | packaged by X | (tags/v3.9.1:1e5d33e, Dec  7 2020, 17:08:21) [MSC]"
+_BANNER = re.compile(
+    r"([23](?<![\w.][23])\.\d\d?\.\d\d?\w{0,4})\+? (?:\|[^|\n]{0,60}\| )?"
+    r"\([^()\n]{0,60}, [A-Z][a-z]{2} +\d\d? \d{4}[^()\n]{0,20}\)(?:\s{0,4}\[[^\]\n]{0,80}\])?"
+)
 _PYTHON_RELEASE = re.compile(r"(?:2\.[67]|3\.[12]?\d)(?!\d)(?:\.\d+(?:(?:a|b|rc)\d)?)?")
 _TENSORFLOW_RELEASE = re.compile(r"(?:[0-2]\.\d\d?|3\.[0-3])(?!\d)")
 
@@ -26,6 +32,7 @@ _TENSORFLOW_RELEASE = re.compile(r"(?:[0-2]\.\d\d?|3\.[0-3])(?!\d)")
 def version_mentions(post: str, package: str | None) -> list[Mention]:
     """The post's mentions: its form's answers, then its lines in order, then its paths."""
     known = WELL_KNOWN | imported_distributions(post) | {"python", package or "python"}
+    post = _BANNER.sub(_plain_banner, post)
     spelled_out = "major=" in post or "requires-python" in post
     lines = log_lines(_SPELLED_OUT_PYTHON.sub(_plain_python, post) if spelled_out else post)
     numbered = [i for i, line in enumerate(lines) if _HAS_NUMBER.search(line)]
@@ -41,14 +48,20 @@ def version_mentions(post: str, package: str | None) -> list[Mention]:
             mentions.append(answer)
         elif index not in skipped:
             mentions += in_sentence(lines[index], package, known)
-    return list(filter(None, map(_plausible, (*mentions, *in_paths(post, known)))))
+    mentions += in_statement(post, package) if package and numbered else ()
+    return list(filter(None, map(plausible, (*mentions, *in_paths(post, known)))))
+
+
+def _plain_banner(found: re.Match[str]) -> str:
+    before = found.string[max(found.start() - 30, 0) : found.start()].rpartition("\n")[2]
+    return found[1] if "python" in before.lower() else f"Python {found[1]}"
 
 
 def _plain_python(found: re.Match[str]) -> str:
     return f"Python {'.'.join(filter(None, found.groups()))} "
 
 
-def _plausible(mention: Mention) -> Mention | None:
+def plausible(mention: Mention) -> Mention | None:
     """Python's and TensorFlow's numbers get typed into each other's fields."""
     if mention.name == "python":
         found = _PYTHON_RELEASE.match(mention.version)

@@ -14,12 +14,14 @@ VERSION = (
     r"(?:[-.]?(?:rc|alpha|beta|dev|post)[-.]?\d{0,10}(?![a-z])|[ab]\d{1,2}\b)?)"
     r"(?!\d|\.?\d* ?(?:[GMKT]i?B|%|ms\b|sec|s\b)| ?x\b|e-\d)"
 )
-NUMBER = re.compile(rf"(?<![\d.]){VERSION}", re.I)
+NUMBER = re.compile(rf"(?:(?<![\d.])|(?<=\bv\.)){VERSION}", re.I)
+LIKE_PYTHON = re.compile(r"(?:3\.\d+|2\.7)[\w.]*$")
 VERSION_WORD = r"versions?|ver\.?|release|版本号?|バージョン|버전|версия|версии|versi[oó]n|versão"
 OTHER_SOFTWARE = re.compile(
     r"(?:cuda|cudnn|cu|gcc|clang|bazel|ubuntu|debian|centos|macos|os|osx|windows|linux|android|ios"
     r"|driver|xcode|tensorrt|jetpack|rocm|glibc|msc|node|lite|js|chrome|firefox|git|cmake)$"
 )
+ALIASES = {"np": "numpy", "pd": "pandas", "nx": "networkx", "mpl": "matplotlib"}
 INSTALLERS = re.compile(r"(?:(?:ana|mini)?conda\d?|pip|uv|poetry|docker)$")
 
 # Matched at the end of the text that stands before a number.
@@ -62,6 +64,7 @@ class Mention:
     version: str
     source: Source
     outcome: Outcome | None = None
+    named: bool = True  # else the name is a guess from where the number stands
 
 
 def name_beside(line: str, number: re.Match[str]) -> tuple[str, bool]:
@@ -73,7 +76,8 @@ def name_beside(line: str, number: re.Match[str]) -> tuple[str, bool]:
     if before is None or _NOT_A_NAME.fullmatch(before["name"]):
         return "", False
     opens = not line[: start + before.start()].strip("-*•#`|+ ")
-    name = distribution_called(before["name"].rstrip("-_"))
+    word = before["name"].rstrip("-_")
+    name = ALIASES.get(word.lower()) or distribution_called(word)
     return name, opens and (name == "python" or bool(before["word"] or before["sign"] == ":"))
 
 

@@ -64,7 +64,7 @@ def in_sentence(line: str, package: str | None, known: frozenset[str]) -> Iterat
             anothers = lead["word"] and name and not _SAYS_WHICH_VERSION.fullmatch(name)
             if not anothers and _is_release(version, lead, outcome):
                 owner = package if subject == "python" and version[0] != "3" else subject
-                yield Mention(owner or subject, version, Source.GUESSED, outcome)
+                yield Mention(owner or subject, version, Source.GUESSED, outcome, named=False)
 
 
 def _lead_in(line: str, number: re.Match[str]) -> re.Match[str] | None:

@@ -1,16 +1,16 @@
 """Settles which version of each package the reporter's failure is on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from classifiers.reading.prose import without_quotes
-from classifiers.reading.versions.mentions import version_mentions
+from classifiers.reading.versions.mentions import plausible, version_mentions
 from classifiers.reading.versions.numbers import Mention, Source
+from classifiers.reading.versions.replies import in_reply
 from classifiers.thread import Thread
 
 _CORRECTION = re.compile(r"\b(?:sorry|actually|correction|typo|my (?:bad|mistake)|I meant)\b", re.I)
-_BARE_REPLY = re.compile(r"\W*(?:[Ii]t'?s |[Ii]t is )?v?(\d{1,4}\.\d{1,3})\W*")
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,13 @@ class Versions:
     regressed: bool  # the working version is the older one
 
 
-def read_versions(thread: Thread, package: str | None) -> Versions:
-    """The versions that the reporter gave; nobody else's comments count."""
+def read_versions(thread: Thread, package: str | None, unreal: Collection[str] = ()) -> Versions:
+    """The versions that the reporter gave; nobody else's comments count.
+
+    `unreal` holds numbers that the package never had, which are passed over.
+    """
     by_name: dict[str, list[Mention]] = {}
-    for mention in _mentions(thread, package):
+    for mention in _without_pythons(_mentions(thread, package, unreal), package):
         by_name.setdefault(mention.name, []).append(mention)
     settled = {name: _failing(mentions) for name, mentions in by_name.items()}
     failing = {name: version for name, version in settled.items() if version}
@@ -33,24 +36,36 @@ def read_versions(thread: Thread, package: str | None) -> Versions:
     return Versions(failing, working, regressed)
 
 
-def _mentions(thread: Thread, package: str | None) -> list[Mention]:
+def _mentions(thread: Thread, package: str | None, unreal: Collection[str]) -> list[Mention]:
     """In order of precedence among equally trusted sources."""
+
+    def real(found: Iterable[Mention]) -> list[Mention]:
+        return [m for m in found if m.name != package or m.version not in unreal]
+
     body, *replies = thread.reporter_posts
     title = (
         replace(mention, source=min(mention.source, Source.SENTENCE))
         for mention in version_mentions(thread.title, package)
     )
-    mentions = [*version_mentions(body, package), *title]
+    mentions = real([*version_mentions(body, package), *title])
     for reply in map(without_quotes, replies):
-        found = version_mentions(reply, package)
-        if package and not found and (bare := _BARE_REPLY.fullmatch(reply[:40])):
-            found = [Mention(package, bare[1], Source.GUESSED)]
+        given = any(mention.name == package for mention in mentions)
+        bare = in_reply(reply, package, given) if package else ()
+        answers = real(filter(None, map(plausible, bare)))
+        found = [*real(version_mentions(reply, package)), *answers]
         if _CORRECTION.search(reply):
-            corrections = [m for m in found if m.source >= Source.SENTENCE]
+            corrections = [m for m in found if m.source >= Source.SENTENCE or m in answers]
             mentions[:0] = [replace(m, source=Source.FORM) for m in corrections]
         # What they tried later doesn't displace what they first reported.
         mentions += [replace(m, source=min(m.source, Source.COMMAND)) for m in found]
     return mentions
+
+
+def _without_pythons(mentions: Sequence[Mention], package: str | None) -> list[Mention]:
+    """A bare number is not the library's where the report gives it as Python's."""
+    pythons = {m.version for m in mentions if m.name == "python"}
+    pythons |= {".".join(version.split(".")[:2]) for version in pythons}
+    return [m for m in mentions if m.named or m.name != package or m.version not in pythons]
 
 
 def _failing(mentions: Sequence[Mention]) -> str | None:
@@ -73,6 +88,10 @@ def _failing(mentions: Sequence[Mention]) -> str | None:
     if not candidates:
         return None
     best = max(candidates, key=lambda mention: (mention.source, mention.outcome == "fails"))
+    if best.name != "python" and (best.source, best.outcome) == (Source.SENTENCE, None):
+        # "On 1.5: this. On 1.6: that." Of two that are only compared, the later is complained of.
+        compared = [m for m in candidates if m.source == best.source and _is_final(m.version)]
+        best = max([best, *compared], key=lambda mention: _release(mention.version))
     fuller = (m.version for m in candidates if m.version.startswith(best.version + "."))
     return next(fuller, best.version)
 
@@ -99,6 +118,10 @@ def _working(mentions: Sequence[Mention], failing: str | None) -> str | None:
 def _is_stray(mention: Mention, failing: tuple[int, ...]) -> bool:
     """A number with no name, and far from the failing version, is something else's."""
     return mention.source == Source.GUESSED and abs(_release(mention.version)[0] - failing[0]) > 2
+
+
+def _is_final(version: str) -> bool:
+    return version.replace(".", "").isdigit()
 
 
 def _release(version: str) -> tuple[int, ...]:

@@ -105,3 +105,65 @@ def test_builds_and_nicknames_count_as_their_distribution():
         "pyyaml": "6.0",
         "scikit-learn": "1.1",
     }
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        "Python 3.11.2 (tags/v3.11.2:878ead1, Feb  7 2023, 16:38:35) [MSC v.1934 64 bit (AMD64)]",
+        "3.11.2 (main, Mar 13 2023, 12:18:29) \n[GCC 12.2.0]",
+        "3.11.2 | packaged by conda-forge | (main, Mar 31 2023, 17:51:05) [Clang 14.0.6 ]",
+        "3.11.2 (v3.11.2:878ead1ac1, Feb  7 2023, 10:02:41) [Clang 13.0.0 (clang-1300.0.29.30)]",
+        "Python 3.11.2, that is v3.11.2",
+    ],
+)
+def test_pythons_banner_is_not_the_librarys_version(banner):
+    assert versions(f"### Versions\n\n{banner}\ndials 2.4.1").failing == BOTH
+    assert versions(f"### Versions\n\n{banner}").failing == {"python": "3.11.2"}
+
+
+def test_a_library_may_share_pythons_number():
+    assert versions("### Dials version\n\n3.11\n\n### Python version\n\n3.11").failing == {
+        "dials": "3.11",
+        "python": "3.11",
+    }
+
+
+def test_a_version_printed_under_an_alias_is_read():
+    session = ">>> import dials as dl\n>>> dl.__version__\n'2.4.1'"
+    assert versions(session).failing == {"dials": "2.4.1"}
+
+
+def test_of_two_versions_that_are_only_compared_the_later_is_the_reported_one():
+    assert versions("In dials v2.3.0:\n\n    4\n\nIn dials v.2.4.1:\n\n    5").failing == {
+        "dials": "2.4.1"
+    }
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I use 24.1",
+        "24.1",
+        "`24.1`",
+        "```\n24.1\n```",
+        "Thanks for looking. We’re on 24.1, from pip.",  # noqa: RUF001
+        "Oh, it says 24.1!",
+        "> **Please add** your dials version\n\nMy version is v24.1.",
+    ],
+)
+def test_a_bare_answer_is_the_version(reply):
+    assert versions("Broken", ("ada", reply)).failing == {"dials": "24.1"}
+
+
+@pytest.mark.parametrize(
+    "reply", ["The total is 24.1", "I get 24.1 instead", "It is 24.1 seconds", "I use Ubuntu 24.04"]
+)
+def test_other_numbers_in_a_reply_are_no_answer(reply):
+    assert versions("Broken", ("ada", reply)).failing == {}
+
+
+def test_an_answer_goes_to_whichever_version_is_lacking():
+    assert versions("dials 2.4.1", ("ada", "I use 3.11.2")).failing == BOTH
+    assert versions("Broken", ("ada", "I use 3.8")).failing == {"dials": "3.8"}
+    assert versions("Broken", ("ada", "I use 2.4.1 on Python 3.11.2")).failing == BOTH
