@@ -10,6 +10,7 @@ from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.repositories import require_repository
 from bot.triage.records import stored_project
+from classifiers.habits import Habits
 from classifiers.labels.calibration import NEVER
 from classifiers.labels.training import LEAST_EXAMPLES
 
@@ -35,6 +36,13 @@ def command(repo: str, force: bool) -> None:
     )
     for line in _about_labels(training, config.labels.precision):
         click.echo(line)
+    click.echo(_about_habits(training.habits))
+
+
+def _about_habits(habits: Habits) -> str:
+    asked = f"Questions: people asked for details on {habits.overall.asked:,} issues."
+    quiet = habits.quiet_labels()
+    return f"{asked} Nothing will be asked on: {', '.join(quiet)}." if quiet else asked
 
 
 def _about_labels(training: Training, precision: float) -> Iterator[str]:

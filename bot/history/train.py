@@ -1,4 +1,4 @@
-"""Learns a repository's labels, index and recurring errors from its stored issues."""
+"""Learns a repository's labels, habits, index and recurring errors from its stored issues."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -17,13 +17,14 @@ from bot.store.database import Database
 from bot.triage.knowledge import catalogue, shelf
 from bot.triage.knowledge.starters import kind_starter
 from classifiers.duplicates.ranker_training import adapt_ranker, replay_history
+from classifiers.habits import Habits
 from classifiers.labels.comparison import Comparison, compare_models
 from classifiers.labels.model import FORMAT, LabelModel
 from classifiers.labels.training import MOST_EXAMPLES, Example, fit_label_model
 from classifiers.thread import Thread
 
 _LAST_TRAINING = "training"
-_FORMATS = [FORMAT, catalogue.FORMAT]
+_FORMATS = [FORMAT, catalogue.FORMAT, shelf.HABITS_FORMAT]
 _REST = timedelta(hours=20)
 _GROWTH = 0.1  # of the history, changed, that calls for training however lately it ran
 _LEAST_GROWTH = 25
@@ -42,6 +43,7 @@ class Training:
     outcome: Outcome  # for labels; "kept" is the old model, as the new one was worse
     model: LabelModel | None  # the one now in use
     comparison: Comparison | None
+    habits: Habits
 
 
 def train_repository(
@@ -58,12 +60,14 @@ def train_repository(
     people = PeoplesLabels.of(db, repo)
     examples: deque[Example] = deque(maxlen=MOST_EXAMPLES)
     marks: set[tuple[int, int]] = set()
+    habits = Habits()
 
     def visit(thread: Thread) -> None:
         nonlocal seen, labelled
         if seen % 500 == 0:
             say(f"Reading issues: {seen:,} of {total:,}")
         seen += 1
+        habits.add(thread, people.divided(thread)[0])
         if example := people.example(thread):
             examples.append(example)
             labelled += 1
@@ -79,11 +83,12 @@ def train_repository(
 
     say(f"Learning labels from {len(examples):,} issues")
     outcome, model, comparison = _train_labels(db, repo, list(examples), force)
+    shelf.save_habits(db, repo, habits)
     summary = {"revision": built.revision, "issues": total, "formats": _FORMATS}
     models.save_model(db, repo, _LAST_TRAINING, summary=summary)
     indexed = len(built.index.records)
     return Training(
-        repo, seen, indexed, int(recurring), len(marks), labelled, outcome, model, comparison
+        repo, seen, indexed, int(recurring), len(marks), labelled, outcome, model, comparison, habits
     )
 
 

@@ -9,22 +9,22 @@ from classifiers.reading.findings import Detail
 def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Detail, ...]:
     if assessment.unasked or _is_settled(assessment, evidence):
         return ()
-    if assessment.request and assessment.report.snippet and evidence is None:
+    report = assessment.report
+    if assessment.request and report.snippet and evidence is None:
         return ()  # the run that is still to come may make every question idle
-    report, missing = assessment.report, assessment.missing
-    verdict = evidence.verdict if evidence else None
-    seen = evidence.error if evidence else None
+    passed = evidence is not None and evidence.verdict == "not_reproduced"
+    failed_otherwise = evidence is not None and evidence.verdict == "different_error"
+    needs_more = not _can_be_tried(assessment, evidence)
     valuable: dict[Detail, bool] = {
-        "version": True,
-        "python": python_may_matter(report, seen, passed=verdict == "not_reproduced"),
+        "version": needs_more or bool(assessment.unknown_version),
+        "python": python_may_matter(report, evidence.error if evidence else None, passed=passed),
         # These two are missing only from reports that point at a system or a device.
         "os": True,
         "hardware": True,
         "code": True,
-        # Whoever runs the code sees the error, unless it does not fail for them.
-        "traceback": report.snippet is None or verdict in ("not_reproduced", "not_runnable"),
+        "traceback": needs_more and not failed_otherwise,
     }
-    return tuple(detail for detail in missing if valuable[detail])
+    return tuple(detail for detail in assessment.missing if valuable[detail])
 
 
 def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:
@@ -32,3 +32,13 @@ def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:
     if evidence and "reproduced" in (evidence.verdict, evidence.latest):
         return True
     return any(link.relation == "duplicate" for link in assessment.related)
+
+
+def _can_be_tried(assessment: Assessment, evidence: Evidence | None) -> bool:
+    """Nobody has run the code yet, and anybody could: that is the next step, whatever is added."""
+    report = assessment.report
+    if report.snippet is None or report.snippet.flaw:
+        return False
+    if not {"install", "accelerator", "platform"}.isdisjoint(report.topics):
+        return False
+    return evidence is None or evidence.obstacle in ("sandbox", "environment")

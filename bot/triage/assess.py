@@ -10,10 +10,11 @@ from bot.repro.request import Request
 from bot.repro.runs import Limits
 from bot.triage.knowledge import Knowledge
 from bot.triage.rulebook import load_rulebook
-from bot.triage.unknown_version import Published, unknown_version, without_version
-from bot.triage.values import Assessment, Problem, Project
+from bot.triage.unknown_version import Published, with_real_version
+from bot.triage.values import Assessment, Problem, Project, Unasked
 from bot.triage.workflow_labels import waiting_label
 from classifiers.missing import missing_details
+from classifiers.purpose import purpose_of
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.findings import CodeLink, Kind
 from classifiers.reading.report import Report, read_report
@@ -46,20 +47,21 @@ def assess(
     rulebook = load_rulebook(project.rule_files)
     guess: Kind = report.stated_kind or ("bug" if report.error else "other")
     [kind] = stage("labels", lambda: (knowledge.kind(thread, report),)) or (guess,)
+    unknown = None
+    if published and config.stages.run and kind == "bug":
+        checked = stage("run", lambda: (with_real_version(thread, report, published),))
+        [(report, unknown)] = checked or [(report, None)]
     known = rulebook.match(thread, report) if kind != "feature" else None
     names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
     labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
     related = stage("related", lambda: knowledge.related(thread, report, known, rulebook, project))
-    unknown = None
-    if published and config.stages.run and kind == "bug":
-        [unknown] = stage("run", lambda: (unknown_version(report, published),)) or (None,)
-    usable = without_version(report) if unknown else report
-    request = _request(thread, usable, kind, known, config)
+    request = _request(thread, report, kind, known, config)
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
         suggestions = (*report.suggestions, *past, *_from_rule(known))
         request = replace(request, suggestions=suggestions, also_on=also_on)
-    missing = missing_details(kind, usable, known) if config.stages.ask else ()
+    missing = missing_details(kind, report, known) if config.stages.ask else ()
+    [habitual] = stage("labels", lambda: (knowledge.leaves_alone(thread, labels),)) or (False,)
     notes = stage("labels", lambda: knowledge.notes(thread.repo, project))
     return Assessment(
         repo=thread.repo,
@@ -78,6 +80,7 @@ def assess(
         request=request,
         problems=(*stage.problems, *notes, *(Problem("rules", e) for e in rulebook.errors)),
         unknown_version=unknown,
+        unasked=_why_not_ask(thread, report, config) or ("habit" if habitual else None),
     )
 
 
@@ -95,6 +98,14 @@ class _Stages:
             reason = str(error) if known else f"{type(error).__name__}: {error}"
             self.problems.append(Problem(stage, reason))
             return ()
+
+
+def _why_not_ask(thread: Thread, report: Report, config: Config) -> Unasked | None:
+    if (purpose := purpose_of(thread, report)) != "report":
+        return purpose
+    # The App goes by the author's role too; this serves where GitHub can't be asked.
+    insider = thread.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+    return "insider" if insider and not config.ask.maintainers else None
 
 
 def _wants_linked_code(report: Report) -> bool:

@@ -8,16 +8,33 @@ from packaging.version import Version
 
 from bot.triage.values import UnknownVersion
 from classifiers.reading.report import Report
+from classifiers.reading.versions import read_versions
+from classifiers.thread import Thread
 
 Published = Callable[[str], Sequence[str]]  # a package's versions on the index
 
+_MOST_TRIES = 10
 
-def unknown_version(report: Report, published: Published) -> UnknownVersion | None:
+
+def with_real_version(
+    thread: Thread, report: Report, published: Published
+) -> tuple[Report, UnknownVersion | None]:
+    """Passes over versions that don't exist, so that a corrected one is heard. Names the last."""
+    package, unreal = report.package, dict[str, UnknownVersion]()
+    while package in report.versions and len(unreal) < _MOST_TRIES:
+        unknown = _unknown(report.versions[package], published(package))
+        if unknown is None:
+            return report, None
+        unreal[unknown.given] = unknown
+        report = replace(report, versions=read_versions(thread, package, unreal).failing)
+    return report, next(reversed(unreal.values()), None)
+
+
+def _unknown(given: str, published: Sequence[str]) -> UnknownVersion | None:
     """Silent on pre-releases, and on versions older than the index goes back."""
-    given = report.versions.get(report.package or "", "")
-    if not report.package or not re.fullmatch(r"[0-9]+(\.[0-9]+)+", given):
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", given):
         return None
-    versions = sorted(map(Version, published(report.package)))
+    versions = sorted(map(Version, published))
     finals = [version for version in versions if not version.is_prerelease]
     if not finals or Version(given) < versions[0]:
         return None
@@ -26,12 +43,6 @@ def unknown_version(report: Report, published: Published) -> UnknownVersion | No
     if any((*release, 0, 0, 0)[: len(wanted)] == wanted for release in real):
         return None
     return UnknownVersion(given, str(finals[-1]))
-
-
-def without_version(report: Report) -> Report:
-    """As if the library's version had not been given."""
-    versions = {name: v for name, v in report.versions.items() if name != report.package}
-    return replace(report, versions=versions)
 
 
 def _successors(release: tuple[int, ...]) -> list[tuple[int, ...]]:

@@ -1,6 +1,5 @@
 """Labels that follow from the state of a triage, and not from a model."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,22 +8,14 @@ from bot.repro.evidence import Evidence
 from bot.triage.values import Assessment
 from classifiers.labels.guess import LabelGuess
 from classifiers.labels.versions import version_label
+from classifiers.labels.vocabulary import is_waiting
 from classifiers.reading.findings import Detail
 
-_WAITING = re.compile(
-    r"(\w+ )?(needs? ?(more )?(info|information|details|response|feedback)"
-    r"|(more )?(info|information) (needed|required)"
-    r"|(awaiting|waiting (for|on)) (user |author |reporter )?"
-    r"(response|reply|feedback|info|information|author|reporter|user|op)"
-    r"( from (contributor|author|reporter|user))?)"
-)
 
 
 def waiting_label(config: Config, labels: Sequence[str]) -> str | None:
     """The configured one, else the one that the repository already has."""
-    plain = {label: " ".join(re.findall(r"[a-z]+", label.lower())) for label in labels}
-    found = (label for label, words in plain.items() if _WAITING.fullmatch(words))
-    return config.labels.waiting or next(found, None)
+    return config.labels.waiting or next(filter(is_waiting, labels), None)
 
 
 def all_labels(

@@ -11,6 +11,7 @@ from collections import Counter
 from classifiers.labels.cues import count_cues, opening_cue
 from classifiers.labels.vocabulary import kind_of
 from classifiers.reading.findings import Kind
+from classifiers.reading.forms import form_fields
 from classifiers.reading.prose import own_prose
 from classifiers.reading.report import Report
 from classifiers.terms import words_of
@@ -24,6 +25,24 @@ _DENIAL = re.compile(
     r"(?:errors?|bugs?|crash\w*|fail\w*|wrong|broken)\b",
     re.I,
 )
+# A title that says what the library does amiss, though with no word for failure.
+_COMPLAINT = re.compile(
+    r"\b(?:(?:does|do|is|are)(?: not|n['’]?t)(?! support| have)|not \w+ed\b(?<!supported)|no longer"
+    r"|instead of|even (?:if|when|though)|wrong\w*|incorrect\w*|inconsisten\w+|unexpected\w*)",
+    re.I,
+)
+# The headings of a template, which the reporter chose by the kind of their issue.
+_TEMPLATES: dict[Kind, re.Pattern[str]] = {
+    "bug": re.compile(
+        r"describe the bug|bug (?:report|summary|description)|(?:steps|code)\S* .{0,20}reproduc"
+        r"|actual (?:results?|behaviou?r|outcome)|what happened"
+    ),
+    "feature": re.compile(
+        r"is your feature request|feature (?:request|description)|(?:describe your )?proposed sol"
+        r"|describe the (?:solution|feature|workflow)"
+    ),
+    "docs": re.compile(r"(?:describe the )?issue (?:linked to|with) .{0,12}doc|documentation (?:pro|li)"),
+}
 _CUE_KINDS: dict[str, Kind] = {
     "fails": "bug",
     "wrong": "bug",
@@ -57,6 +76,10 @@ def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> K
     for kind in odds:
         odds[kind] += _DECLARED * (kind in declared) + _CUE * min(cues[kind], 3)
     odds["question"] += _CUE * questions
+    if template := template_kind(thread):
+        odds[template] += _SHOWN
+    if _COMPLAINT.search(thread.title[:300]) and opening in (None, "fails"):
+        odds["bug"] += _SHOWN
     if _DENIAL.search(said) and not cues["bug"]:
         odds["bug"] -= _SHOWN
     if "bug" in declared and not cues["bug"]:  # it may merely have been the only form
@@ -69,6 +92,23 @@ def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> K
         if wrong or cues["bug"] > (title[:1] == [b"how"]):
             odds["question"] = -math.inf
     return max(odds, key=odds.__getitem__)
+
+
+def template_kind(thread: Thread) -> Kind | None:
+    """None where the headings are of several kinds, or of none."""
+    headings = form_fields(thread.body)
+    kinds = [kind for kind, words in _TEMPLATES.items() if any(map(words.match, headings))]
+    return kinds[0] if len(kinds) == 1 else None
+
+
+def claims_failure(thread: Thread, report: Report) -> bool:
+    """Whether the reporter says, in so many words, that something goes wrong."""
+    if report.mentions_error or report.topics or _COMPLAINT.search(thread.title[:300]):
+        return True
+    if "bug" in (*_declared(thread, report), template_kind(thread)):
+        return True
+    cues = count_cues(words_of(f"{thread.title[:300]} {own_prose(thread.body)[:6000]}"))
+    return bool(cues["fails"] or cues["wrong"])
 
 
 def _declared(thread: Thread, report: Report) -> set[Kind]:

@@ -36,6 +36,13 @@ _WORKFLOW = re.compile(
     r"|reproduced|(cannot|can t|not) reproduc\w+|works for me|urgent)\b"
     r"|^(easy|moderate|medium|hard|beginner|critical|ready|done)$"
 )
+_WAITING = re.compile(
+    r"(\w+ )?(needs? ?(more )?(info|information|details|response|feedback)"
+    r"|(more )?(info|information) (needed|required)"
+    r"|(awaiting|waiting (for|on)) (user |author |reporter )?"
+    r"(response|reply|feedback|info|information|author|reporter|user|op)"
+    r"( from (contributor|author|reporter|user))?)"
+)
 
 
 def name_words(label: str) -> str:
@@ -88,6 +95,11 @@ def version_of(label: str) -> tuple[str, str] | None:
 def is_workflow(label: str) -> bool:
     """Whether a label says what people did or will do, which no text can tell."""
     return family_of(label) in _WORKFLOW_FAMILIES or bool(_WORKFLOW.search(name_words(label)))
+
+
+def is_waiting(label: str) -> bool:
+    """Whether a label says that the reporter's answer is awaited."""
+    return bool(_WAITING.fullmatch(" ".join(re.findall(r"[a-z]+", label.lower()))))
 
 
 def is_learnable(label: str) -> bool:

@@ -58,6 +58,11 @@ class Knowledge:
         )
         return labeller.guess(thread, report, kind, known_error)
 
+    def leaves_alone(self, thread: Thread, guesses: tuple[LabelGuess, ...]) -> bool:
+        """Whether the repository's people would not ask for details on an issue like this."""
+        chances = {guess.name: guess.score for guess in guesses} | dict.fromkeys(thread.labels, 1.0)
+        return shelf.habits(self._db, thread.repo).leaves_alone(chances)
+
     def repository_labels(self, repo: str, project: Project) -> tuple[str, ...]:
         return shelf.used_labels(self._db, repo) if project.labels is None else project.labels
 

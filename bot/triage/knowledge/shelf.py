@@ -5,15 +5,21 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from pydantic import TypeAdapter
+
 from bot.store import issues, models
 from bot.store.database import Database
 from bot.triage.knowledge import catalogue
 from bot.triage.knowledge.catalogue import Catalogue
 from bot.triage.records import stored_project
+from classifiers.habits import Habits
 from classifiers.labels.model import LabelModel
 from classifiers.packing import UnreadableModelError
 
 LABEL_MODEL = "labels"
+HABITS_FORMAT = 1
+_HABITS = "habits"
+_HABITS_JSON = TypeAdapter(Habits)
 _MOST_REPOSITORIES = 32
 _WORTH_SAVING = 1000  # issues; a smaller index is built again in a second or two
 
@@ -47,6 +53,19 @@ def label_model(db: Database, repo: str) -> LabelModel | None:
                 place.label_model, place.faults[LABEL_MODEL] = None, str(error)
             place.stamps[LABEL_MODEL] = stamp
         return place.label_model
+
+
+def habits(db: Database, repo: str) -> Habits:
+    """Empty until the repository has been trained."""
+    stored = models.load_summary(db, repo, _HABITS)
+    if stored is None or stored.facts["format"] != HABITS_FORMAT:
+        return Habits()
+    return _HABITS_JSON.validate_python(stored.facts["habits"])
+
+
+def save_habits(db: Database, repo: str, learned: Habits) -> None:
+    facts = {"format": HABITS_FORMAT, "habits": _HABITS_JSON.dump_python(learned)}
+    models.save_model(db, repo, _HABITS, summary=facts)
 
 
 def current_catalogue(db: Database, repo: str) -> Catalogue:

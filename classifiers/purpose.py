@@ -1,0 +1,71 @@
+"""Tells a project's own business from a user's report: proposals, tasks and reports from CI.
+
+Each may well show an error, and so count as a bug; but nobody's set-up is in question.
+"""
+
+import re
+from typing import Literal
+
+from classifiers.labels.kind import claims_failure, template_kind
+from classifiers.reading.distributions import modules_of
+from classifiers.reading.prose import own_prose
+from classifiers.reading.report import Report
+from classifiers.thread import Thread
+
+Purpose = Literal["report", "proposal", "task", "automated"]
+
+_MAX_TEXT = 6000
+_CI = r"(?:ci|travis|appveyor|buildbot|jenkins|circle ?ci|azure pipelines?|github actions?)"
+_CI_TITLE = re.compile(
+    rf"(?<![\w/.-]){_CI}\b|^disabled test|\bnightly (?:\w+ )?(?:builds?|wheels?|tests?|jobs?)\b"
+    r"|(?<!\w)test_(?!on_batch|step|size|function|data|split|score)\w{3}|\.tests\.\w"
+    r"|\b(?:flaky|failing|broken|failed) (?:unit ?)?tests?\b"
+    r"|\b(?:doc|unit ?)?tests? (?:\w+ )?(?:fail\w*|errors?)\b"
+)
+_CI_RUN = re.compile(
+    r"/runs/\d{6}|/actions/workflows/|dev\.azure\.com/\S{1,100}/_build|travis-ci\.\w+/\S{1,100}/(?:jobs|builds)/"
+    r"|ci\.appveyor\.com/|circleci\.com/(?:gh|pipelines)/|/builders/\S{1,100}/builds/"
+    r"|cirrus-ci\.com"
+)
+_TASK_TITLE = re.compile(
+    r"\W{0,3}(?:(?:maint|mnt|tst|todo|chore|refactor|rf|meta|tracking|tracker|task|epic|cln|bld"
+    r"|dep|depr|wip)\b|(?:deprecate|remove|rename|drop|migrate|bump|clean ?up|investigate|revisit"
+    r"|review|replace|unify|simplify|switch|ensure|avoid|release \d) )"
+)
+_CHECKLIST = re.compile(r"^ *[-*] \[ \] (?!i\b)", re.M)
+_PROPOSAL_TITLE = re.compile(r"\W{0,3}(?:rfc|proposal|api|idea|discussion|should we)\b")
+_PROPOSES = re.compile(
+    r"\b(?:we|i think we) (?:should|could|might|may|need to|ought to|(?:probably |might )?want to)\b"
+    r"|\b(?:should|shall|could) we\b|\bi (?:would |'d )?(?:propose|suggest)\b|\blet'?s\b"
+    r"|\bshould (?:\w+ )?be (?:deprecated|removed|renamed|replaced|documented)\b"
+)
+
+
+def purpose_of(thread: Thread, report: Report) -> Purpose:
+    title, body = thread.title.lower(), thread.body[:_MAX_TEXT].lower()
+    if thread.author.endswith("[bot]") or _CI_TITLE.search(title) or _CI_RUN.search(body):
+        return "automated"
+    if _is_own_test(report):
+        return "automated"
+    if _TASK_TITLE.match(title):
+        return "task"
+    if _PROPOSAL_TITLE.match(title) or template_kind(thread) in ("feature", "docs"):
+        return "proposal"
+    if report.error or report.error_output or "bug" in (report.stated_kind, template_kind(thread)):
+        return "report"
+    if len(_CHECKLIST.findall(body)) > 2 and not report.snippet:
+        return "task"
+    proposes = _PROPOSES.search(f"{title}\n{own_prose(thread.body)[:_MAX_TEXT].lower()}")
+    if proposes:
+        return "proposal"
+    return "report" if report.snippet or claims_failure(thread, report) else "task"
+
+
+def _is_own_test(report: Report) -> bool:
+    """The traceback passes through the library's own test suite."""
+    modules = modules_of(report.package) if report.package else ()
+    paths = (re.split(r"[/\\]", frame.path) for frame in (report.error.frames if report.error else ()))
+    return any(
+        path[-1].startswith("test_") and "tests" in path and not set(modules).isdisjoint(path)
+        for path in paths
+    )
