@@ -35,7 +35,7 @@ _TASK_TITLE = re.compile(
 _CHECKLIST = re.compile(r"^ *[-*] \[ \] (?!i\b)", re.M)
 _PROPOSAL_TITLE = re.compile(r"\W{0,3}(?:rfc|proposal|api|idea|discussion|should we)\b")
 _PROPOSES = re.compile(
-    r"\b(?:we|i think we) (?:should|could|might|may|need to|ought to|(?:probably |might )?want to)\b"
+    r"\bwe (?:should|could|might|may|need to|ought to|(?:probably |might )?want to)\b"
     r"|\b(?:should|shall|could) we\b|\bi (?:would |'d )?(?:propose|suggest)\b|\blet'?s\b"
     r"|\bshould (?:\w+ )?be (?:deprecated|removed|renamed|replaced|documented)\b"
 )
@@ -43,7 +43,7 @@ _PROPOSES = re.compile(
 
 def purpose_of(thread: Thread, report: Report) -> Purpose:
     title, body = thread.title.lower(), thread.body[:_MAX_TEXT].lower()
-    if thread.author.endswith("[bot]") or _CI_TITLE.search(title) or _CI_RUN.search(body):
+    if thread.by_bot or _CI_TITLE.search(title) or _CI_RUN.search(body):
         return "automated"
     if _is_own_test(report):
         return "automated"
@@ -64,7 +64,9 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
 def _is_own_test(report: Report) -> bool:
     """The traceback passes through the library's own test suite."""
     modules = modules_of(report.package) if report.package else ()
-    paths = (re.split(r"[/\\]", frame.path) for frame in (report.error.frames if report.error else ()))
+    paths = (
+        re.split(r"[/\\]", frame.path) for frame in (report.error.frames if report.error else ())
+    )
     return any(
         path[-1].startswith("test_") and "tests" in path and not set(modules).isdisjoint(path)
         for path in paths

@@ -88,7 +88,16 @@ def train_repository(
     models.save_model(db, repo, _LAST_TRAINING, summary=summary)
     indexed = len(built.index.records)
     return Training(
-        repo, seen, indexed, int(recurring), len(marks), labelled, outcome, model, comparison, habits
+        repo,
+        seen,
+        indexed,
+        int(recurring),
+        len(marks),
+        labelled,
+        outcome,
+        model,
+        comparison,
+        habits,
     )
 
 

@@ -14,11 +14,13 @@ from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
 from bot.jobs.context import Visit
 from bot.jobs.issue_copy import read_issue
+from bot.jobs.notes import write_note
 from bot.jobs.writer import closed_to_writes
 from bot.store import audit, corrections
+from bot.store.budgets import Budget, spend
 from bot.store.database import Database
 from bot.store.replies import Asker, Reply, get_reply, save_reply
-from bot.triage.comment.command_replies import Refusal, refusal
+from bot.triage.comment.command_replies import Refusal, command_list, refusal
 from bot.triage.records import load_triage
 from bot.triage.slash_commands import Command, read_commands
 from classifiers.thread import Comment
@@ -82,7 +84,21 @@ def _answer(
     """Always a reaction; and words where they are needed, welcome and within the budget."""
     assert comment.id is not None
     sentences = [refusal(command, why) for command, why in results if why]
-    issues.react(visit.client, visit.repo, comment.id, "confused" if sentences else "+1")
+    with contextlib.suppress(RefusedError):  # the words are still worth saying
+        issues.react(visit.client, visit.repo, comment.id, "confused" if sentences else "+1")
+    sentences += [command_list() for command, _ in results if command.verb == "help"]
+    maintainer = at_least(role, "triage")
+    if not sentences or not (maintainer or config.comments_unasked):
+        return
+    # Maintainers have a budget of their own, so that strangers can't use it up.
+    who = "maintainers" if maintainer else "others"
+    budgets = [
+        Budget(f"replies:{visit.repo}#{issue.number}:{who}", REPLIES_PER_ISSUE),
+        Budget(f"replies:{visit.repo}:{comment.author}", REPLIES_PER_PERSON),
+    ]
+    if not spend(visit.db, budgets, str(comment.id)):
+        text = "\n\n".join(dict.fromkeys(sentences))
+        write_note(visit, issue, f"reply-{comment.id}", text, "replied to a command")
 
 
 def _obey(

@@ -6,7 +6,17 @@ upgrade can find such a job pending.
 
 from collections.abc import Callable
 
-from bot.jobs import decisions, delivery, learning, reproduction, sweep, triage, trial, upkeep
+from bot.jobs import (
+    decisions,
+    delivery,
+    learning,
+    reminders,
+    reproduction,
+    sweep,
+    triage,
+    trial,
+    upkeep,
+)
 from bot.jobs.context import Context
 from bot.jobs.retries import retry_after_outages
 from bot.store.jobs import Job
@@ -16,6 +26,7 @@ HOURLY: list[Callable[[Context], None]] = [
     retry_after_outages,
     upkeep.refresh_history,
     sweep.schedule,
+    reminders.schedule,
 ]
 
 
@@ -42,6 +53,7 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "sync": learning.sync,
     "train": learning.train,
     "sweep": sweep.run,
+    "remind": reminders.run,
     "trial": trial.run,
     "catch-up": upkeep.catch_up,
     "upkeep": hourly,

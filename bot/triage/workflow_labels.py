@@ -12,7 +12,6 @@ from classifiers.labels.vocabulary import is_waiting
 from classifiers.reading.findings import Detail
 
 
-
 def waiting_label(config: Config, labels: Sequence[str]) -> str | None:
     """The configured one, else the one that the repository already has."""
     return config.labels.waiting or next(filter(is_waiting, labels), None)

@@ -41,7 +41,9 @@ _TEMPLATES: dict[Kind, re.Pattern[str]] = {
         r"is your feature request|feature (?:request|description)|(?:describe your )?proposed sol"
         r"|describe the (?:solution|feature|workflow)"
     ),
-    "docs": re.compile(r"(?:describe the )?issue (?:linked to|with) .{0,12}doc|documentation (?:pro|li)"),
+    "docs": re.compile(
+        r"(?:describe the )?issue (?:linked to|with) .{0,12}doc|documentation (?:pro|li)"
+    ),
 }
 _CUE_KINDS: dict[str, Kind] = {
     "fails": "bug",

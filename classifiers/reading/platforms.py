@@ -42,7 +42,8 @@ _LIBRARIES = {
     "driver": r"driver(?: version)?(?: is)?[ :*]{1,5}(\d{3}\.\d{1,3}(?:\.\d{1,3})?)",
     "cuda": r"cuda(?:[ -]?toolkit| runtime)?(?: version)?[ :=*v-]{0,30}(\d\d?+(?:\.\d)?+)"
     r"(?![\d%]| {2,12}\|)",
-    "cudnn": r"(?<!cuda/)cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)(?![\d_]|\.dll)",
+    "cudnn": r"(?<!cuda/)cudnn(?: version| library)?[ :=*v-]{0,30}(\d(?:\.\d{1,2})?)"
+    r"(?![\d_]|\.dll)",
 }
 _LIBRARY_PATTERNS = {name: re.compile(pattern) for name, pattern in _LIBRARIES.items()}
 _PATHS = (
@@ -51,9 +52,7 @@ _PATHS = (
     ("Linux", re.compile(r"/home/\w|/usr/(?:local/)?lib(?:64)?/|/opt/conda/|\.so\.\d")),
 )
 # What `nvcc --version` prints, all of which is about CUDA.
-_NVCC = re.compile(
-    r"(?:build )?cuda_(\d\d?\.\d)[\w./]*|release (\d\d?\.\d), v\d[\d.]*"
-)
+_NVCC = re.compile(r"(?:build )?cuda_(\d\d?\.\d)[\w./]*|release (\d\d?\.\d), v\d[\d.]*")
 # The name of a cuDNN download starts with the CUDA that it is for.
 _CUDNN_ARCHIVE = re.compile(r"cudnn-\d\d?\.\d-[a-z][\w-]{0,30}?-v(?=\d)")
 _NUMBERS = re.compile(r"(?<![\d.])\d{1,2}(?:\.\d{1,2})?")

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from bot.config import Config
 from bot.repro.evidence import Evidence
 from bot.repro.profiles import Profiles
 from bot.triage.comment.markdown import listed, plain, span
@@ -47,8 +48,8 @@ def no_such_version(assessment: Assessment) -> str | None:
     )
 
 
-def reminder(assessment: Assessment, asked: Sequence[Detail]) -> str:
-    own_words = assessment.config.ask.reminder
+def reminder(config: Config, asked: Sequence[Detail]) -> str:
+    own_words = config.ask.reminder
     wanted = listed([DETAIL_NAMES[detail] for detail in asked])
     return own_words or f"This report still needs {wanted}. Edit the issue or reply when you can."
 

@@ -13,6 +13,7 @@ from bot.web.dashboard.pages import (
     issue_actions,
     operations,
     quality,
+    silent,
     sweep,
     trial,
 )
@@ -35,7 +36,7 @@ def register(app: Flask, settings: Settings, db: Database) -> None:
     # Every route under the blueprint passes the guard, so that a new one cannot forget to.
     dashboard.before_request(access.guard)
     frame.install(app, dashboard)
-    pages = (home, inbox, issue, issue_actions, errors, quality, sweep, operations, trial)
+    pages = (home, inbox, issue, issue_actions, errors, silent, quality, sweep, operations, trial)
     for module in (sign_in, *pages):
         dashboard.register_blueprint(module.blueprint)
     app.register_blueprint(dashboard)

@@ -55,7 +55,9 @@ def _in_order(line: str, names: Sequence[str]) -> Iterator[Mention]:
             yield Mention(name, number["version"], Source.FORM)
 
 
-def _in_answer(line: str, names: Sequence[str], known: frozenset[str], sole: bool) -> Iterator[Mention]:
+def _in_answer(
+    line: str, names: Sequence[str], known: frozenset[str], sole: bool
+) -> Iterator[Mention]:
     """`sole` says that the label names one package, so that a bare number can only be its."""
     for number in NUMBER.finditer(line.partition("[GCC")[0].partition("[Clang")[0]):
         name, is_label = name_beside(line, number)

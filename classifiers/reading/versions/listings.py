@@ -51,8 +51,10 @@ def printed_answer(lines: Sequence[str], index: int) -> Mention | None:
     above = next((line for line in reversed(lines[max(index - 3, 0) : index]) if line), "")
     if not (question := _QUESTION.search(above[:_MAX_ROW])):
         return None
-    word = question[question.lastindex or 0]
-    imported = {alias: name for name, alias in _IMPORTED_AS.findall("\n".join(lines[:index][-500:]))}
+    word: str = question[question.lastindex or 0]
+    imported = {
+        alias: name for name, alias in _IMPORTED_AS.findall("\n".join(lines[:index][-500:]))
+    }
     name = {**ALIASES, "sys": "python", **imported}.get(word, word)
     return Mention(distribution_called(name), found["version"], Source.STATED)
 

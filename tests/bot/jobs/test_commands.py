@@ -1,7 +1,9 @@
 import pytest
 
+from bot.jobs.commands import REPLIES_PER_ISSUE
 from bot.store.corrections import get_duplicate_corrections
 from bot.store.replies import get_reply
+from bot.triage.slash_commands import VERBS
 from tests.installed_app import REPO
 
 
@@ -39,9 +41,10 @@ def test_off_silences_the_bot_until_on(app):
     app.say(number, "/triage off", "theo")
     app.say(number, "I use PyYAML 6.0.1.", "reporter")
     assert app.say(number, "/triage", "reporter") == ["confused"]
-    assert app.replies(number) == before
+    assert app.replies(number)[:1] == before
+    assert "switched off" in app.replies(number)[1]
     app.say(number, "/triage on", "theo")
-    assert app.replies(number) != before
+    assert app.replies(number)[:1] != before
 
 
 def test_commands_count_in_the_order_written_whatever_the_order_delivered(app, github):
@@ -68,3 +71,81 @@ def test_duplicate_is_a_correction_that_shows_in_the_comment_and_closes_nothing(
     app.say(number, "/triage not-duplicate", "theo")
     assert corrections() == [(original, False)]
     assert all(link.relation == "candidate" for link in app.triage(number).assessment.related)
+
+
+def answers(app, number):
+    """What the bot wrote after its triage comment."""
+    return [reply.partition("\n\n<!--")[0] for reply in app.replies(number)[1:]]
+
+
+def test_help_lists_every_command_for_anyone_and_leaves_the_triage_alone(app):
+    number = app.report()
+    [triage] = app.replies(number)
+    assert app.say(number, "/triage help", "bystander") == ["+1"]
+    app.say(number, "/triage", "maya")
+    [listing] = answers(app, number)
+    assert all(f"`{syntax.usage}`" in listing for syntax in VERBS.values())
+    assert app.replies(number)[0] == triage
+
+
+@pytest.mark.parametrize(
+    ("settings", "who", "command", "why"),
+    [
+        ("", "maya", "/triage bisekt", "Did you mean `/triage bisect`?"),
+        ("", "maya", "/triage repro", "Did you mean `/triage repro VERSION`?"),
+        ("", "maya", "/triage @ann <b>", "I don't know that command. `/triage help` lists them."),
+        ("", "reporter", "/triage off", "`/triage off` needs the triage role"),
+        ("", "maya", "/triage duplicate #404", "needs the number of another issue"),
+        ("stages: {run: false}", "maya", "/triage bisect", "`stages.run` is off"),
+    ],
+)
+def test_a_command_that_is_not_carried_out_is_told_why(app, settings, who, command, why):
+    app.configure(settings)
+    number = app.report()
+    assert app.say(number, command, who) == ["confused"]
+    [answer] = answers(app, number)
+    assert why in answer
+
+
+def test_two_commands_in_quick_succession_are_both_answered_once(app, github):
+    number = app.report()
+    github.comment(REPO, number, "/triage of", "maya")
+    github.comment(REPO, number, "/triage help", "maya")
+    deliveries = github.unsent()
+    app.deliver(*deliveries, *deliveries)
+    app.settle()
+    assert len(answers(app, number)) == 2
+
+
+def test_an_old_command_meant_for_another_bot_is_not_answered(app, github):
+    number = app.report()
+    old = github.comment(REPO, number, "/triage accepted", "maya")
+    old.created_at = "2020-01-01T00:00:00Z"
+    github.deliveries.pop()
+    app.say(number, "Any news?", "reporter")
+    assert (answers(app, number), old.reactions) == ([], [])
+
+
+def test_past_the_budget_strangers_get_a_reaction_and_maintainers_still_a_reply(app):
+    number = app.report()
+    for place in range(REPLIES_PER_ISSUE + 1):
+        assert app.say(number, "/triage off", f"stranger{place}") == ["confused"]
+    assert len(answers(app, number)) == REPLIES_PER_ISSUE
+    app.say(number, "/triage help", "theo")
+    assert len(answers(app, number)) == REPLIES_PER_ISSUE + 1
+
+
+def test_where_comments_are_restricted_only_a_maintainer_gets_words(app):
+    app.configure("comment: {when: requested}")
+    number = app.report()
+    assert app.say(number, "/triage help", "bystander") == ["+1"]
+    assert app.say(number, "/triage of", "reporter") == ["confused"]
+    assert (app.replies(number), app.labels(number)) == ([], {"bug"})
+    app.say(number, "/triage of", "maya")
+    assert len(app.replies(number)) == 1
+
+
+def test_in_shadow_mode_commands_are_not_answered(app):
+    app.configure("shadow: true")
+    number = app.report()
+    assert (app.say(number, "/triage help", "maya"), app.replies(number)) == ([], [])

@@ -147,7 +147,7 @@ def test_of_two_versions_that_are_only_compared_the_later_is_the_reported_one():
         "24.1",
         "`24.1`",
         "```\n24.1\n```",
-        "Thanks for looking. We’re on 24.1, from pip.",  # noqa: RUF001
+        "Thanks for looking. We’re on 24.1, from pip.",
         "Oh, it says 24.1!",
         "> **Please add** your dials version\n\nMy version is v24.1.",
     ],

@@ -1,0 +1,21 @@
+"""Reporters who were asked for details and have written nothing since."""
+
+from flask import Blueprint, render_template
+
+from bot.jobs.reminders import due_at
+from bot.store.questions import silent_reporters
+from bot.triage.records import stored_project
+from bot.web.dashboard.paging import requested_page
+from bot.web.dashboard.site import REPO, site
+
+blueprint = Blueprint("silent", __name__)
+
+
+@blueprint.get(f"{REPO}/silent")
+def show(repo: str) -> str:
+    db = site().db
+    config = stored_project(db, repo).config
+    silent = silent_reporters(db, repo)
+    page = requested_page(len(silent), 50)
+    rows = [(each, due_at(each.question, config)) for each in silent[page.start : page.stop]]
+    return render_template("silent.html", rows=rows, page=page, days=config.ask.remind_after_days)
