@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from classifiers.labels.vocabulary import is_learnable, is_waiting, kind_of, name_words
-from classifiers.reading.prose import without_quotes
-from classifiers.thread import Thread
+from classifiers.reading.blocks import visible_text
+from classifiers.thread import Comment, Thread
 
 _LEAST_ISSUES = 15  # with a label, before anything is concluded about it
 _LEAST_ASKED = 10  # in the whole history, before silence on a label means anything
@@ -30,12 +30,13 @@ def has_waiting_label(labels: Collection[str]) -> bool:
     return any(is_waiting(label) or _WANTS_CODE.search(name_words(label)) for label in labels)
 
 
-def people_asked(thread: Thread, labels: Collection[str]) -> bool:
-    """By one of the `labels` that they gave, or in a comment."""
-    others = (c for c in thread.comments[:20] if not c.by_bot and c.author != thread.author)
-    return has_waiting_label(labels) or any(
-        _REQUEST.search(without_quotes(comment.body[:2000])) for comment in others
-    )
+def answers(thread: Thread) -> list[Comment]:
+    """What people other than the reporter wrote."""
+    return [c for c in thread.comments if not c.by_bot and c.author != thread.author]
+
+
+def asks_for_details(comment: Comment) -> bool:
+    return _REQUEST.search(visible_text(comment.body, quotes=False)[:2000]) is not None
 
 
 @dataclass
@@ -53,7 +54,8 @@ class Habits:
 
     def add(self, thread: Thread, labels: Collection[str]) -> None:
         """`labels` are those that people gave."""
-        is_bug, asked = "bug" in map(kind_of, labels), people_asked(thread, labels)
+        is_bug = "bug" in map(kind_of, labels)
+        asked = has_waiting_label(labels) or any(map(asks_for_details, answers(thread)[:5]))
         quotes_error = bool(_ERROR.search(thread.body))
         own = [self.by_label.setdefault(name, Counts()) for name in labels if is_learnable(name)]
         for counts in (self.overall, *own):

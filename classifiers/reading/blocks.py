@@ -68,14 +68,6 @@ def _is_quote(line: str) -> bool:
     return line.startswith(">") and not line.startswith(">>>")
 
 
-def without_html_comments(text: str) -> str:
-    kept, position = [], 0
-    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
-        kept.append(text[position:start])
-        position = end + 3
-    return "".join([*kept, text[position:]])
-
-
 @dataclass(frozen=True)
 class _Opening:
     """A line that opens a fence, such as "Like so: ```python" or "```import x"."""

@@ -2,10 +2,9 @@
 
 import re
 
-from classifiers.reading.blocks import without_html_comments
+from classifiers.reading.blocks import visible_text
 from classifiers.reading.findings import Platform
 from classifiers.reading.forms import form_fields
-from classifiers.reading.prose import without_quotes
 from classifiers.thread import Thread
 
 _MAX_ANSWER = 80
@@ -62,8 +61,9 @@ def read_platform(thread: Thread) -> Platform:
     """From the form's answers first, then from anything else that the reporter wrote or pasted."""
     body, *replies = thread.reporter_posts
     fields = form_fields(body)
-    posts = (thread.title, body[:_MAX_TEXT], *map(without_quotes, replies))
-    text = _EXAMPLES.sub("", without_html_comments("\n".join(posts)))
+    own_words = (visible_text(reply, quotes=False) for reply in replies)
+    posts = (thread.title, visible_text(body)[:_MAX_TEXT], *own_words)
+    text = _EXAMPLES.sub("", "\n".join(posts))
     lowered = text.lower()
     cuda, cudnn = _cuda_answer(fields.get("cuda/cudnn version", ""))
     toolkit = _plainly(lowered)

@@ -74,12 +74,6 @@ def own_prose(post: str) -> str:
     return "\n".join(kept)
 
 
-def without_quotes(post: str) -> str:
-    """A reply without the lines that it quotes from somebody else."""
-    lines = post.split("\n")
-    return "\n".join(line for line in lines if line[:1] != ">" or line.startswith(">>>"))
-
-
 def is_speech(line: str) -> bool:
     """Whether a stripped line is a person's words, and not code, output or a template's."""
     return bool(_speech(line[:_MAX_LINE]))

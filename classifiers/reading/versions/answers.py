@@ -1,10 +1,10 @@
 """Versions given in a form's fields, where the label supplies the name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from classifiers.reading.distributions import distribution_called
-from classifiers.reading.forms import form_fields
+from classifiers.reading.versions.banners import with_plain_python
 from classifiers.reading.versions.numbers import (
     LIKE_PYTHON,
     MAX_LINE,
@@ -25,14 +25,16 @@ _ASKS_OF_TOOLS = re.compile(r"cuda|bazel|gcc|compiler")
 _LISTING_ROW = re.compile(r"[-* ]{0,9}(?![Vv]ersion)[A-Za-z][\w -]{0,30}:(?: |$)")
 
 
-def in_form(post: str, package: str | None, known: frozenset[str]) -> Iterator[Mention]:
-    for label, answer in form_fields(post).items():
+def in_form(
+    fields: Mapping[str, str], package: str | None, known: frozenset[str]
+) -> Iterator[Mention]:
+    for label, answer in fields.items():
         names = _asked_about(label, package, known) if answer else []
         lines = answer.split("\n", _MAX_LINES)[:_MAX_LINES] if names else []
         if len(names) > 2:
             yield from _in_order(lines[0], names)
             continue
-        for line in lines:
+        for line in map(with_plain_python, lines):
             if not _LISTING_ROW.match(line):
                 sole = len(names) == 1 and not _ASKS_OF_PACKAGE.fullmatch(label)
                 yield from _in_answer(without_decoys(line), names, known, sole)

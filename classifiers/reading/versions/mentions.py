@@ -3,9 +3,12 @@
 import re
 from dataclasses import replace
 
+from classifiers.reading.blocks import visible_text
 from classifiers.reading.distributions import WELL_KNOWN, imported_distributions
+from classifiers.reading.forms import form_fields
 from classifiers.reading.log_lines import log_lines
 from classifiers.reading.versions.answers import in_form
+from classifiers.reading.versions.banners import with_plain_python
 from classifiers.reading.versions.listings import in_paths, listing_row, printed_answer
 from classifiers.reading.versions.numbers import Mention
 from classifiers.reading.versions.replies import in_statement
@@ -16,30 +19,20 @@ _SENTENCES_AT_EACH_END = 60  # what lies between them, in a longer post, is a lo
 _LISTING_LENGTH = 4  # so many "name version" rows make a listing, whatever the names
 
 _HAS_NUMBER = re.compile(r"\.(?<=\d\.)\d")
-_SPELLED_OUT_PYTHON = re.compile(
-    r"(?:sys\.)?version_info\(major=(\d), minor=(\d+), micro=(\d+)"
-    r"|requires-python = \"==(\d)\.(\d+)(?:\.(\d+))?"
-)
-# As in `sys.version`: "3.9.1 | packaged by X | (tags/v3.9.1:1e5d33e, Dec  7 2020, 17:08:21) [MSC]"
-_BANNER = re.compile(
-    r"([23](?<![\w.][23])\.\d\d?\.\d\d?\w{0,4})\+? (?:\|[^|\n]{0,60}\| )?"
-    r"\([^()\n]{0,60}, [A-Z][a-z]{2} +\d\d? \d{4}[^()\n]{0,20}\)(?:\s{0,4}\[[^\]\n]{0,80}\])?"
-)
 _PYTHON_RELEASE = re.compile(r"(?:2\.[67]|3\.[12]?\d)(?!\d)(?:\.\d+(?:(?:a|b|rc)\d)?)?")
 _TENSORFLOW_RELEASE = re.compile(r"(?:[0-2]\.\d\d?|3\.[0-3])(?!\d)")
 
 
-def version_mentions(post: str, package: str | None) -> list[Mention]:
+def version_mentions(post: str, package: str | None, quotes: bool = True) -> list[Mention]:
     """The post's mentions: its form's answers, then its lines in order, then its paths."""
-    known = WELL_KNOWN | imported_distributions(post) | {"python", package or "python"}
-    post = _BANNER.sub(_plain_banner, post)
-    spelled_out = "major=" in post or "requires-python" in post
-    lines = log_lines(_SPELLED_OUT_PYTHON.sub(_plain_python, post) if spelled_out else post)
+    text = visible_text(post, quotes)
+    known = WELL_KNOWN | imported_distributions(text) | {"python", package or "python"}
+    lines = list(map(with_plain_python, log_lines(post, quotes)))
     numbered = [i for i, line in enumerate(lines) if _HAS_NUMBER.search(line)]
     rows = {i: row for i in numbered[-_MAX_ROWS:] if (row := listing_row(lines[i]))}
     others = [index for index in numbered if index not in rows]
     skipped = set(others[_SENTENCES_AT_EACH_END:-_SENTENCES_AT_EACH_END])
-    mentions = list(in_form(post, package, known)) if numbered else []
+    mentions = list(in_form(form_fields(post, quotes), package, known)) if numbered else []
     for index in numbered:
         row = rows.get(index)
         if row and (row.name in known or len(rows) >= _LISTING_LENGTH or "==" in lines[index]):
@@ -48,17 +41,8 @@ def version_mentions(post: str, package: str | None) -> list[Mention]:
             mentions.append(answer)
         elif index not in skipped:
             mentions += in_sentence(lines[index], package, known)
-    mentions += in_statement(post, package) if package and numbered else ()
-    return list(filter(None, map(plausible, (*mentions, *in_paths(post, known)))))
-
-
-def _plain_banner(found: re.Match[str]) -> str:
-    before = found.string[max(found.start() - 30, 0) : found.start()].rpartition("\n")[2]
-    return found[1] if "python" in before.lower() else f"Python {found[1]}"
-
-
-def _plain_python(found: re.Match[str]) -> str:
-    return f"Python {'.'.join(filter(None, found.groups()))} "
+    mentions += in_statement(text, package) if package and numbered else ()
+    return list(filter(None, map(plausible, (*mentions, *in_paths(text, known)))))
 
 
 def plausible(mention: Mention) -> Mention | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from classifiers.reading.prose import without_quotes
+from classifiers.reading.blocks import visible_text
 from classifiers.reading.versions.mentions import plausible, version_mentions
 from classifiers.reading.versions.numbers import Mention, Source
 from classifiers.reading.versions.replies import in_reply
@@ -48,12 +48,13 @@ def _mentions(thread: Thread, package: str | None, unreal: Collection[str]) -> l
         for mention in version_mentions(thread.title, package)
     )
     mentions = real([*version_mentions(body, package), *title])
-    for reply in map(without_quotes, replies):
+    for reply in replies:
+        said = visible_text(reply, quotes=False)
         given = any(mention.name == package for mention in mentions)
-        bare = in_reply(reply, package, given) if package else ()
+        bare = in_reply(said, package, given) if package else ()
         answers = real(filter(None, map(plausible, bare)))
-        found = [*real(version_mentions(reply, package)), *answers]
-        if _CORRECTION.search(reply):
+        found = [*real(version_mentions(reply, package, quotes=False)), *answers]
+        if _CORRECTION.search(said):
             corrections = [m for m in found if m.source >= Source.SENTENCE or m in answers]
             mentions[:0] = [replace(m, source=Source.FORM) for m in corrections]
         # What they tried later doesn't displace what they first reported.
