@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import astuple
 
 import click
 from rich.console import Console
@@ -9,6 +10,8 @@ from rich.panel import Panel
 from rich.table import Column, Table
 from rich.text import Text
 
+from bot.cli.trial_options import Trial, trial_options
+from bot.config import CONFIG_PATH
 from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
 from bot.history.backtest_result import Backtest, DuplicateResult
 from bot.settings import Settings
@@ -41,18 +44,27 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
     "--samples", default=5, show_default=True, type=click.IntRange(0), help="Comments to show."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(repo: str, count: int, rounds: int, samples: int, as_json: bool) -> None:
+@trial_options
+def command(repo: str, count: int, rounds: int, samples: int, as_json: bool, trial: Trial) -> None:
     """Show how the bot would have done on past issues.
 
     Replays stored issues in order, each as it was opened, knowing only what came before it. Runs
-    no code, posts nothing and leaves the trained models alone. The dashboard shows the result.
+    no code, posts nothing and leaves the trained models alone. The dashboard shows the result,
+    unless it came of --config or --rules.
     """
     with open_database(Settings.from_environment().database_url) as db:
         repo = require_repository(db, repo).repo
-        project = stored_project(db, repo)
+        project = trial.project(stored_project(db, repo))
         with Console(stderr=True).status("Reading history") as status:
             result = run_backtest(
-                db, repo, project, status.update, count=count, rounds=rounds, samples=samples
+                db,
+                repo,
+                project,
+                status.update,
+                count=count,
+                rounds=rounds,
+                samples=samples,
+                keep=not trial,
             )
     if as_json:
         click.echo(json.dumps(backtest_to_json(result)))
@@ -84,12 +96,29 @@ def _show(result: Backtest, console: Console) -> None:
     if (more := len(result.labels) - _LABELS_SHOWN) > 0:
         console.print(f" and {more} more, in --json")
     console.print(f"\nDuplicates: {_about_duplicates(result.duplicates, result.issues)}")
+    console.print("\nPer 100 issues, before running any code:")
+    console.print(_activity(result))
+    if result.by_people.comments is None:
+        console.print("No comments are stored, so people's can't be counted.")
     console.print(
-        f"\nComments: on {result.commented / result.issues:.0%} of issues, before running any code."
+        f"People asked on {result.asked_by_both:,} of the {result.by_bot.questions:,} issues "
+        "on which the bot would have.\n"
     )
     for sample in result.samples:
         title = _plain(f"#{sample.number} {sample.title}")
         console.print(Panel(_plain(sample.comment), title=title, title_align="left"))
+    console.print(f"\nA starting {CONFIG_PATH}:\n")
+    console.print(_plain(result.proposed_config), soft_wrap=True)
+
+
+def _activity(result: Backtest) -> Table:
+    table = Table("", Column("Bot", justify="right"), Column("People", justify="right"), box=None)
+    rows = zip(astuple(result.by_bot), astuple(result.by_people), strict=True)
+    for name, counts in zip(("Comments", "Questions", "Waiting labels"), rows, strict=True):
+        table.add_row(
+            name, *("-" if n is None else f"{100 * n / result.issues:.1f}" for n in counts)
+        )
+    return table
 
 
 def _about_duplicates(found: DuplicateResult, issues: int) -> str:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.config import skip_reason
 from bot.errors import ReprobotError
+from bot.history.backtest_proposal import Proposer
 from bot.history.backtest_result import FORMAT, Backtest
 from bot.history.backtest_tally import Tally
 from bot.history.train import train_repository
@@ -40,8 +41,9 @@ def run_backtest(
     count: int = ISSUES,
     rounds: int = ROUNDS,
     samples: int = 5,
+    keep: bool = True,
 ) -> Backtest:
-    """Replays up to half of the history in a scratch store, and keeps the result in `db`.
+    """Replays up to half of the history in a scratch store, and may `keep` the result in `db`.
 
     Before each round the scratch store is brought up to that day, and trained. No code is run.
     """
@@ -58,7 +60,9 @@ def run_backtest(
     size = math.ceil((len(history) - first) / rounds)
     people = PeoplesLabels.of(db, repo)
     tally = Tally(_originals(db, repo, history), samples)
-    project = replace(project, config=project.config.model_copy(update={"upstreams": ()}))
+    tried, proposer = project.config, Proposer()
+    no_run = tried.stages.model_copy(update={"run": False})
+    project = replace(project, config=tried.model_copy(update={"upstreams": (), "stages": no_run}))
     repository = get_repository(db, repo)
 
     with (
@@ -77,10 +81,14 @@ def run_backtest(
                 say(f"Replaying issue {place:,} of {len(history) - first:,}")
                 opened = _as_opened(thread)
                 triage = compose(assess(opened, project, knowledge), None)
-                tally.add(thread, people.divided(thread)[0], triage, shelf.label_model(past, repo))
+                given = people.divided(thread)[0]
+                tally.add(thread, given, triage, shelf.label_model(past, repo))
+                proposer.add(triage.assessment, given)
                 issues.save_threads(past, [opened])
     result = tally.result(repo, project.config.labels.precision)
-    models.save_model(db, repo, _NAME, summary=backtest_to_json(result))
+    result = replace(result, proposed_config=proposer.propose(tried, result))
+    if keep:
+        models.save_model(db, repo, _NAME, summary=backtest_to_json(result))
     return result
 
 

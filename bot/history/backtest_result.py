@@ -37,6 +37,15 @@ class SampleComment:
 
 
 @dataclass(frozen=True)
+class Activity:
+    """On how many of the replayed issues each happened. None where the history doesn't say."""
+
+    comments: int | None = None
+    questions: int | None = None
+    waiting_labels: int | None = None
+
+
+@dataclass(frozen=True)
 class Backtest:
     repo: str
     made_at: str
@@ -51,3 +60,7 @@ class Backtest:
     commented: int  # without running any code
     samples: tuple[SampleComment, ...]
     format: int = FORMAT
+    by_bot: Activity = Activity()
+    by_people: Activity = Activity()
+    asked_by_both: int = 0
+    proposed_config: str = ""  # YAML

@@ -3,9 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from bot.history.backtest_result import Backtest, DuplicateResult, LabelResult, SampleComment
+from bot.history.backtest_result import (
+    Activity,
+    Backtest,
+    DuplicateResult,
+    LabelResult,
+    SampleComment,
+)
 from bot.store.database import now
 from bot.triage.values import Triage
+from classifiers.habits import answers, asks_for_details, has_waiting_label
 from classifiers.labels.model import LabelModel
 from classifiers.labels.vocabulary import is_learnable, is_workflow, kind_of, version_of
 from classifiers.thread import Thread
@@ -32,6 +39,7 @@ class Tally:
         self.numbers.append(number)
         if triage.comment:
             self.comments.append(SampleComment(number, thread.title, triage.comment))
+        self._add_activity(thread, given, triage)
         self._add_labels({label for label in given if not is_workflow(label)}, triage, model)
         originals, links = self.originals.get(number, set()), triage.assessment.related
         shown = {link.number for link in links if link.relation != "candidate"}
@@ -45,6 +53,21 @@ class Tally:
         )
         for rank in _RANKS:
             self.counts[f"at {rank}"] += any(link.number in originals for link in links[:rank])
+
+    def _add_activity(self, thread: Thread, given: set[str], triage: Triage) -> None:
+        waiting = triage.assessment.waiting_label
+        theirs = answers(thread)
+        asked = any(map(asks_for_details, theirs))
+        labelled = waiting in given or has_waiting_label(given)
+        self.counts.update(
+            bot_asked=bool(triage.asked),
+            bot_waited=bool(triage.asked and waiting),
+            discussed=bool(thread.comments),
+            people_answered=bool(theirs),
+            people_asked=asked,
+            people_waited=labelled,
+            both_asked=bool(triage.asked) and (asked or labelled),
+        )
 
     def _add_labels(self, given: set[str], triage: Triage, model: LabelModel | None) -> None:
         applied = {
@@ -67,6 +90,10 @@ class Tally:
         at_1, at_3, at_10 = (_share(counts[f"at {rank}"], counts["marked"]) for rank in _RANKS)
         marked, caught, linked, called, called_right = (
             int(counts[name]) for name in ("marked", "caught", "linked", "called", "called_right")
+        )
+        answered, asked = (
+            int(counts[name]) if counts["discussed"] else None
+            for name in ("people_answered", "people_asked")
         )
         return Backtest(
             repo=repo,
@@ -93,6 +120,11 @@ class Tally:
             ),
             commented=len(self.comments),
             samples=tuple(self.comments[::step][: self.samples]),
+            by_bot=Activity(
+                len(self.comments), int(counts["bot_asked"]), int(counts["bot_waited"])
+            ),
+            by_people=Activity(answered, asked, int(counts["people_waited"])),
+            asked_by_both=int(counts["both_asked"]),
         )
 
 

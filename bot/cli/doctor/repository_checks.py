@@ -9,14 +9,17 @@ from bot.github import repositories
 from bot.github.access import Access
 from bot.jobs.by_hand import open_repository
 from bot.jobs.label_plan import folded
+from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.settings import Settings
 from bot.triage.rulebook import RULES_PATH, load_rulebook
 from bot.triage.workflow_labels import waiting_label
+from classifiers.reading.distributions import canonical, distribution_called
 
 
 def file(path: Path) -> Iterator[Finding]:
     config = read_config(path)
     yield Finding("ok", config.model_dump_json(exclude_defaults=True))
+    yield from _package_names(config)
 
 
 def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
@@ -31,6 +34,7 @@ def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
         yield Finding("FAIL", str(error), "Until it is mended, the last good one is in use.")
         return
     yield Finding("ok", f"{name} is valid" if name else "no configuration, so the defaults apply")
+    yield from _package_names(config)
     if config.shadow:
         yield Finding(
             "warn", "it is in shadow mode, so nothing is posted", "Remove `shadow` to go live."
@@ -44,6 +48,35 @@ def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
     yield from _labels(config, repositories.fetch_labels(client, repo))
     for mistake in load_rulebook(repositories.fetch_yaml_files(client, repo, RULES_PATH)).errors:
         yield Finding("FAIL", mistake, "That rule is left out until it is mended.")
+
+
+def _package_names(config: Config) -> Iterator[Finding]:
+    """People write the name that they import, which on the index is nobody's or a stranger's."""
+    named = [("package", config.package), *(("run.allow", name) for name in config.run.allow)]
+    for key, name in named:
+        if name and (meant := _installed_as(name)):
+            said = f"`{key}`: {name} is installed as {meant}"
+            yield Finding("FAIL", said, f"Write {meant} there.")
+        elif name and key == "package":
+            yield from _on_index(name)
+
+
+def _installed_as(name: str) -> str | None:
+    """None if that is its own name, or it is another build, as keras-nightly is."""
+    meant = distribution_called(name)
+    is_build = canonical(name).startswith(meant) or name.endswith("-nightly")
+    return None if is_build or meant == "python" else meant
+
+
+def _on_index(package: str) -> Iterator[Finding]:
+    try:
+        released = Lab().published(package)
+    except EnvironmentUnavailable as trouble:
+        yield Finding("warn", f"the releases of {package} can't be listed: {trouble}")
+        return
+    if not released:
+        remedy = "Give the name that `pip install` takes, unless it is not released yet."
+        yield Finding("warn", f"`package`: the package index has no {package}", remedy)
 
 
 def _labels(config: Config, existing: tuple[str, ...]) -> Iterator[Finding]:
