@@ -127,8 +127,8 @@ def main(folder):
         print(f"{name:<10}  paced: median {median:.1f} ms, p99 {p99:.1f} ms; most: {rate:.0f}/s")
     p99, ratio = ours[1], ours[2] / baseline[2]
     print(f"p99 {p99:.1f} ms, target under 100:", "ok" if p99 < 100 else "MISS")
-    print(f"throughput {ratio:.2f} of bare Flask, target 0.5:", "ok" if ratio >= 0.5 else "MISS")
-    return p99 < 100 and ratio >= 0.5
+    print(f"throughput {ratio:.2f} of bare Flask, target 0.8:", "ok" if ratio >= 0.8 else "MISS")
+    return p99 < 100 and ratio >= 0.8
 
 
 if __name__ == "__main__":

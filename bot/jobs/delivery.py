@@ -26,6 +26,8 @@ def as_delivery(guid: str, event: Event) -> Delivery:
 
 def run(context: Context, job: Job) -> None:
     event = Event(**job.arguments)
+    if not job.attempt:
+        log.info("received %s.%s", event.name, event.action)
     if event.name == "github_app_authorization":
         end_sessions_of(context.db, event.sender)
     elif event.name.startswith("installation"):

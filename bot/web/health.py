@@ -31,7 +31,7 @@ class Health:
 
     def refusal(self) -> str | None:
         """Why no delivery may be acknowledged. GitHub keeps a refused one, to be fetched later."""
-        return next(filter(None, map(integrity.absence, self._files[:2])), self._damage)
+        return (integrity.absence(self._files[0]) if self._files else None) or self._damage
 
     def note_refused(self) -> None:
         self._missed = True
@@ -51,8 +51,8 @@ class Health:
 
     def look(self) -> None:
         """Searches for damage if it is time to, and fetches refused deliveries once it can."""
-        if self._files and self._files[0].exists() and not self._files[1].exists():
-            log.error("%s was removed, with the jobs that were pending", self._files[1].name)
+        if self._files and self._files[0].exists() and (lost := integrity.absence(self._files[1])):
+            log.error("%s, with the jobs that were pending", lost)
             self._db.workflows.migrate()
         files, started = [inode(path) for path in self._files], time.monotonic()
         if files != self._searched or started >= self._next_search:
