@@ -28,6 +28,7 @@ from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.graphviz import graphviz_mounts
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
+from bot.repro.sandbox.session import Stop
 from bot.repro.sandbox.staging import BadProgram
 from bot.repro.sandbox.warm import WarmServer
 
@@ -112,10 +113,10 @@ class Lab:
         with _disk_trouble():
             return Builder(planner, installer).environment(spec, progress or (lambda _: None))
 
-    def run(self, environment: Environment, program: Program, limits: Limits) -> Run:
+    def run(self, environment: Environment, program: Program, limits: Limits, stop: Stop | None = None) -> Run:
         """Runs in a fresh sandbox. Raises BadProgram if an edit names a file that isn't there."""
         with self._using(environment) as layout, _disk_trouble():
-            return self._sandbox().run(layout, program, limits)
+            return self._sandbox().run(layout, program, limits, stop)
 
     @contextmanager
     def warm(

@@ -21,6 +21,15 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Watch:
+    """Asks for a trace. A watched script goes on after a statement raises."""
+
+    displays: tuple[str, ...] = ("repr({value})", "str({value})")
+    stop_at: tuple[str, ...] = ()  # exception types that do end it
+    lines: bool = False  # also record the lines and library files that run, which is slow
+
+
+@dataclass(frozen=True)
 class Program:
     script: str
     arguments: tuple[str, ...] = ()
@@ -28,7 +37,8 @@ class Program:
     checkout: Path | None = None  # mounted read-only and importable
     checkout_edits: dict[str, str] = field(default_factory=dict)  # new text by relative path
     library_edits: dict[str, str] = field(default_factory=dict)  # the same, under site-packages
-    helpers: dict[str, str] = field(default_factory=dict)  # importable files beside the script
+    helpers: dict[str, str] = field(default_factory=dict)  # files beside the script
+    watch: Watch | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,29 @@ class Raised:
 
 
 @dataclass(frozen=True)
+class Observation:
+    """What one top-level statement did."""
+
+    index: int
+    source: str
+    line: int
+    reached: bool = False
+    finished: bool = False  # False if the run ended inside it
+    values: tuple[str, ...] = ()  # its value, or the one that it assigns, in each of the displays
+    stdout: str = ""
+    stderr: str = ""
+    warnings: tuple[str, ...] = ()  # each as "Class: message"
+    raised: Raised | None = None
+    display_error: Raised | None = None  # showing the value raised
+    figures: tuple[int, ...] = ()  # the number of axes in each open figure
+    lines: tuple[int, ...] = ()  # of the script, with Watch.lines
+    files: tuple[str, ...] = ()  # of libraries or the checkout, with Watch.lines
+
+
+Trace = tuple[Observation, ...]
+
+
+@dataclass(frozen=True)
 class Run:
     outcome: Outcome
     seconds: float
@@ -60,3 +93,5 @@ class Run:
     exit_status: int | None = None
     limit: str | None = None  # which one was hit, in words
     last_line: int | None = None  # of the script, when a signal or time-out ended it, if known
+    trace: Trace = ()  # of a watched run; `raised` is then its first exception
+    idle_seconds: float = 0  # since a line of the script last began, with Watch.lines

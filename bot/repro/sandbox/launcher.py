@@ -15,7 +15,7 @@ from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.graphviz import GRAPHVIZ
 from bot.repro.sandbox.pythons import PREFIX, Python
-from bot.repro.sandbox.session import Session
+from bot.repro.sandbox.session import Session, Stop
 from bot.repro.sandbox.staging import RUNNER, stage_library_edits, stage_runner
 
 VARIABLES = {
@@ -47,9 +47,9 @@ class Sandbox:
     cache: Cache
     bubblewrap: Path
 
-    def run(self, layout: Layout, program: Program, limits: Limits) -> Run:
+    def run(self, layout: Layout, program: Program, limits: Limits, stop: Stop | None = None) -> Run:
         with self.open(layout, limits, program) as session:
-            return session.run(program)
+            return session.run(program, stop)
 
     @contextmanager
     def open(

@@ -47,9 +47,11 @@ class Ending(BaseModel):
     disk_full: bool = False
     stack: str = ""
     raised: str = ""
+    trace: str = ""
+    idle: float = 0
 
 
-class _Exception(BaseModel):
+class RecordedException(BaseModel):
     type: str
     message: str
     frames: list[tuple[str, int, str]]
@@ -58,7 +60,7 @@ class _Exception(BaseModel):
 
 def conclude(run: Run, ending: Ending, site_packages: str, memory_mb: int) -> Run:
     """Completes `run`, which holds the output and any limit that the host enforced."""
-    raised = _read_exception(ending.raised, site_packages)
+    raised = _read_exception(ending.raised, site_packages) or run.raised
     run = replace(run, raised=raised)
     if ending.disk_full and ending.status != 0:
         return replace(run, outcome="over_limit", limit=f"{DISK_MB} MB of disk, or too many files")
@@ -78,14 +80,17 @@ def conclude(run: Run, ending: Ending, site_packages: str, memory_mb: int) -> Ru
 
 def _read_exception(record: str, site_packages: str) -> Raised | None:
     try:
-        found = _Exception.model_validate_json(record)
+        return raised_from(RecordedException.model_validate_json(record), site_packages)
     except ValidationError:
         return None
-    frames = tuple(_frame(*frame, site_packages) for frame in found.frames)
+
+
+def raised_from(found: RecordedException, site_packages: str) -> Raised:
+    frames = tuple(frame_at(*frame, site_packages) for frame in found.frames)
     return Raised(found.type, found.message, frames, tuple(found.causes))
 
 
-def _frame(path: str, line: int, function: str, site_packages: str) -> RaisedFrame:
+def frame_at(path: str, line: int, function: str, site_packages: str) -> RaisedFrame:
     if path == SCRIPT:
         return RaisedFrame("script", SCRIPT_NAME, line, function)
     if path.startswith(f"{CHECKOUT}/"):

@@ -7,8 +7,9 @@ import selectors
 import socket
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,6 +20,9 @@ from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.meter import MOST_TASKS, Meter
 from bot.repro.sandbox.results import OUTPUT_MB, SCRIPT, SCRIPT_NAME, Ending, Output, conclude
 from bot.repro.sandbox.staging import relative_path, stage_checkout
+from bot.repro.sandbox.traces import with_trace
+
+Stop = Callable[[], bool]  # asked during a run; True ends it
 
 MOST_CORES = 4
 _SAMPLE_SECONDS = 0.1
@@ -73,18 +77,19 @@ class Session:
             cause = limit or self._output[self._streams[1]].text().strip()[-400:]
             raise SandboxUnavailable(f"The sandbox did not start: {cause}")
 
-    def run(self, program: Program) -> Run:
+    def run(self, program: Program, stop: Stop | None = None) -> Run:
         files = {str(relative_path(name)): text for name, text in program.helpers.items()}
         request = {
             "script": SCRIPT,
             "files": {**files, SCRIPT_NAME: program.script},
             "arguments": program.arguments,
+            "watch": asdict(program.watch) if program.watch else None,
             "import_paths": stage_checkout(self._stage, program.checkout, program.checkout_edits),
         }
         self._output = {stream: Output() for stream in self._streams}
         meter = Meter(self._process.pid, self._limits)
         self._send(request)
-        reply, limit = self._await_reply(meter)
+        reply, limit = self._await_reply(meter, stop)
         try:
             ending = Ending.model_validate_json(reply)
         except ValidationError:
@@ -94,6 +99,8 @@ class Session:
         outcome: Outcome = "timed_out" if meter.out_of_time else "over_limit"
         limit = limit or "the sandbox itself was ended"
         run = Run(outcome, round(meter.seconds, 3), stdout, stderr, limit=limit)
+        if program.watch:
+            run = with_trace(run, program.script, ending, self._site_packages)
         return conclude(run, ending, self._site_packages, self._limits.memory_mb)
 
     def kill(self) -> None:
@@ -106,7 +113,7 @@ class Session:
         with suppress(OSError):  # a sandbox that has gone is noticed by its silence
             self._channel.sendall(b"%010d%s" % (len(data), data))
 
-    def _await_reply(self, meter: Meter) -> tuple[bytes, str | None]:
+    def _await_reply(self, meter: Meter, stop: Stop | None = None) -> tuple[bytes, str | None]:
         """The supervisor's next line, empty if none came, and the limit that was passed."""
         reply = bytearray()
         limit = None
@@ -119,6 +126,8 @@ class Session:
             if limit:
                 break
             limit = meter.sample() or self._output_limit()
+            if stop and not limit and stop():
+                limit = "time for this report"
             if limit:
                 self._send({"show_stack": meter.out_of_time})
             next_check = time.monotonic() + (_SECONDS_TO_STOP if limit else _SAMPLE_SECONDS)

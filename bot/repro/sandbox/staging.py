@@ -13,6 +13,7 @@ RUNNER = "/opt/reprobot"
 CHECKOUT = "/checkout"
 CHECKOUT_MB = 1024
 
+_RUNNER_FILES = ("supervisor.py", "script_runner.py", "statement_watcher.py")
 _LEFT_OUT = {"__pycache__", "node_modules"}
 _SYSTEM_FILES = {
     "passwd": f"nobody:x:{NOBODY}:{NOBODY}::/tmp/home:/bin/sh\n",
@@ -34,7 +35,7 @@ def relative_path(name: str) -> PurePosixPath:
 
 
 def stage_runner(stage: Path) -> list[Mount]:
-    for source in Path(__file__).with_name("inside").glob("s*.py"):
+    for source in (Path(__file__).with_name("inside") / name for name in _RUNNER_FILES):
         _write(stage / "runner" / source.name, source.read_text(encoding="utf-8"))
     mounts = [Mount(stage / "runner", RUNNER), Mount(make_folder(stage / "checkout"), CHECKOUT)]
     for name, text in _SYSTEM_FILES.items():

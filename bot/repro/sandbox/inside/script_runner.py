@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from mmap import mmap
     from typing import Any
 
+    from bot.repro.sandbox.inside import statement_watcher
+else:
+    import statement_watcher
+
 MESSAGE_LENGTH = 20000
 FRAMES_AT_EACH_END = 60
 CAUSES = 8
@@ -22,7 +26,7 @@ CAUSES = 8
 _supervisor = sys.modules["__main__"]
 
 
-def run_script(request: "dict[str, Any]", record: "mmap") -> int:
+def run_script(request: "dict[str, Any]", record: "mmap", log: "mmap") -> int:
     """Returns the exit status that `python script.py` would have had."""
     path = request["script"]
     _write_files(request["files"], os.path.dirname(path))
@@ -38,6 +42,9 @@ def run_script(request: "dict[str, Any]", record: "mmap") -> int:
     try:
         with open(path, "rb") as file:
             source = file.read()
+        if request["watch"]:
+            watcher = statement_watcher.Watcher(path, request["watch"], log, _describe)
+            return watcher.run(source, main.__dict__)
         exec(compile(source, path, "exec", dont_inherit=True), main.__dict__)
     except SystemExit as request_to_exit:
         return _exit_status(request_to_exit.code)

@@ -18,14 +18,16 @@ import resource
 import select
 import signal
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from bot.repro.sandbox.inside import script_runner
+    from bot.repro.sandbox.inside import script_runner, statement_watcher
 else:
     import script_runner
+    import statement_watcher
 
 PR_SET_DUMPABLE = 4
 RECORD_BYTES = 4 << 20
@@ -52,24 +54,36 @@ def main(channel: int) -> int:
         if "script" not in request:
             continue  # a request to stop that crossed with the result
         empty_scratch_folders()
-        record = mmap.mmap(-1, RECORD_BYTES)
+        record, log = mmap.mmap(-1, RECORD_BYTES), mmap.mmap(-1, RECORD_BYTES)
         stack_reader, stack_writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         child = os.fork()
         if child == 0:
             os.close(channel)
             os.close(stack_reader)
             become_script(stack_writer)
-            status = script_runner.run_script(request, record)
+            status = script_runner.run_script(request, record, log)
             if settings["preload"]:
                 script_runner.exit_without_teardown(status)
             return status
         os.close(stack_writer)
         result = supervise(child, channel)
         result["stack"] = os.read(stack_reader, 65536).decode("utf-8", "replace")
-        result["raised"] = record[: max(record.find(b"\0"), 0)].decode("ascii", "ignore")
+        result["raised"] = written_to(record)
+        clock, result["trace"] = split_log(written_to(log))
+        result["idle"] = time.monotonic() - clock if clock else 0
         os.close(stack_reader)
         record.close()
+        log.close()
         send(channel, result)
+
+
+def written_to(record: mmap.mmap) -> str:
+    return record[: max(record.find(b"\0"), 0)].decode("ascii", "ignore")
+
+
+def split_log(log: str) -> "tuple[int, str]":
+    seconds = log[: statement_watcher.CLOCK_BYTES].strip().partition(".")[0]
+    return int(seconds) if seconds.isdigit() else 0, log[statement_watcher.CLOCK_BYTES :]
 
 
 def set_dumpable(dumpable: bool) -> None:
