@@ -62,6 +62,7 @@ class Companion(_Entry):
 
 class Backends(_Entry):
     variable: str
+    versions: Versions = ""
     choices: dict[str, Pattern]  # by distribution, the words that name it; the default first
 
 
@@ -103,6 +104,7 @@ class Profile(_Entry):
     prelude: str | None = None
     definitions: tuple[Definition, ...] = ()
     namespaces: tuple[str, ...] = ()
+    is_tool: bool = False  # it is run as a command, and its spellings hold only for its output
     command: str | None = None  # with {file}
     displays: tuple[str, ...] = ()  # expressions, with {value}
     spellings: tuple[Substitution, ...] = ()

@@ -9,7 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from bot.triage.comment.verdict import error_text
+from bot.repro.verdicts.errors import error_line
 from bot.triage.values import Triage
 
 _MOST_VERSIONS = 4
@@ -58,7 +58,7 @@ def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Kind", assessment.kind, ""
     yield "Labels", ", ".join(label.name for label in triage.labels if label.apply), "bold"
     yield "Suggested", ", ".join(f"{g.name} {g.score:.0%}" for g in unsure[:_SUGGESTED_LABELS]), ""
-    yield "Error", error_text(report.error)[:200] if report.error else "", ""
+    yield "Error", error_line(report.error)[:200] if report.error else "", ""
     yield "Known as", assessment.known_error.title if assessment.known_error else "", ""
     yield "Versions", ", ".join(versions), ""
     yield "Missing", ", ".join(assessment.missing), ""

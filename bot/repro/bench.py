@@ -1,26 +1,45 @@
-"""One report's runs: builds their environments, judges each, and keeps the record."""
+"""One report's runs: builds their environments, judges each, and keeps the record and the time."""
 
-import re
+import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
-from bot.repro.environments.allow_list import is_allowed
-from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
-from bot.repro.evidence import Observation, Purpose, Verdict
-from bot.repro.lab import Lab
+from bot.errors import ReprobotError
+from bot.repro.environments.spec import (
+    Environment,
+    EnvironmentSpec,
+    EnvironmentUnavailable,
+    IndexUnavailable,
+)
+from bot.repro.evidence import Purpose, RunRecord
+from bot.repro.lab import BadProgram, Lab, WarmServer
+from bot.repro.profiles import Profiles
 from bot.repro.request import Request
 from bot.repro.runs import Program, Run
-from bot.repro.verdicts.judge import Claim, Judgement, judge
-from classifiers.reading.distributions import distribution_of
+from bot.repro.verdicts.again import judge_again
+from bot.repro.verdicts.claim import Claim, Judgement, Verdict
+from bot.repro.verdicts.judge import judge
+from bot.repro.verdicts.plain import inferred_trace
+from bot.repro.workspace.optional_packages import with_optional_packages
+from classifiers.reading.distributions import modules_of
 
 Progress = Callable[[str], None]
 
 _KEPT_OUTPUT = 4000
-_MOST_OPTIONAL_PACKAGES = 2
-_WANTED_PACKAGE = re.compile(
-    r"(?:No module named|optional dependency|[Ii]nstall|requires|import) [`'\"]?(\w+)"
-)
+_ROUNDS_OF_PACKAGES = 3
+
+
+class OutOfTime(ReprobotError):  # noqa: N818
+    """The report's time budget is spent."""
+
+
+class Cancelled(ReprobotError):  # noqa: N818
+    """The caller no longer wants the result."""
+
+
+# Each costs one run, and leaves what earlier runs showed.
+NO_RUN = (EnvironmentUnavailable, OutOfTime, BadProgram)
 
 
 @dataclass(frozen=True)
@@ -31,28 +50,61 @@ class Attempt:
     claim: Claim
     run: Run
     judgement: Judgement
-    observation: Observation | None = None  # once it is on record
+    record: RunRecord | None = None
 
     @property
     def verdict(self) -> Verdict:
         return self.judgement.verdict
 
-    @property
-    def onward_claim(self) -> Claim:
-        """What runs on other releases, and runs of a fix, are judged against."""
-        shown = self.verdict == "reproduced" and self.claim.baseline is None
-        return replace(self.claim, baseline=self.run) if shown else self.claim
 
+class Bench(ExitStack):
+    """Closing it ends the warm server, if one was started."""
 
-class Bench:
-    def __init__(self, lab: Lab, request: Request, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        lab: Lab,
+        request: Request,
+        progress: Progress | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> None:
+        super().__init__()
         self.lab = lab
         self.request = request
+        self.profiles = Profiles(request.profile)
         self.progress: Progress = progress or (lambda _: None)
-        self.runs: list[Observation] = []
+        self.runs: list[RunRecord] = []
+        self.deadline = time.monotonic() + request.budget_seconds
+        self.ran_out_of_time = False
+        self.outage: IndexUnavailable | None = None
+        self._cancelled = cancelled or (lambda: False)
+        self._warm: tuple[Environment, WarmServer] | None = None
 
     def environment(self, spec: EnvironmentSpec) -> Environment:
-        return self.lab.environment(spec, self.progress)
+        try:
+            return self.lab.environment(spec, self.progress)
+        except IndexUnavailable as outage:
+            self.outage = outage
+            raise
+
+    def run(
+        self, spec: EnvironmentSpec, program: Program, fresh: bool = True, needed: bool = False
+    ) -> tuple[Environment, Run]:
+        """The first run, and one that is `needed` to confirm another, outlast the deadline."""
+        timed = bool(self.runs) and not needed
+        self.check_time(timed)
+        environment = self.environment(spec)
+        self.progress(f"Running on {environment.package} {environment.version}")
+        server = None if fresh else self._warm_server(environment)
+
+        def stop() -> bool:
+            return self._cancelled() or (timed and time.monotonic() > self.deadline)
+
+        if server:
+            run = server.run(program, stop)
+        else:
+            run = self.lab.run(environment, program, self.request.limits, stop)
+        self.check_time(timed and run.outcome == "over_limit")
+        return environment, run if run.trace else inferred_trace(run, program.script)
 
     def attempt(
         self,
@@ -61,42 +113,33 @@ class Bench:
         program: Program,
         claim: Claim,
         change: str = "",
+        fresh: bool = True,
+        needed: bool = False,
     ) -> Attempt:
         """If the library asks for an optional package that is allowed, it gets it."""
-        environment, run = self.run(spec, program)
-        judgement = judge(run, claim, environment)
-        with suppress(EnvironmentUnavailable):
-            for _ in range(_MOST_OPTIONAL_PACKAGES):
-                wanted = (
-                    _asked_for(run, spec, environment) if judgement.obstacle == "module" else None
-                )
-                if wanted is None:
+        claim = replace(claim, workspace=replace(claim.workspace, code=program.script))
+
+        def judged(spec: EnvironmentSpec) -> Attempt:
+            environment, run = self.run(spec, program, fresh, needed)
+            if claim.baseline:
+                judgement = judge_again(run, claim, environment, strict=purpose == "fix")
+            else:
+                judgement = judge(run, claim, environment)
+            return Attempt(spec, environment, program, claim, run, judgement)
+
+        attempt = judged(spec)
+        with suppress(*NO_RUN):
+            for _ in range(_ROUNDS_OF_PACKAGES if attempt.verdict != "reproduced" else 0):
+                fuller = with_optional_packages(attempt.spec, attempt.environment, attempt.run)
+                if fuller == attempt.spec or attempt.verdict == "reproduced":
                     break
-                fuller = replace(spec, companions=(*spec.companions, wanted))
-                environment, run = self.run(fuller, program)
-                spec, judgement = fuller, judge(run, claim, environment)
-        return self.record(
-            purpose, Attempt(spec, environment, program, claim, run, judgement), change
-        )
+                attempt = judged(fuller)
+        return self.note(purpose, attempt, change)
 
-    def run(self, spec: EnvironmentSpec, program: Program) -> tuple[Environment, Run]:
-        environment = self.environment(spec)
-        self.progress(f"Running on {environment.package} {environment.version}")
-        return environment, self.lab.run(environment, program, self.request.limits)
-
-    def again(self, attempt: Attempt) -> Attempt:
-        return self.attempt("repeat", attempt.spec, attempt.program, attempt.claim)
-
-    def on_release(self, purpose: Purpose, first: Attempt, version: str) -> Attempt:
-        """The same program on another release, with that release's own dependencies."""
-        spec = replace(first.spec, version=version, pins=())
-        claim = first.onward_claim
-        claim = replace(claim, report=replace(claim.report, versions={}))
-        return self.attempt(purpose, spec, first.program, claim)
-
-    def record(self, purpose: Purpose, attempt: Attempt, change: str = "") -> Attempt:
+    def note(self, purpose: Purpose, attempt: Attempt, change: str = "") -> Attempt:
+        """Puts the run on record."""
         environment, judgement, run = attempt.environment, attempt.judgement, attempt.run
-        observation = Observation(
+        record = RunRecord(
             purpose=purpose,
             package=environment.package,
             version=environment.version,
@@ -109,15 +152,41 @@ class Bench:
             seconds=round(run.seconds, 2),
             obstacle=judgement.obstacle,
             change=change,
+            code=judgement.why.code,
+            outcome=run.outcome,
         )
-        self.runs.append(observation)
-        return replace(attempt, observation=observation)
+        self.runs.append(record)
+        return replace(attempt, record=record)
 
+    def set_aside(self, but: Attempt) -> None:
+        """Marks the other runs of the reporter's code as readings that were not used."""
+        self.runs = [
+            run
+            if run is but.record or run.purpose != "reported"
+            else replace(run, purpose="reading")
+            for run in self.runs
+        ]
 
-def _asked_for(run: Run, spec: EnvironmentSpec, environment: Environment) -> str | None:
-    message = run.raised.message[:1000] if run.raised else ""
-    named = map(distribution_of, _WANTED_PACKAGE.findall(message))
-    present = {*environment.installed, *spec.companions}
-    return next(
-        (name for name in named if name not in present and is_allowed(name, spec.allow)), None
-    )
+    def check_time(self, timed: bool = True) -> None:
+        if self._cancelled():
+            raise Cancelled("The run was cancelled.")
+        if timed and time.monotonic() > self.deadline:
+            self.ran_out_of_time = True
+            raise OutOfTime("The time for this report ran out.")
+
+    def _warm_server(self, environment: Environment) -> WarmServer | None:
+        """One at a time, and none where the problem may lie in the import or the exit."""
+        report = self.request.report
+        error, title = report.error, self.request.text.partition("\n")[0].lower()
+        at_import = error and any(f.library and f.function == "<module>" for f in error.frames)
+        dies = (error and error.type.startswith("SIG")) or {"crash", "hang"} & set(report.topics)
+        is_slow = self.profiles.of(environment.package).slow_import
+        if not is_slow or at_import or dies or "warn" in title:
+            return None
+        if self._warm is None or self._warm[0] != environment:
+            self.close()
+            preload = modules_of(environment.package)[:1]
+            opening = self.lab.warm(environment, self.request.limits, preload)
+            self._warm = environment, self.enter_context(opening)
+            self.callback(setattr, self, "_warm", None)
+        return self._warm[1]

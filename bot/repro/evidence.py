@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.repro.runs import Program
+from bot.repro.environments.spec import EnvironmentSpec
+from bot.repro.reasons import Obstacle
+from bot.repro.runs import Outcome, Program
+from bot.repro.verdicts.claim import Baseline, Verdict
 from classifiers.reading.findings import Failure
 from classifiers.reading.suggestion import Suggestion
 
-Verdict = Literal["reproduced", "not_reproduced", "different_error", "not_runnable", "no_code"]
 Purpose = Literal[
     "reported",
     "reading",  # another reading of the same report, which was set aside
@@ -22,22 +24,10 @@ Purpose = Literal[
     "example",
 ]
 Nature = Literal["usage", "workaround", "library", "environment"]
-Obstacle = Literal[
-    "accelerator",
-    "platform",
-    "network",
-    "files",
-    "module",
-    "fragment",
-    "limit",
-    "environment",
-    "sandbox",
-    "inconclusive",
-]
 
 
 @dataclass(frozen=True)
-class Observation:
+class RunRecord:
     """One run, and how it was judged."""
 
     purpose: Purpose
@@ -52,6 +42,31 @@ class Observation:
     seconds: float = 0
     obstacle: Obstacle | None = None
     change: str = ""  # the diff that was being tried
+    code: str = ""  # of the reason
+    outcome: Outcome | None = None
+
+
+Observation = RunRecord
+
+
+@dataclass(frozen=True)
+class Change:
+    """A statement whose result differs between the reported release and the newest."""
+
+    statement: str
+    before: str
+    after: str
+    version: str | None = None  # the first release that no longer gives `before`
+    last_version: str | None = None  # the one before that
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """Enough to run the report again elsewhere, and to judge that run."""
+
+    spec: EnvironmentSpec
+    program: Program  # the plain script
+    baseline: Baseline
 
 
 @dataclass(frozen=True)
@@ -59,12 +74,17 @@ class Fix:
     suggestion: Suggestion
     verified: bool
     tested_on: Literal["report", "example"] | None
-    diff: str
+    diff: str  # a patch for `git apply`, after any pins and variables
     nature: Nature = "workaround"
     passed_on: tuple[str, ...] = ()
     failed_on: tuple[str, ...] = ()
     failure: str | None = None  # why it is not verified
     program: Program | None = None  # with the fix in, where it can be run on other releases
+    summary: str = ""  # only the lines that change
+
+    @property
+    def brief(self) -> str:
+        return self.summary or self.diff
 
 
 @dataclass(frozen=True)
@@ -95,10 +115,20 @@ class Evidence:
     pins_at_fault: bool = False  # it passes on the same release without the reporter's pins
     flaky: tuple[int, int] | None = None  # failures, and runs
     pins: tuple[str, ...] = ()  # the reporter's versions of other packages, as installed
-    example: Observation | None = None  # the known error's own example
+    example: RunRecord | None = None  # the known error's own example
     example_script: str | None = None
     fixes: tuple[Fix, ...] = ()
-    runs: tuple[Observation, ...] = ()
+    runs: tuple[RunRecord, ...] = ()
+    code: str = ""  # of the reason
+    latest_code: str = ""  # of the reason for `latest`, once it has reproduced
+    chosen_by: Literal["date", "rule"] | None = None  # how `version` was, if the report names none
+    changes: tuple[Change, ...] = ()  # the most telling first
+    api_added: bool = False  # the reported release lacks something that the script uses
+    renamed: tuple[tuple[str, str], ...] = ()  # lines of the script, as rewritten for the newest
+    pins_cleared: bool = True  # False if it was not seen to fail without the reporter's pins
+    legacy: str | None = None  # what the run in a library's legacy mode used
+    out_of_time: bool = False  # the deadline came before all runs were made
+    reproduction: Reproduction | None = None  # of the problem, or else of the first change
 
-    def run_for(self, purpose: Purpose) -> Observation | None:
+    def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

@@ -5,22 +5,40 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from bot.repro.bench import Attempt, Bench
-from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
-from bot.repro.evidence import Fix, Verdict
+from bot.repro.bench import NO_RUN, Attempt, Bench
+from bot.repro.environments.spec import EnvironmentSpec
+from bot.repro.evidence import Evidence, Fix
 from bot.repro.fixes.trials import try_fixes
-from bot.repro.preparing import companions_of
+from bot.repro.reasons import Reason
 from bot.repro.runs import Program
+from bot.repro.verdicts.claim import Baseline, Claim, Judgement, Symptom, Verdict
 from bot.repro.verdicts.errors import failure_of, same_message
-from bot.repro.verdicts.judge import Claim, Judgement
+from bot.repro.workspace.preparing import companions_of
+from bot.repro.workspace.replay import replayable
 from classifiers.reading.report import Report
-from classifiers.reading.snippet import Snippet
 from classifiers.reading.suggestion import Suggestion
+from classifiers.reading.workspace import Workspace
 from classifiers.signatures.known_error import Example
 from classifiers.signatures.patterns import found_in
 
 
-def run_example(bench: Bench, example: Example) -> Attempt | None:
+def with_example(bench: Bench, evidence: Evidence) -> Evidence:
+    known = bench.request.known_error
+    settled = evidence.verdict == "not_reproduced" or any(fix.verified for fix in evidence.fixes)
+    if known is None or known.example is None or settled:
+        return evidence
+    bench.lab.check()
+    if (shown := _run_example(bench, known.example)) is None:
+        return evidence
+    fixes = evidence.fixes
+    if bench.request.try_fixes:
+        untried = () if evidence.verdict == "reproduced" else bench.request.suggestions
+        fixes += _fixes_for(bench, known.example, shown, untried)
+    script = replayable(known.example.code, shown.environment)
+    return replace(evidence, example=shown.record, example_script=script, fixes=fixes)
+
+
+def _run_example(bench: Bench, example: Example) -> Attempt | None:
     """On the reporter's release, or else on one that words the error as the report does."""
     report = bench.request.report
     named = report.versions.get(example.package)
@@ -29,7 +47,7 @@ def run_example(bench: Bench, example: Example) -> Attempt | None:
     later = (v for v in example.versions if theirs and Version(v) > Version(theirs))
     nearest = min(later, key=Version, default=None)
     for version in dict.fromkeys(filter(None, (theirs, nearest, *example.versions[:1]))):
-        with suppress(EnvironmentUnavailable):
+        with suppress(*NO_RUN):
             attempt = _attempt(bench, example, version)
             seen = attempt.judgement.error
             if attempt.verdict == "reproduced" and seen:
@@ -49,20 +67,23 @@ def _attempt(bench: Bench, example: Example, version: str) -> Attempt:
     )
     spec = replace(spec, companions=companions_of(example.code, spec))
     program = Program(example.code)
-    environment, run = bench.run(spec, program)
+    environment, run = bench.run(spec, program, fresh=False)
     seen = failure_of(run)
     whole = f"{run.raised.type}: {run.raised.message}" if run.raised else ""
     text = f"{seen.type}: {seen.message}\n{whole}" if seen else ""
-    if found_in(example.error_patterns, text):
-        judgement = Judgement("reproduced", "my example failed with this error", None, seen)
+    claim = Claim(Report(package=example.package), "", Workspace(example.code))
+    if seen and found_in(example.error_patterns, text):
+        at = next((s for s in run.trace if s.raised or not s.finished), run.trace[-1])
+        symptoms = (Symptom("error", at.index, at.source, seen),)
+        judgement = Judgement("reproduced", Reason("example_failed"), seen, symptoms, (at.index,))
+        claim = replace(claim, baseline=Baseline(symptoms, tuple(s.source for s in run.trace)))
     else:
         verdict: Verdict = "different_error" if seen else "not_reproduced"
-        judgement = Judgement(verdict, "my example did not show this error", None, seen)
-    claim = Claim(Report(), "", Snippet(example.code))
-    return bench.record("example", Attempt(spec, environment, program, claim, run, judgement))
+        judgement = Judgement(verdict, Reason("example_passed"), seen)
+    return bench.note("example", Attempt(spec, environment, program, claim, run, judgement))
 
 
-def fixes_for_example(
+def _fixes_for(
     bench: Bench, example: Example, shown: Attempt, advice: tuple[Suggestion, ...]
 ) -> tuple[Fix, ...]:
     """The rule's own fix, and whatever advice does not depend on the reporter's code."""

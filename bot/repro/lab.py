@@ -113,7 +113,9 @@ class Lab:
         with _disk_trouble():
             return Builder(planner, installer).environment(spec, progress or (lambda _: None))
 
-    def run(self, environment: Environment, program: Program, limits: Limits, stop: Stop | None = None) -> Run:
+    def run(
+        self, environment: Environment, program: Program, limits: Limits, stop: Stop | None = None
+    ) -> Run:
         """Runs in a fresh sandbox. Raises BadProgram if an edit names a file that isn't there."""
         with self._using(environment) as layout, _disk_trouble():
             return self._sandbox().run(layout, program, limits, stop)

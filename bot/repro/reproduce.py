@@ -1,120 +1,150 @@
 """The second step: runs a request, and returns what was seen."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bot.repro.bench import Attempt, Bench, Progress
-from bot.repro.environments.spec import EnvironmentUnavailable
-from bot.repro.evidence import Evidence, Fix, Obstacle
-from bot.repro.examples import fixes_for_example, run_example
-from bot.repro.first_attempt import first_attempt
-from bot.repro.fixes.trials import on_newest, try_fixes
-from bot.repro.lab import Lab, SandboxUnavailable
-from bot.repro.releases import across_releases
-from bot.repro.repeating import steady
-from bot.repro.replay import replayable
+from bot.repro.bench import NO_RUN, Attempt, Bench, Cancelled, Progress
+from bot.repro.confirming import confirmed
+from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
+from bot.repro.evidence import Evidence, Reproduction
+from bot.repro.examples import with_example
+from bot.repro.fixes.trials import fixes_for_report, with_upgrade
+from bot.repro.lab import BadProgram, Lab, SandboxUnavailable
+from bot.repro.reasons import Reason
 from bot.repro.request import Request
-from bot.repro.subject import choose_subject
-from classifiers.reading.suggestion import Suggestion
+from bot.repro.versions.newest import on_newest, on_other_builds, on_requested
+from bot.repro.versions.search import search_change, search_earlier, search_later
+from bot.repro.versions.unnamed import Choice, likely_releases
+from bot.repro.workspace.first_attempt import first_attempt
+from bot.repro.workspace.replay import replayable
+from bot.repro.workspace.subject import choose_subject
+from classifiers.reading.workspace import Workspace
+
+__all__ = ["Cancelled", "reproduce"]
 
 
 def reproduce(
-    request: Request, lab: Lab, checkout: Path | None = None, progress: Progress | None = None
+    request: Request,
+    lab: Lab,
+    checkout: Path | None = None,
+    progress: Progress | None = None,
+    cancelled: Callable[[], bool] | None = None,
 ) -> Evidence:
-    """Trouble with the sandbox or an environment is a `not_runnable` verdict, never an error."""
-    bench = Bench(lab, request, progress)
-    try:
-        evidence = _run_report(bench, checkout)
-    except SandboxUnavailable as trouble:
-        return _unrunnable("sandbox", f"there is no sandbox. {trouble}")
-    except EnvironmentUnavailable as trouble:
-        evidence = _unrunnable("environment", f"there is no environment for it. {trouble}")
-    with suppress(SandboxUnavailable, EnvironmentUnavailable):
-        evidence = _with_example(bench, evidence)
-    return replace(evidence, runs=tuple(bench.runs))
+    """Trouble with the sandbox or an environment is a `not_runnable` verdict, never an error.
+
+    `cancelled` is asked during runs. Once it says so, this raises Cancelled.
+    """
+    with Bench(lab, request, progress, cancelled) as bench:
+        try:
+            evidence = _run_report(bench, checkout)
+        except SandboxUnavailable as trouble:
+            return _unrunnable("no_sandbox", trouble)
+        except IndexUnavailable as trouble:
+            return _unrunnable("no_index", trouble)
+        except EnvironmentUnavailable as trouble:
+            evidence = _unrunnable("no_environment", trouble)
+        except BadProgram as trouble:
+            evidence = _unrunnable("bad_program", trouble)
+        with suppress(SandboxUnavailable, *NO_RUN):
+            evidence = with_example(bench, evidence)
+    if bench.outage:  # half a result would be taken for the whole, and never tried again
+        return _unrunnable("no_index", bench.outage)
+    return replace(evidence, runs=tuple(bench.runs), out_of_time=bench.ran_out_of_time)
 
 
-def _unrunnable(obstacle: Obstacle, reason: str) -> Evidence:
-    return Evidence("not_runnable", reason, obstacle)
+def _unrunnable(code: str, detail: object) -> Evidence:
+    why = Reason(code, str(detail))
+    return Evidence("not_runnable", str(why), why.obstacle, code=code)
 
 
 def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
-    report = bench.request.report
-    if report.snippet is None:
-        return Evidence("no_code", "the report holds no code to run")
-    if "accelerator" in report.topics:
-        reason = "the report is specific to a GPU or TPU, and only a CPU is available"
-        return _unrunnable("accelerator", reason)
-    readings = [s for s in (report.snippet, *report.snippet.alternatives) if not s.flaw]
-    invalid = _unrunnable("fragment", f"it is not valid Python ({report.snippet.flaw})")
+    """The runs come in the order of what they tell, since the deadline may end them."""
+    pasted = bench.request.report.snippet
+    if pasted is None:
+        return Evidence("no_code", str(Reason("no_code")), code="no_code")
+    readings = [each for each in (pasted, *pasted.alternatives) if not each.flaw]
     if not readings:
-        return invalid
+        return _unrunnable("invalid", pasted.flaw)
     bench.lab.check()
+    watched, chosen_by = _on_reported_release(bench, checkout, readings)
+    first, flaky = confirmed(bench, watched)
+    if pasted.flaw and first.verdict != "reproduced":
+        return _unrunnable("invalid", pasted.flaw)
+    evidence = replace(_evidence_of(first), flaky=flaky, chosen_by=chosen_by)
+    evidence, start = on_newest(bench, first, watched, evidence)
+    if first.verdict != "not_runnable":
+        on_requested(bench, first if first.verdict == "reproduced" else watched)
+    if first.verdict == "reproduced" and not flaky:
+        evidence = _follow_up(bench, first, evidence)
+    elif evidence.changes and bench.request.bisect:
+        evidence = search_change(bench, start, evidence)
+    return replace(evidence, reproduction=_reproduction(start))
+
+
+def _on_reported_release(
+    bench: Bench, checkout: Path | None, readings: list[Workspace]
+) -> tuple[Attempt, Choice | None]:
+    """Where the report names none: the newest, and then those that it was likely seen on."""
     spec, checkout = choose_subject(bench.request, bench.lab, checkout)
-    first, flaky = steady(bench, first_attempt(bench, spec, checkout, readings))
-    if report.snippet.flaw and first.verdict != "reproduced":
-        return invalid
-    evidence = replace(_evidence_of(first), flaky=flaky)
-    if first.verdict == "not_runnable":
-        return evidence
-    evidence = across_releases(bench, first, evidence)
-    if first.verdict == "reproduced" and not flaky and bench.request.try_fixes:
-        evidence = replace(evidence, fixes=_fixes(bench, first, evidence))
-    return evidence
+    attempt = first_attempt(bench, spec, checkout, readings)
+    hopeless = attempt.judgement.obstacle in ("network", "files", "accelerator", "limit")
+    if attempt.verdict == "reproduced" or hopeless or spec.package in bench.request.report.versions:
+        return attempt, None
+    for version, choice in likely_releases(bench, spec.package).items():
+        with suppress(*NO_RUN):
+            if version != spec.version:
+                other = first_attempt(bench, replace(spec, version=version), checkout, readings)
+                kept = other if other.verdict == "reproduced" else attempt
+                bench.set_aside(but=kept)
+                if kept is other:
+                    return other, choice
+    return attempt, None
+
+
+def _follow_up(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
+    request = bench.request
+    if request.try_fixes:
+        evidence = replace(evidence, fixes=fixes_for_report(bench, first, evidence))
+    evidence = on_other_builds(bench, first, evidence)
+    if request.bisect and evidence.pins_cleared and not evidence.stand_in:
+        evidence = search_earlier(bench, first, search_later(bench, first, evidence))
+    return with_upgrade(evidence) if request.try_fixes else evidence
 
 
 def _evidence_of(attempt: Attempt) -> Evidence:
-    environment, judgement = attempt.environment, attempt.judgement
+    environment, judgement, workspace = (
+        attempt.environment,
+        attempt.judgement,
+        attempt.claim.workspace,
+    )
+    program = attempt.program
     pins = [(name, v) for name, v in attempt.spec.pins if environment.installed.get(name) == v]
     return Evidence(
         verdict=judgement.verdict,
         reason=judgement.reason,
         obstacle=judgement.obstacle,
+        code=judgement.why.code,
         package=environment.package,
         version=environment.version,
         python=environment.python,
         error=judgement.error,
         printed=attempt.run.stdout[-2000:].strip(),
-        script=replayable(attempt.program.script, environment),
-        arguments=attempt.program.arguments,
-        variables=attempt.program.variables,
-        used_checkout=attempt.program.checkout is not None,
-        repairs=attempt.claim.snippet.repairs,
+        script=replayable(program.script, environment, program.helpers),
+        arguments=program.arguments,
+        variables=tuple((dict(environment.variables) | dict(program.variables)).items()),
+        used_checkout=program.checkout is not None,
+        repairs=workspace.repairs,
         notes=environment.notes,
-        guessed=attempt.claim.snippet.guessed,
-        stand_in=attempt.claim.snippet.stand_in,
+        guessed=workspace.guessed,
+        stand_in=workspace.stand_in,
         pins=tuple(f"{name}=={version}" for name, version in pins),
     )
 
 
-def _fixes(bench: Bench, first: Attempt, evidence: Evidence) -> tuple[Fix, ...]:
-    fixes = try_fixes(bench, first, bench.request.suggestions, "report")
-    newest = evidence.latest_version
-    if newest and newest != evidence.version and evidence.latest == "reproduced":
-        fixes = on_newest(bench, first, fixes, newest)
-    if newest and evidence.latest == "not_reproduced":
-        release = evidence.fixed_in or newest
-        pin = f"{first.spec.package}=={release}"
-        passed_on = tuple(dict.fromkeys((release, newest)))
-        upgrade = Suggestion("upgrade", requirements=(pin,))
-        if not any(fix.suggestion.requirements == (pin,) for fix in fixes):
-            diff = f"-{first.spec.package}=={evidence.version}\n+{pin}"
-            fixes += (Fix(upgrade, True, "report", diff, "library", passed_on),)
-    return fixes
-
-
-def _with_example(bench: Bench, evidence: Evidence) -> Evidence:
-    known = bench.request.known_error
-    settled = evidence.verdict == "not_reproduced" or any(fix.verified for fix in evidence.fixes)
-    if known is None or known.example is None or settled:
-        return evidence
-    bench.lab.check()
-    if (shown := run_example(bench, known.example)) is None:
-        return evidence
-    fixes = evidence.fixes
-    if bench.request.try_fixes:
-        untried = () if evidence.verdict == "reproduced" else bench.request.suggestions
-        fixes += fixes_for_example(bench, known.example, shown, untried)
-    script = replayable(known.example.code, shown.environment)
-    return replace(evidence, example=shown.observation, example_script=script, fixes=fixes)
+def _reproduction(attempt: Attempt) -> Reproduction | None:
+    baseline = attempt.claim.baseline
+    if baseline is None or attempt.verdict != "reproduced":
+        return None
+    return Reproduction(attempt.spec, replace(attempt.program, checkout=None), baseline)

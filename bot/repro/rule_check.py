@@ -10,9 +10,10 @@ from packaging.version import Version
 
 from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.lab import Lab
-from bot.repro.preparing import companions_of
+from bot.repro.profiles import Profiles
 from bot.repro.runs import Limits, Program, Run
 from bot.repro.verdicts.errors import failure_of
+from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.report import Report, read_report
 from classifiers.signatures.known_error import Example
@@ -25,7 +26,6 @@ from classifiers.thread import Thread
 Runner = Callable[[Program], Run]
 
 _LIMITS = Limits(seconds=120)
-_SLOW_TO_IMPORT = frozenset({"tensorflow"})
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _problems(
 
     with ExitStack() as stack:
         runners: list[Runner] = [fresh]
-        if environment.package in _SLOW_TO_IMPORT and len(claims) > 1:
+        if Profiles().of(environment.package).slow_import and len(claims) > 1:
             warm = lab.warm(environment, _LIMITS, preload=(environment.package,))
             runners.insert(0, stack.enter_context(warm).run)
         for claim in claims:

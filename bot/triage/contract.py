@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from bot.repro.evidence import Evidence, Fix
+from bot.repro.evidence import Change, Evidence, Fix
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
 
@@ -47,6 +47,7 @@ def _repro(evidence: Evidence) -> Json:
         "latest_version": evidence.latest_version,
         "fixed_in": evidence.fixed_in,
         "broke_in": evidence.broke_in,
+        "changes": [_change(change) for change in evidence.changes],
         "version": evidence.version,
         "obstacle": evidence.obstacle,
         "flaky": evidence.flaky is not None,
@@ -55,6 +56,16 @@ def _repro(evidence: Evidence) -> Json:
             {"purpose": r.purpose, "version": r.version, "python": r.python, "verdict": r.verdict}
             for r in evidence.runs
         ],
+    }
+
+
+def _change(change: Change) -> Json:
+    return {
+        "statement": change.statement,
+        "before": change.before,
+        "after": change.after,
+        "version": change.version,
+        "commit": None,
     }
 
 

@@ -89,7 +89,7 @@ def decide_kind(thread: Thread, report: Report, chances: dict[Kind, float]) -> K
     if count_cues(title)["fails"] and not asks_in_title:
         odds["question"] = -math.inf
     if report.snippet:
-        wrong = report.snippet.expected_output or report.named_error
+        wrong = report.snippet.states_expected or report.named_error
         odds["bug"] += _SHOWN * (bool(wrong or cues["bug"]) + only_tells)
         if wrong or cues["bug"] > (title[:1] == [b"how"]):
             odds["question"] = -math.inf

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from classifiers.reading.advice import find_suggestions
-from classifiers.reading.code import find_snippet
+from classifiers.reading.code import find_workspace
 from classifiers.reading.distributions import canonical
 from classifiers.reading.error_mentions import (
+    commented_error,
     error_output,
     named_error,
     shown_as_error,
@@ -18,11 +19,11 @@ from classifiers.reading.links import cited_issues, code_links
 from classifiers.reading.package import infer_package
 from classifiers.reading.platforms import read_platform
 from classifiers.reading.prose import own_prose
-from classifiers.reading.snippet import Snippet
 from classifiers.reading.suggestion import Suggestion
 from classifiers.reading.topics import read_topics, shows_memory_corruption
 from classifiers.reading.tracebacks import reported_failures
 from classifiers.reading.versions import read_versions
+from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread
 
 
@@ -37,7 +38,7 @@ class Report:
     working_version: str | None = None  # of `package`
     platform: Platform = field(default_factory=Platform)
     topics: tuple[Topic, ...] = ()
-    snippet: Snippet | None = None
+    snippet: Workspace | None = None
     code_links: tuple[CodeLink, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     cited_issues: tuple[int, ...] = ()
@@ -56,7 +57,8 @@ def read_report(
     prose = "\n".join(map(own_prose, thread.reporter_posts))
     said = f"{thread.title}\n{prose}"
     output = None if error else error_output(thread.reporter_posts)
-    mentions_error = bool(error or output) or speaks_of_error(said)
+    named = None if error else named_error(said) or commented_error(thread.reporter_posts)
+    mentions_error = bool(error or output or named) or speaks_of_error(said)
     if mentions_error and not error:
         output = output or shown_as_error(thread.reporter_posts)
     topics = dict.fromkeys(read_topics(thread.title, prose, error, output))
@@ -64,7 +66,7 @@ def read_report(
         topics["regression"] = None
     if any(map(shows_memory_corruption, thread.reporter_posts)):
         topics["vulnerability"] = None
-    snippet = find_snippet(thread, error, linked_code)
+    snippet = find_workspace(thread, error, package, linked_code)
     return Report(
         package=package,
         stated_kind=stated_kind(thread),
@@ -80,5 +82,5 @@ def read_report(
         suggestions=find_suggestions(thread, snippet, package),
         cited_issues=cited_issues(thread),
         error_output=output,
-        named_error=None if error else named_error(said),
+        named_error=named,
     )

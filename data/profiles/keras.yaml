@@ -2,6 +2,7 @@ show_versions: python -c "import keras; print(keras.__version__, keras.backend.b
 slow_import: true
 backends:
   variable: KERAS_BACKEND
+  versions: ">=3"
   choices: {tensorflow: tensorflow|tf, jax: jax, torch: (?:py)?torch}
 
 imports:

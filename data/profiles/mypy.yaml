@@ -1,4 +1,5 @@
 show_versions: mypy --version
+is_tool: true
 command: mypy {file}
 
 spellings:

@@ -1,4 +1,5 @@
 show_versions: pylint --version
+is_tool: true
 command: pylint {file}
 
 spellings:

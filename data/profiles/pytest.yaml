@@ -1,10 +1,11 @@
 show_versions: pytest --version
-command: pytest {file}
+is_tool: true
 
 spellings:
   - {pattern: ' in [\d.]+ ?s(?:econds)?\b'}
   - {pattern: '^(?:=+|_{3,}|-{3,}|!{3,}) (.*?) [-=_!]+$', replacement: '\1'}
   - pattern: '\s+\[ *\d+%\]$'
+  - {pattern: '^\S*?(\w+\.py):\d+:', replacement: ''}
 noise:
   - '^(platform \w+ --|rootdir:|plugins:|cachedir:|configfile:|inifile:|hypothesis profile|collecting )'
   - '^(test session starts|FAILURES|ERRORS|short test summary info|collected \d+ items?)$'

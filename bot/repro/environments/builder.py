@@ -21,6 +21,7 @@ from bot.repro.environments.spec import (
     Environment,
     EnvironmentSpec,
     EnvironmentUnavailable,
+    IndexUnavailable,
     PassingTrouble,
 )
 from bot.repro.environments.wishes import Wishes, read_wishes
@@ -56,6 +57,8 @@ class Builder:
         for python in pythons_to_try(release, spec.python)[:_PYTHONS_TRIED]:
             try:
                 found = self._remembered_or_built(wishes, release, python, progress)
+            except IndexUnavailable:
+                raise
             except (EnvironmentUnavailable, FetchError) as error:
                 failures.append(f"on Python {python}. {error}")
                 # An import that fails on the reporter's own Python may be what they report.

@@ -20,7 +20,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from bot.repro.environments.releases import File, Release, releases_from
-from bot.repro.environments.spec import PassingTrouble
+from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.environments.uv import Uv, certificate_file
 from bot.repro.sandbox.cache import Cache, digest, write_atomically
 
@@ -31,10 +31,6 @@ NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?")
 _FILES = TypeAdapter(list[File])
 _ARCHIVES = (".whl", ".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tgz", ".tar", ".egg")
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
-
-
-class IndexUnavailable(PassingTrouble):
-    """The index is down, or gave an answer that is not an index's. Asking later may work."""
 
 
 class Index:

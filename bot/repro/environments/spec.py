@@ -19,6 +19,10 @@ class PassingTrouble(EnvironmentUnavailable):
     """The network or the machine failed, so nothing was learnt about the packages."""
 
 
+class IndexUnavailable(PassingTrouble):
+    """The index is down, or gave an answer that is not an index's. Asking later may work."""
+
+
 @dataclass(frozen=True)
 class EnvironmentSpec:
     package: str  # the library under test; the caller vouches for it

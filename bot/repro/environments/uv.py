@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 from uv import find_uv_bin
 
-from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
+from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable, PassingTrouble
 from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.conda import without_addresses
 
@@ -70,10 +70,12 @@ class Uv:
                 timeout=_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            raise PassingTrouble("The package index took too long to answer.") from None
+            raise IndexUnavailable("The package index took too long to answer.") from None
         if done.returncode:
             error = UvError(done.stderr[max(done.stderr.find("error:"), 0) :])
-            if done.returncode < 0 or _PASSING.search(error.complaint):
+            if _PASSING.search(error.complaint):
+                raise IndexUnavailable(f"Installing failed: {error}")
+            if done.returncode < 0:
                 raise PassingTrouble(f"Installing failed: {error}")
             raise error
         return done.stdout

@@ -1,6 +1,7 @@
 """The concrete changes that a suggestion could mean, for one failing program."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,8 +11,11 @@ from typing import Literal
 from bot.repro.bench import Attempt
 from bot.repro.fixes.patches import Hunk, apply_hunk, read_hunks
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
+from bot.repro.profiles import Profiles
 from bot.repro.repository_code import read_source, sources_under
-from classifiers.reading.code.imports import customary_imports, with_lines_on_top
+from bot.repro.workspace.preparing import usual_imports
+from bot.repro.workspace.replay import replayable
+from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.replacing import replace_all
 from classifiers.reading.code.syntax import (
     first_line,
@@ -25,7 +29,7 @@ from classifiers.reading.code.syntax import (
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.patterns import rewritten
 
-File = tuple[Literal["script", "checkout", "library"], str]
+File = tuple[Literal["script", "file", "checkout", "library"], str]
 SCRIPT: File = ("script", "")
 _MOST_READINGS = 3
 
@@ -47,6 +51,10 @@ class Change:
         return "\n".join(lines)
 
 
+def _ended(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
+
+
 def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n") if line.strip()]
 
@@ -65,18 +73,33 @@ class Target:
     def own_files(self) -> dict[File, str]:
         root = self.attempt.program.checkout
         sources = sources_under(root) if root else {}
-        return {SCRIPT: self.script} | {("checkout", p): text for p, text in sources.items()}
+        posted = (pair for pair in self.attempt.claim.workspace.files if pair[0].endswith(".py"))
+        own: dict[File, str] = {SCRIPT: self.script, **{("file", p): text for p, text in posted}}
+        return own | {("checkout", path): text for path, text in sources.items()}
+
+    def patch(self, change: Change) -> str:
+        """For `git apply`. The script is `repro.py`, as "Run it yourself" gives it."""
+        environment, helpers = self.attempt.environment, self.attempt.program.helpers
+        lines = [f"{line}\n" for line in replace(change, files={}).diff.split("\n") if line]
+        for (_, path), texts in change.files.items():
+            old, new = (text if path else replayable(text, environment, helpers) for text in texts)
+            name = path or "repro.py"
+            for line in difflib.unified_diff(_ended(old), _ended(new), f"a/{name}", f"b/{name}"):
+                lines.append(
+                    line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+                )
+        return "".join(lines) if change.files else change.diff
 
     def failing_lines(self, file: File = SCRIPT) -> list[int]:
-        """Outermost first. Where nothing was raised, the statement that came last."""
+        """Outermost first. Where nothing was raised, the statement that showed the problem."""
         run = self.attempt.run
         frames = run.raised.frames if run.raised else ()
-        lines = [f.line for f in frames if f.origin == file[0] and file[1] in ("", f.path)]
+        origin = "other" if file[0] == "file" else file[0]
+        lines = [f.line for f in frames if f.origin == origin and file[1] in ("", f.path)]
         if lines or file != SCRIPT:
             return lines
-        return (
-            [run.last_line] if run.last_line else [s.lineno for s in statements(self.script)[-1:]]
-        )
+        showing = [run.trace[index].line for index in self.attempt.judgement.focus[:1]]
+        return [run.last_line] if run.last_line else showing
 
     def files_for(self, hunk: Hunk) -> Iterator[tuple[File, str]]:
         run, root = self.attempt.run, self.attempt.environment.site_packages
@@ -157,7 +180,7 @@ def _patched(diff: str, target: Target) -> dict[File, tuple[str, str]]:
 
 def _with_imports(old: str, new: str, package: str) -> str:
     needed = [name for name in undefined_names(new) if name not in undefined_names(old)]
-    return with_lines_on_top(new, customary_imports(new, needed, package).values())
+    return with_lines_on_top(new, usual_imports(new, needed, package, Profiles()).values())
 
 
 def _sound(old: str, new: str) -> bool:

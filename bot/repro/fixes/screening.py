@@ -11,7 +11,7 @@ from bot.repro.environments.allow_list import is_allowed
 from bot.repro.fixes.changes import Change
 from bot.repro.fixes.effects import Kind, effects_of, syntax_tree
 from bot.repro.repository_code import module_name, sources_under
-from bot.repro.subject import safe_variables
+from bot.repro.workspace.subject import safe_variables
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.distributions import canonical, distribution_of
 

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from packaging.requirements import Requirement
 
-from bot.repro.bench import Attempt, Bench
+from bot.repro.bench import NO_RUN, Attempt, Bench, OutOfTime
+from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
-from bot.repro.evidence import Fix, Nature
+from bot.repro.evidence import Evidence, Fix, Nature
 from bot.repro.fixes.changes import SCRIPT, Change, Target, changes_for, smaller
 from bot.repro.fixes.dodging import MARK, dodge_in, with_marks
 from bot.repro.fixes.screening import hazard_in
-from bot.repro.lab import WarmServer
-from bot.repro.preparing import companions_of
+from bot.repro.lab import BadProgram
 from bot.repro.runs import Program
-from bot.repro.verdicts.judge import Claim, judge
+from bot.repro.verdicts.claim import Claim
+from bot.repro.versions.moving import carried_over, run_again
+from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.suggestion import Suggestion
 
@@ -27,9 +28,31 @@ TestedOn = Literal["report", "example"]
 
 _MOST_SUGGESTIONS = 10
 _MOST_REDUCTIONS = 6
-_SLOW_TO_IMPORT = ("tensorflow",)
 _MARKED_LINE = re.compile(rf"{MARK} (\d+)\.\n")
 _SOURCE_ORDER = ("thread", "related", "rule")
+
+
+def fixes_for_report(bench: Bench, failing: Attempt, evidence: Evidence) -> tuple[Fix, ...]:
+    fixes = try_fixes(bench, failing, bench.request.suggestions, "report")
+    newest = evidence.latest_version
+    if newest and newest != evidence.version and evidence.latest == "reproduced":
+        return _on_newest(bench, failing, fixes, newest)
+    return fixes
+
+
+def with_upgrade(evidence: Evidence) -> Evidence:
+    """Upgrading is a fix where the error is gone, or the result is the expected one."""
+    newest = evidence.latest_version
+    if not newest or evidence.latest != "not_reproduced" or evidence.latest_code == "other_result":
+        return evidence
+    release = evidence.fixed_in or newest
+    pin = f"{evidence.package}=={release}"
+    if any(fix.suggestion.requirements == (pin,) for fix in evidence.fixes):
+        return evidence
+    upgrade = Suggestion("upgrade", requirements=(pin,))
+    diff = f"-{evidence.package}=={evidence.version}\n+{pin}"
+    fix = Fix(upgrade, True, "report", diff, "library", tuple(dict.fromkeys((release, newest))))
+    return replace(evidence, fixes=(*evidence.fixes, fix))
 
 
 def try_fixes(
@@ -40,51 +63,52 @@ def try_fixes(
     ranked = [
         s for place, s in enumerate(ranked) if place < _MOST_SUGGESTIONS or s.source == "rule"
     ]
-    with ExitStack() as stack:
-        trials = _Trials(bench, Target(failing), tested_on, stack)
-        fixes = [fix for suggestion in ranked if (fix := trials.of(suggestion))]
-    distinct = {fix.diff: fix for fix in reversed(fixes)}
-    return tuple(sorted((f for f in fixes if distinct[f.diff] is f), key=_merit))
+    trials, fixes = _Trials(bench, Target(failing), tested_on), list[Fix]()
+    with suppress(OutOfTime):
+        for suggestion in ranked:
+            fixes += filter(None, [trials.of(suggestion)])
+    distinct = {fix.brief: fix for fix in reversed(fixes)}
+    return tuple(sorted((f for f in fixes if distinct[f.brief] is f), key=_merit))
 
 
 def _merit(fix: Fix) -> tuple[bool, bool, int]:
-    return not fix.verified, fix.nature == "environment", fix.diff.count("\n")
+    return not fix.verified, fix.nature == "environment", fix.brief.count("\n")
 
 
-def on_newest(
+def _on_newest(
     bench: Bench, failing: Attempt, fixes: tuple[Fix, ...], newest: str
 ) -> tuple[Fix, ...]:
     """Try the best fix on the newest release too, where it is a change to the reporter's code."""
     best = fixes[0] if fixes else None
     if best is None or not best.verified or best.program is None:
         return fixes
-    with suppress(EnvironmentUnavailable):
+    with suppress(*NO_RUN):
         spec = replace(failing.spec, version=newest, pins=())
-        program = replace(best.program, checkout=failing.program.checkout)
-        if _passed(bench.attempt("fix", spec, program, _claim_for(failing), best.diff)):
+        mended = replace(failing, program=replace(best.program, checkout=failing.program.checkout))
+        script = carried_over(bench, mended, bench.environment(spec).installed)
+        program = replace(mended.program, script=script)
+        if _final_run(bench, spec, program, failing.claim, best.brief).verdict == "not_reproduced":
             best = replace(best, passed_on=(*best.passed_on, newest))
         else:
             best = replace(best, failed_on=(newest,))
     return (best, *fixes[1:])
 
 
-def _claim_for(failing: Attempt) -> Claim:
-    """Stand-in data cannot clear a report, but the same data failing and passing proves a fix."""
-    claim = failing.onward_claim
-    return replace(claim, snippet=replace(claim.snippet, stand_in=None))
-
-
-def _passed(attempt: Attempt) -> bool:
-    return attempt.verdict == "not_reproduced"
+def _final_run(
+    bench: Bench, spec: EnvironmentSpec, program: Program, claim: Claim, change: str
+) -> Attempt:
+    """In a fresh sandbox, and on the plain script."""
+    attempt = run_again(bench, "fix", spec, program, claim, change)
+    needs_plain = attempt.program.watch and attempt.verdict == "not_reproduced"
+    return confirmed(bench, attempt)[0] if needs_plain else attempt
 
 
 class _Trials:
-    def __init__(self, bench: Bench, target: Target, tested_on: TestedOn, stack: ExitStack) -> None:
+    def __init__(self, bench: Bench, target: Target, tested_on: TestedOn) -> None:
         self._bench = bench
         self._target = target
         self._failing = target.attempt
         self._tested_on = tested_on
-        self._stack = stack
         self._tried: set[str] = set()
 
     def of(self, suggestion: Suggestion) -> Fix | None:
@@ -100,7 +124,8 @@ class _Trials:
         return next((fix for fix in failed if fix.tested_on), failed[0] if failed else None)
 
     def _trial(self, suggestion: Suggestion, change: Change) -> Fix:
-        fix = Fix(suggestion, False, None, change.diff, self._nature(change))
+        patch, nature = self._target.patch(change), self._nature(change)
+        fix = Fix(suggestion, False, None, patch, nature, summary=change.diff)
         # A rule's corrected example is the maintainers' own, and may rightly be restructured.
         screened = not (suggestion.source == "rule" and self._tested_on == "example")
         if screened and (refusal := self._refusal(change)):
@@ -110,10 +135,9 @@ class _Trials:
             if failure is None:
                 change = self._reduced(change) if screened else change
                 spec, program = self._spec(change), self._program(change)
-                claim = _claim_for(self._failing)
-                final = self._bench.attempt("fix", spec, program, claim, change.diff)
+                final = _final_run(self._bench, spec, program, self._failing.claim, change.diff)
                 failure = _failure(final)
-        except EnvironmentUnavailable as trouble:
+        except (EnvironmentUnavailable, BadProgram) as trouble:
             return replace(fix, failure=f"it could not be installed. {trouble}")
         if failure:
             return replace(fix, tested_on=self._tested_on, failure=failure)
@@ -122,7 +146,8 @@ class _Trials:
             fix,
             verified=True,
             tested_on=self._tested_on,
-            diff=change.diff,
+            diff=self._target.patch(change),
+            summary=change.diff,
             passed_on=(final.environment.version,),
             program=replace(program, checkout=None) if portable else None,
         )
@@ -146,17 +171,11 @@ class _Trials:
         changed = change.files.get(SCRIPT, (script, script))[1]
         marked, marks = with_marks(script, changed, self._target.failing_lines())
         spec, program = self._spec(change), replace(self._program(change), script=marked)
-        if self._can_fork(spec, program):
-            environment, run = self._failing.environment, self._server.run(program)
-        else:
-            environment, run = self._bench.run(spec, program)
-        reached = set(_MARKED_LINE.findall(run.stdout))
-        run = replace(run, stdout=_MARKED_LINE.sub("", run.stdout))
-        claim = _claim_for(self._failing)
-        judgement = judge(run, claim, environment)
-        attempt = self._bench.record(
-            "fix", Attempt(spec, environment, program, claim, run, judgement), change.diff
+        fresh = spec != self._failing.spec
+        attempt = run_again(
+            self._bench, "fix", spec, program, self._failing.claim, change.diff, fresh
         )
+        reached = set(_MARKED_LINE.findall(attempt.run.stdout))
         return _failure(attempt) or ("it skips the failing call" if len(reached) < marks else None)
 
     def _reduced(self, change: Change) -> Change:
@@ -170,20 +189,6 @@ class _Trials:
             else:
                 break
         return change
-
-    def _can_fork(self, spec: EnvironmentSpec, program: Program) -> bool:
-        """A forked run has the library imported already, so nothing may need to come before."""
-        sets_up = program.variables or program.library_edits or "environ" in program.script
-        frames = self._failing.run.raised.frames if self._failing.run.raised else ()
-        at_import = any(f.origin == "library" and f.function == "<module>" for f in frames)
-        same_place = spec == self._failing.spec and spec.package in _SLOW_TO_IMPORT
-        return same_place and not sets_up and not at_import
-
-    @cached_property
-    def _server(self) -> WarmServer:
-        environment, limits = self._failing.environment, self._bench.request.limits
-        warm = self._bench.lab.warm(environment, limits, preload=(environment.package,))
-        return self._stack.enter_context(warm)
 
     def _spec(self, change: Change) -> EnvironmentSpec:
         spec = self._failing.spec
@@ -217,13 +222,15 @@ class _Trials:
             program,
             script=texts.get(SCRIPT, program.script),
             variables=tuple((dict(program.variables) | dict(change.variables)).items()),
+            helpers=program.helpers
+            | {path: new for (kind, path), new in texts.items() if kind == "file"},
             checkout_edits={path: new for (kind, path), new in texts.items() if kind == "checkout"},
             library_edits={path: new for (kind, path), new in texts.items() if kind == "library"},
         )
 
     def _nature(self, change: Change) -> Nature:
         known = self._bench.request.known_error
-        if any(file != SCRIPT for file in change.files):
+        if any(kind in ("checkout", "library") for kind, _ in change.files):
             return "library"
         if not change.files:
             return "environment"
@@ -236,4 +243,4 @@ def _failure(attempt: Attempt) -> str | None:
         return "it still fails the same way"
     if attempt.verdict == "different_error" and error:
         return f"it fails with {error.type} instead"
-    return None if _passed(attempt) else attempt.judgement.reason
+    return None if attempt.verdict == "not_reproduced" else attempt.judgement.reason

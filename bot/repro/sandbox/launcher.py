@@ -47,7 +47,9 @@ class Sandbox:
     cache: Cache
     bubblewrap: Path
 
-    def run(self, layout: Layout, program: Program, limits: Limits, stop: Stop | None = None) -> Run:
+    def run(
+        self, layout: Layout, program: Program, limits: Limits, stop: Stop | None = None
+    ) -> Run:
         with self.open(layout, limits, program) as session:
             return session.run(program, stop)
 

@@ -4,12 +4,26 @@ import ast
 import re
 
 from bot.repro.environments.spec import Environment
-from bot.repro.evidence import Obstacle
-from classifiers.reading.code.syntax import called_names, nodes, parse, squeezed, statements
+from bot.repro.reasons import Reason
+from bot.repro.runs import Run
+from bot.repro.verdicts.claim import Claim
+from classifiers.reading.code.syntax import (
+    called_names,
+    last_line,
+    nodes,
+    parse,
+    squeezed,
+    statements,
+)
 from classifiers.reading.report import Report
-from classifiers.reading.snippet import Snippet
 
-_OTHER_SYSTEM = re.compile(r"(?i)windows|mac|os ?x|darwin|android|\bios\b|raspb|jetson|bsd")
+_OTHER_SYSTEM = re.compile(
+    r"(?i)\b(windows|mac( ?os( ?x)?|book|intosh)?|os[ /]?x|darwin|android|ios"
+    r"|raspb\w+|jetson|\w*bsd)"
+    r"(?![a-z])"
+)
+_ON_SCREEN = re.compile(r"(?i)\b(qt|tk|gtk|wx)\d?(agg)?\b|\b(gui|mouse|click\w*|zoom\w*|window)\b")
+_READS_INPUT = re.compile(r"\bstdin\b|(?<![\w.])input\(|\bfileinput\b")
 _CALL = re.compile(r"([A-Za-z_]\w*)\(")
 _KEYWORD = re.compile(r"[(,] ?([A-Za-z_]\w*)=(?!=)")
 _NAMED_IN_PROSE = re.compile(r"(?<!`)`([^`\n]{3,80})`(?!`)")
@@ -29,41 +43,56 @@ _INCIDENTAL = {
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def doubt_about_clean_run(
-    report: Report, text: str, snippet: Snippet
-) -> tuple[Obstacle, str] | None:
-    """Each reason completes "It ran without the error, but ..."."""
-    if "performance" in report.topics:
-        return "inconclusive", "the report is about speed or memory, which one run does not measure"
-    if "platform" in report.topics or _OTHER_SYSTEM.search(report.platform.os or ""):
-        return "platform", "this was Linux on x86-64, and the report comes from another platform"
-    if "install" in report.topics:
-        return "environment", "the failure may lie in the reporter's installation"
-    if "flaky" in report.topics:
-        return "inconclusive", "the report says that it fails only sometimes"
-    if snippet.guessed:
-        return "inconclusive", "I am not sure that this is the code that fails"
-    if unexercised := _unexercised(report, text, snippet.code):
-        return "fragment", unexercised
-    return None
+def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
+    report, workspace = claim.report, claim.workspace
+    drew = any(seen.figures for seen in run.trace)
+    doubts = {
+        "performance": "performance" in report.topics,
+        "other_platform": "platform" in report.topics
+        or _OTHER_SYSTEM.search(report.platform.os or ""),
+        "installation": "install" in report.topics,
+        "flaky": "flaky" in report.topics,
+        "guessed": workspace.guessed,
+        "no_window": drew and _ON_SCREEN.search(claim.text),
+        "unreached": _skips_code(run, report, workspace.code),
+    }
+    if code := next((code for code, holds in doubts.items() if holds), None):
+        return Reason(code)
+    is_tool = any(seen.source.startswith(("run_command(", "send_request(")) for seen in run.trace)
+    return None if is_tool else _unexercised(report, claim.text, workspace.code)
 
 
-def _unexercised(report: Report, text: str, script: str) -> str | None:
+def _skips_code(run: Run, report: Report, script: str) -> bool:
+    """It ended early, a loop never began, or the traceback's line did not run."""
+    if not all(seen.reached for seen in run.trace) or _READS_INPUT.search(script):
+        return True
+    ran = {line for seen in run.trace for line in seen.lines}
+    loops = (n for n in nodes(script) if isinstance(n, ast.For | ast.While) and n.lineno in ran)
+    if any(not ran & set(range(loop.body[0].lineno, last_line(loop) + 1)) for loop in loops):
+        return True
+    own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
+    lines = [squeezed(line) for line in script.split("\n")]
+    outermost = next((squeezed(code) for code in own if code and squeezed(code) in lines), None)
+    holders = {number for number, line in enumerate(lines, 1) if line == outermost}
+    return bool(ran and holders and not ran & holders)
+
+
+def _unexercised(report: Report, text: str, script: str) -> Reason | None:
     if all(isinstance(node, _DECLARATIONS) for node in statements(script)) and (
         "def " in script or not _fails_at_import(report)
     ):
-        return "it only defines things, and calls nothing"
+        return Reason("only_defines")
     if idle := _never_called(script):
-        return f"it defines `{idle}` and never uses it"
+        return Reason("never_called", idle)
     if report.error and any(isinstance(node, ast.ExceptHandler) for node in nodes(script)):
-        return "it catches exceptions itself"
+        return Reason("catches")
     if _holds_failing_line(report, script):
         return None
     if absent := _absent_step(report, text, script):
-        return f"the report involves `{absent}`, which the code does not use"
+        return Reason("absent_step", absent)
     library = {f.function for f in (report.error.frames if report.error else ()) if f.library}
     if library and not (library - _INCIDENTAL) & _calls_and_keywords(script):
-        return "it calls nothing that is in the report's traceback"
+        return Reason("other_calls")
     return None
 
 
@@ -109,14 +138,16 @@ def _without_comments(script: str) -> str:
     return ast.unparse(tree) if tree else script
 
 
-def unlike_theirs(report: Report, environment: Environment) -> str | None:
+def unlike_theirs(report: Report, environment: Environment) -> Reason | None:
     """How the environment differs from the one that the reporter described."""
     ours = environment.installed | {"python": environment.python}
     for name, theirs in report.versions.items():
         if name == "python":
             theirs = ".".join(theirs.split(".")[:2])
         if name in ours and not is_release_of(ours[name], theirs):
-            return f"I had {name} {ours[name]}, and the report has {theirs}"
+            return Reason(
+                "other_versions", f"I had {name} {ours[name]}, and the report has {theirs}"
+            )
     return None
 
 

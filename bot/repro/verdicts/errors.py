@@ -1,20 +1,23 @@
 """Whether a run's failure is the one that was reported."""
 
 import re
+from dataclasses import replace
 from difflib import SequenceMatcher
 
-from bot.repro.runs import Run
+from bot.repro.runs import Observation, Raised, Run
 from classifiers.reading.findings import Failure, Frame
-from classifiers.reading.tracebacks import crash_from, failure_from
+from classifiers.reading.tracebacks import crash_from, failure_from, read_failures
 
 _COMPARED_WORDS = 30
 _SHORT_MESSAGE = 8
 _AGREEMENT = 0.85
 # In these, the quoted name is the whole point of the message.
 _ABOUT_A_NAME = re.compile(r"(?:attribute|argument|named|name) ['\"]([\w.]+)['\"]")
-# Every failure of a converter opens with these words, so they identify none.
-_POINTS_ELSEWHERE = re.compile(r"See console for info")
-_CAUSE_IN_LOG = re.compile(r"(?:(?<=error: )|Check failed|Some of the op|Unsupported ).{12,}")
+_GONE = re.compile(
+    r"^module '|cannot import name|No module named|(was|has been) removed|no longer (supp|avail)"
+    r"|(?i:unrecognized keyword|not recognized|(not available|not supported) (with|in) \w+ \d)"
+)
+_PASSES_ON = re.compile(r"__getattr")
 _WISHED_FOR = re.compile(r"(?i)expect|should|would|instead|better|e\.g\.|such as")
 _PARTICULARS = re.compile(
     r"0x[0-9a-f]+|<[^<>]{0,300}>|\S*[/\\]\S*|Tensor\([^()]*(\([^()]*\)[^()]*)*\)"
@@ -26,8 +29,10 @@ _PARTICULARS = re.compile(
 def failure_of(run: Run) -> Failure | None:
     if run.signal:
         return crash_from(run.signal, run.stderr)
-    if run.raised is None:
-        return None
+    return failure_raised(run.raised) if run.raised else None
+
+
+def failure_raised(raised: Raised) -> Failure:
     frames = [
         Frame(
             frame.path,
@@ -35,13 +40,48 @@ def failure_of(run: Run) -> Failure | None:
             frame.function,
             library=frame.path.partition("/")[0] if frame.origin == "library" else None,
         )
-        for frame in run.raised.frames
+        for frame in raised.frames
         if frame.origin != "other"
     ]
-    message = run.raised.message
-    if _POINTS_ELSEWHERE.match(message) and (cause := _CAUSE_IN_LOG.search(message)):
-        message = cause[0]
-    return failure_from(run.raised.type, message, frames)
+    return failure_from(raised.type, raised.message, frames)
+
+
+def error_line(error: Failure) -> str:
+    return f"{error.type}: {error.message}" if error.message else error.type
+
+
+def printed_failure(seen: Observation, wanted: Failure | None) -> Failure | None:
+    """The wanted failure, where a statement printed it and did not raise it."""
+    output = f"{seen.stdout}\n{seen.stderr}"
+    if wanted is None or wanted.type.startswith("SIG") or not output.strip():
+        return None
+    whole = (error for error in read_failures(output) if same_failure(wanted, error))
+    is_bare = len(wanted.message) > 20 and wanted.message[:80] in output
+    return next(whole, replace(wanted, frames=()) if is_bare else None)
+
+
+def same_warning(one: str, other: str) -> bool:
+    (kind, _, message), (other_kind, _, other_message) = one.partition(":"), other.partition(":")
+    return kind == other_kind and same_message(message, other_message)
+
+
+def is_reworded(before: Failure, after: Failure) -> bool:
+    """The same check in the library, with another message."""
+    words = [set(_words(each.message)) for each in (before, after)]
+    alike = len(words[0] & words[1]) >= 0.6 * max(min(map(len, words)), 3)
+    return before.type == after.type and (_same_place(before, after) or alike)
+
+
+def is_missing_api(error: Failure, statement: str) -> bool:
+    """Whether the statement names something that the release does not have."""
+    if _GONE.search(error.message):
+        return True
+    named = _ABOUT_A_NAME.search(error.message)
+    inside = any(f.library and not _PASSES_ON.search(f.function) for f in error.frames)
+    is_about_name = error.type in ("AttributeError", "TypeError") and named is not None
+    is_keyword = error.type == "TypeError" and "keyword" in error.message
+    is_ours = named is not None and re.search(rf"\b{re.escape(named[1])}\b", statement) is not None
+    return is_about_name and is_ours and (is_keyword or not inside)
 
 
 def same_failure(reported: Failure, seen: Failure) -> bool:

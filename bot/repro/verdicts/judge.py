@@ -1,196 +1,273 @@
-"""Gives one run its verdict."""
+"""Gives a run its verdict, by looking for what it did in the post."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from bot.repro.environments.spec import Environment
-from bot.repro.evidence import Obstacle, Verdict
-from bot.repro.runs import Run
+from bot.repro.reasons import Reason
+from bot.repro.runs import Observation, Raised, Run, Trace
+from bot.repro.verdicts.claim import Claim, Judgement, Symptom, no_verdict, reproduced
 from bot.repro.verdicts.clearing import doubt_about_clean_run, unlike_theirs
-from bot.repro.verdicts.errors import failure_of, quoted_in, same_failure, was_observed
+from bot.repro.verdicts.dependencies import libraries_behind
+from bot.repro.verdicts.errors import (
+    failure_of,
+    failure_raised,
+    printed_failure,
+    quoted_in,
+    same_failure,
+    same_warning,
+    was_observed,
+)
 from bot.repro.verdicts.obstacles import obstacle_in
-from bot.repro.verdicts.outputs import comparable, same_values, shows
-from bot.repro.verdicts.printed import prints_failure, reported_warnings, warns
-from bot.repro.verdicts.staging import stages_failure, stages_output, uses_a_library
+from bot.repro.verdicts.results import judge_results, role_of
+from bot.repro.verdicts.shown import is_command, stands_beside
+from bot.repro.verdicts.staging import stages_failure, uses_a_library
 from classifiers.reading.findings import Failure
-from classifiers.reading.report import Report
-from classifiers.reading.snippet import Snippet
+from classifiers.reading.prose import own_prose
+from classifiers.reading.tracebacks import read_failures
 
 _WAITS_BY_DESIGN = re.compile(
-    r"while (True|1)\b|sleep\(|input\(|\.fit\(|\.repeat\(\)|serve|\.wait\(\)"
-    r"|range\((\d{6}|10 ?\*\*)"
+    r"\b(sleep|input|serve|serve_forever|run_forever|mainloop|wait|pause)\(|\.(fit|repeat)\("
 )
+_WARNING = re.compile(r"\b[A-Z]\w{0,60}Warning: \s*\S.{7,400}")
 
 
 @dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    reason: str = ""
-    obstacle: Obstacle | None = None
-    error: Failure | None = None
+class Failed:
+    """A statement's exception, or the crash that ended the run in it."""
+
+    seen: Observation
+    error: Failure
+    raised: Raised | None = None
+
+    def obstacle(self, claim: Claim, environment: Environment, reported: bool) -> Reason | None:
+        message = self.raised.message if self.raised else self.error.message
+        code = claim.workspace.sources
+        return obstacle_in(self.error, message, code, environment.installed, reported)
 
 
-@dataclass(frozen=True)
-class Claim:
-    """What is said to go wrong when the snippet runs."""
+def failures_in(run: Run) -> Iterator[Failed]:
+    for seen in run.trace:
+        if seen.raised:
+            yield Failed(seen, failure_raised(seen.raised), seen.raised)
+    stopped = next((seen for seen in run.trace if seen.reached and not seen.finished), None)
+    never_began = run.raised and not any(seen.reached for seen in run.trace)
+    if (run.signal or never_began) and (error := failure_of(run)):
+        last = run.trace[-1 if run.signal else 0] if run.trace else Observation(0, "", 1)
+        yield Failed(stopped or last, error, None if run.signal else run.raised)
 
-    report: Report
-    text: str
-    snippet: Snippet
-    baseline: Run | None = None  # a run that has shown it; later runs are compared with that
+
+def unshowable(run: Run) -> list[Failed]:
+    """Statements whose value raised when it was shown, as it would have at a prompt."""
+    return [
+        Failed(seen, failure_raised(seen.display_error), seen.display_error)
+        for seen in run.trace
+        if seen.display_error and not all(seen.values[:1])
+    ]
 
 
-def judge(run: Run, claim: Claim, environment: Environment) -> Judgement:
-    if run.outcome == "over_limit":
-        return Judgement(
-            "not_runnable", f"it went over the sandbox's limit on {run.limit}", "limit"
-        )
+def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -> Judgement:
+    """`again` is a second trace of the same program, which shows what varies by itself."""
+    errors = _reported_errors(run, claim, environment)
+    code, package = claim.workspace.code, claim.report.package
+    ours = [each for each in errors if package in libraries_behind(code, each.index)]
+    if ours:
+        return reproduced(*ours)
+    # An error that never passes through the library may be shown only for comparison.
+    results = _results(run, claim, again, errors_seen=bool(errors))
+    if results and results.verdict == "reproduced":
+        return results
+    if errors:
+        return reproduced(*errors)
+    if shown := _printed_error(run, claim, environment) or _warning(run, claim):
+        return reproduced(shown)
     if run.outcome == "timed_out":
         return _judge_hang(run, claim)
-    if seen := failure_of(run):
-        return _judge_failure(run, seen, claim, environment)
-    if warns(run, _warnings(claim)) and ".warn(" not in claim.snippet.code:
-        return Judgement("reproduced", "it gave the reported warning")
-    if prints_failure(run, failure_of(claim.baseline) if claim.baseline else claim.report.error):
-        return Judgement("not_runnable", "it printed the error without raising it", "inconclusive")
-    if run.outcome == "exited":
-        return _judge_exit(run, claim)
-    judgement = _judge_clean_run(run, claim)
-    clears = judgement.verdict == "not_reproduced" and not claim.baseline
-    if clears and (difference := unlike_theirs(claim.report, environment)):
-        return Judgement(
-            "not_runnable", f"it ran without the problem, but {difference}", "environment"
-        )
-    return judgement
+    if run.outcome == "over_limit":
+        return no_verdict("over_limit", run.limit or "")
+    if results and results.why.code == "mismatch" and not again:
+        return results  # a second run may settle it
+    if failed := next(failures_in(run), None):
+        return _judge_other_failure(failed, claim, environment)
+    return _judge_clean_run(run, claim, environment, results)
 
 
-def _warnings(claim: Claim) -> list[tuple[str, str]]:
-    error = claim.report.error
-    return reported_warnings(claim.text) if not error or error.type.endswith("Warning") else []
+def _reported_errors(run: Run, claim: Claim, environment: Environment) -> list[Symptom]:
+    """Those with the report's main error first."""
+    found = [
+        Symptom("error", failed.seen.index, failed.seen.source, failed.error)
+        for failed in (*failures_in(run), *unshowable(run))
+        if _is_reported(failed, claim)
+        and not failed.obstacle(claim, environment, reported=True)
+        and not _is_staged(failed, claim)
+    ]
+    main = claim.report.error
+    return sorted(found, key=lambda s: not (main and s.error and same_failure(main, s.error)))
 
 
-def _judge_hang(run: Run, claim: Claim) -> Judgement:
-    reason = f"it had not finished after {run.seconds:.0f} seconds"
-    reported = "hang" in claim.report.topics and not _WAITS_BY_DESIGN.search(claim.snippet.code)
-    if claim.baseline:
-        reported = claim.baseline.outcome == "timed_out"
-    if reported and not claim.snippet.stand_in and uses_a_library(claim.snippet.code):
-        return Judgement("reproduced", reason)
-    return Judgement("not_runnable", reason, "limit")
+def _is_staged(failed: Failed, claim: Claim) -> bool:
+    workspace = claim.workspace
+    return stages_failure(workspace, failed.raised, failed.error) or not uses_a_library(workspace)
 
 
-def _judge_failure(run: Run, seen: Failure, claim: Claim, environment: Environment) -> Judgement:
-    script = claim.snippet.code
-    as_reported = _is_reported(seen, claim)
-    if lack := obstacle_in(seen, script, environment.installed, as_reported):
-        return Judgement("not_runnable", lack[1], lack[0], seen)
-    if not as_reported and environment.import_error and not claim.baseline:
-        reason = "the library does not import with the versions that the report gives"
-        return Judgement("not_runnable", reason, "environment", seen)
-    if not as_reported:
-        if {"platform", "install"} & set(claim.report.topics) and not claim.baseline:
-            reason = "it failed another way, and the report is about another machine's set-up"
-            return Judgement("not_runnable", reason, "platform", seen)
-        if claim.snippet.stand_in and not claim.baseline:
-            reason = f"it failed another way, perhaps because of my {claim.snippet.stand_in}"
-            return Judgement("not_runnable", reason, "files", seen)
-        return Judgement(
-            "different_error", "it failed in a way that the report does not show", None, seen
-        )
-    if stages_failure(script, run, seen) or not uses_a_library(script):
-        return Judgement("not_runnable", "the code produces that error itself", "fragment", seen)
-    return Judgement("reproduced", "it failed with the reported error", None, seen)
-
-
-def _is_reported(seen: Failure, claim: Claim) -> bool:
-    report = claim.report
-    if claim.baseline:
-        shown = failure_of(claim.baseline)
-        return shown is not None and same_failure(shown, seen)
-    if report.error is None:
-        died = seen.type.startswith("SIG") and seen.type != "SIGKILL"
-        named = seen.type == report.named_error and not claim.snippet.wrong_output
-        raised_by_library = any(frame.library for frame in seen.frames)
-        if died:
-            return "crash" in report.topics
-        return (
-            quoted_in(seen, claim.text) or (named and raised_by_library) or _own_check(seen, claim)
-        )
-    shown_too = [error for error in report.other_errors if was_observed(error, claim.text)]
-    if any(same_failure(error, seen) for error in (report.error, *shown_too)):
-        return True
-    return seen.type in {e.type for e in (report.error, *shown_too)} and quoted_in(seen, claim.text)
-
-
-def _own_check(seen: Failure, claim: Claim) -> bool:
-    """The reporter showed a wrong result with an assertion, and it failed."""
-    lines = claim.snippet.code.split("\n")
-    own = [f.line for f in seen.frames if f.library is None and f.line and f.line <= len(lines)]
-    return seen.type == "AssertionError" and bool(own) and "assert" in lines[own[-1] - 1]
-
-
-def _judge_exit(run: Run, claim: Claim) -> Judgement:
-    wrong = claim.snippet.wrong_output
-    if wrong and shows(run.stdout + run.stderr, wrong):
-        return _judge_wrong_output(claim, wrong)
-    if "usage:" in (run.stdout + run.stderr).lower() and not claim.baseline:
-        return Judgement("not_runnable", "it needs command-line arguments", "fragment")
-    return Judgement("different_error", f"it exited with status {run.exit_status}")
-
-
-def _judge_wrong_output(claim: Claim, wrong: str) -> Judgement:
-    script = claim.snippet.code
-    if stages_output(script, wrong) or not uses_a_library(script):
-        return Judgement("not_runnable", "the code prints that text itself", "fragment")
-    if "performance" in claim.report.topics or claim.snippet.stand_in:
-        return Judgement("not_runnable", "its output does not show the problem", "inconclusive")
-    return Judgement("reproduced", "it printed the reported output")
-
-
-def _judge_clean_run(run: Run, claim: Claim) -> Judgement:
-    snippet = claim.snippet
-    if snippet.wrong_output and shows(run.stdout, snippet.wrong_output):
-        return _judge_wrong_output(claim, snippet.wrong_output)
-    if unclear := unclear_output(run, claim):
-        return Judgement("not_runnable", unclear, "inconclusive")
-    if snippet.stand_in:
-        return Judgement(
-            "not_runnable", f"it passed, but with my {snippet.stand_in}", "inconclusive"
-        )
-    if not claim.baseline and (doubt := doubt_about_clean_run(claim.report, claim.text, snippet)):
-        return Judgement("not_runnable", f"it ran without the problem, but {doubt[1]}", doubt[0])
-    if _about_output(claim):
-        return Judgement("not_reproduced", "it did not print the reported output")
-    lacking = "the warning" if _warnings(claim) else "an error"
-    return Judgement("not_reproduced", f"it ran to the end without {lacking}")
-
-
-def _about_output(claim: Claim) -> bool:
-    if _warnings(claim):
+def _is_reported(failed: Failed, claim: Claim) -> bool:
+    report, seen = claim.report, failed.error
+    beside = [role_of(q, claim) for q in claim.quotes if stands_beside(q, failed.seen)]
+    roles = {quote.role for quote in beside if seen.type in quote.text}
+    if roles and roles <= {"expected", "context"}:
         return False
-    if claim.baseline:
-        return claim.baseline.outcome in ("passed", "exited")
+    if seen.type.startswith("SIG") and report.error is None:
+        return "crash" in report.topics and seen.type != "SIGKILL"
+    shown = [error for error in report.other_errors if was_observed(error, claim.text)]
+    shown = [report.error, *shown] if report.error else []
+    if any(same_failure(error, seen) for error in shown):
+        return True
+    if report.error:
+        return seen.type in {error.type for error in shown} and quoted_in(seen, claim.text)
+    named = seen.type == report.named_error and any(frame.library for frame in seen.frames)
+    is_own_check = seen.type == "AssertionError" and _is_own_check(failed, claim)
+    return quoted_in(seen, claim.text) or named or is_own_check
+
+
+def _is_own_check(failed: Failed, claim: Claim) -> bool:
+    """The reporter showed a wrong result with an assertion, and it failed."""
+    lines = claim.workspace.code.split("\n")
+    frames = failed.raised.frames if failed.raised else ()
+    own = [lines[f.line - 1] for f in frames if f.origin == "script" and 0 < f.line <= len(lines)]
+    return bool(own) and "assert" in own[-1] and not re.search(r"(?i)gpu|cuda|version", own[-1])
+
+
+def _results(run: Run, claim: Claim, again: Trace, errors_seen: bool) -> Judgement | None:
+    """Beside an error that did not come, whatever was printed is only context."""
     report = claim.report
-    shown = claim.snippet.wrong_output or claim.snippet.expected_output
-    return bool(shown) or not (
-        report.error or report.named_error or {"crash", "hang"} & set(report.topics)
+    error = None if errors_seen else report.error
+    title = claim.text.partition("\n")[0]
+    if error and (error.frames or error.type in title or error.type.startswith("SIG")):
+        return None
+    if {"performance", "install", "hang", "crash"} & set(report.topics) or claim.workspace.stand_in:
+        return None
+    found = judge_results(run.trace, claim, again)
+    if error and found and found.symptoms:  # an error in passing; the results must be firm
+        quotes = (symptom.quote for symptom in found.symptoms)
+        return (
+            found
+            if any(q and q.form == "output" for q in quotes)
+            and "rror" not in title
+            and not _says_it_raises(claim)
+            else None
+        )
+    return None if error else found
+
+
+def _says_it_raises(claim: Claim) -> bool:
+    said = own_prose(claim.text.partition("\n")[2])
+    return bool(
+        re.search(r"(?i)\b(errors?|exceptions?|raise[sd]?|throws?|fail\w*|crash\w*)\b", said)
     )
 
 
-def unclear_output(run: Run, claim: Claim) -> str | None:
-    """Why a run that ended well cannot be said to have printed the right thing."""
-    if not _about_output(claim):
-        return None
-    wrong, expected = claim.snippet.wrong_output, claim.snippet.expected_output
-    if expected and shows(run.stdout, expected):
-        return None
-    if not wrong:
-        return "it ran without an error, and the report shows no wrong output to compare"
-    if expected and comparable(expected, wrong):
-        return "it printed neither the reported output nor the expected one"
-    before = claim.baseline.stdout if claim.baseline else wrong
-    if same_values(run.stdout, wrong) or not comparable(run.stdout, before):
-        return "its output cannot be compared with the report's"
-    if not claim.baseline and any(shows(run.stdout, line) for line in wrong.split("\n")):
-        return "it printed only part of the reported output"
+def _printed_error(run: Run, claim: Claim, environment: Environment) -> Symptom | None:
+    """One from a command, a thread or a child process, or one that the script catches."""
+    for seen in run.trace if claim.report.error else ():
+        error = None if seen.raised else printed_failure(seen, claim.report.error)
+        if error:
+            failed = Failed(seen, error)
+            if not failed.obstacle(claim, environment, True) and not _is_staged(failed, claim):
+                status = next(iter(seen.values), None) if is_command(seen) else None
+                return Symptom("printed_error", seen.index, seen.source, error, status=status)
     return None
+
+
+def _reported_warnings(claim: Claim) -> list[str]:
+    """Only where the reporter speaks of one: every log has some."""
+    error, (title, _, body) = claim.report.error, claim.text.partition("\n")
+    if error and not error.type.endswith("Warning"):
+        return []
+    is_said = "warn" in title.lower() or re.search(r"(?i)\b(a|this|the) warning", own_prose(body))
+    return _WARNING.findall(claim.text)[:10] if is_said else []
+
+
+def _warning(run: Run, claim: Claim) -> Symptom | None:
+    reported = [] if ".warn(" in claim.workspace.sources else _reported_warnings(claim)
+    for seen in run.trace if reported else ():
+        for warning in (*seen.warnings, *_WARNING.findall(seen.stdout)[:20]):
+            if any(same_warning(warning, theirs) for theirs in reported):
+                return Symptom("warning", seen.index, seen.source, shown=warning)
+    return None
+
+
+def is_stuck(run: Run) -> bool:
+    """A healthy loop also meets the time limit, but goes on starting lines."""
+    return run.outcome == "timed_out" and run.idle_seconds > run.seconds / 2
+
+
+def _judge_hang(run: Run, claim: Claim) -> Judgement:
+    workspace, seconds = claim.workspace, f"{run.seconds:.0f}"
+    seen = next((seen for seen in run.trace if seen.reached and not seen.finished), None)
+    lines = workspace.code.split("\n")
+    last = lines[run.last_line - 1] if run.last_line and run.last_line <= len(lines) else ""
+    if seen and "hang" in claim.report.topics and is_stuck(run) and not workspace.stand_in:
+        waits = _WAITS_BY_DESIGN.search(last or seen.source) or ".repeat()" in workspace.code
+        if uses_a_library(workspace) and not waits:
+            return reproduced(Symptom("hang", seen.index, seen.source), detail=seconds)
+    return no_verdict("unfinished", seconds)
+
+
+def _judge_other_failure(failed: Failed, claim: Claim, environment: Environment) -> Judgement:
+    error, workspace, topics = failed.error, claim.workspace, set(claim.report.topics)
+    reported = _is_reported(failed, claim)
+    if lack := failed.obstacle(claim, environment, reported):
+        return Judgement("not_runnable", lack, error)
+    in_library = error.type.startswith("SIG") or any(frame.library for frame in error.frames)
+    doubts = {
+        "staged": reported,
+        "import_fails": environment.import_error,
+        "gpu_report": "accelerator" in topics,
+        "their_machine": topics & {"platform", "install"},
+        "my_stand_in": workspace.stand_in,
+        "excerpt": not in_library and not libraries_behind(workspace.code, failed.seen.index),
+    }
+    if code := next((code for code, holds in doubts.items() if holds), None):
+        return no_verdict(code, workspace.stand_in or "", error)
+    return Judgement("different_error", Reason("other_error"), error, focus=(failed.seen.index,))
+
+
+def _judge_clean_run(
+    run: Run, claim: Claim, environment: Environment, results: Judgement | None
+) -> Judgement:
+    report, workspace = claim.report, claim.workspace
+    if "accelerator" in report.topics:
+        return no_verdict("gpu_report")
+    failing = [seen for seen in run.trace if is_command(seen) and seen.values[:1] != ("0",)]
+    if (run.outcome == "exited" or failing) and not (results and results.focus):
+        return results or _judge_exit(run, claim, environment, bool(failing))
+    expects_failure = report.error or report.named_error or {"crash", "hang"} & set(report.topics)
+    if results is None and _reported_warnings(claim):
+        results = Judgement("not_reproduced", Reason("no_warning"))
+    elif results is None and (expects_failure or _checks_itself(run)):
+        results = Judgement("not_reproduced", Reason("no_error"))
+    if results is None or results.verdict != "not_reproduced":
+        return results or no_verdict(
+            "performance" if "performance" in report.topics else "unquoted"
+        )
+    if workspace.stand_in:
+        return no_verdict("passed_stand_in", workspace.stand_in)
+    doubt = doubt_about_clean_run(run, claim) or unlike_theirs(report, environment)
+    return Judgement("not_runnable", doubt) if doubt else results
+
+
+def _checks_itself(run: Run) -> bool:
+    return bool(run.trace) and run.trace[-1].source.startswith("assert ")
+
+
+def _judge_exit(run: Run, claim: Claim, environment: Environment, by_command: bool) -> Judgement:
+    output = f"{run.stdout}\n{run.stderr}"
+    if "usage:" in output.lower():
+        return no_verdict("arguments")
+    for error in read_failures(output)[-1:]:
+        if lack := Failed(run.trace[-1], error).obstacle(claim, environment, False):
+            return replace(no_verdict("unquoted"), why=lack)
+    if by_command:  # a linter or a test run says so by its status, and has not failed
+        return no_verdict("mismatch" if claim.report.error else "unquoted")
+    return Judgement("different_error", Reason("exited", str(run.exit_status)))

@@ -4,11 +4,11 @@ import ast
 import re
 import sys
 
-from bot.repro.runs import Run
+from bot.repro.runs import Raised
 from bot.repro.verdicts.errors import same_message
-from bot.repro.verdicts.outputs import shows
-from classifiers.reading.code.syntax import dotted, imported_modules, nodes, statement_at
+from classifiers.reading.code.syntax import imported_modules, nodes, statement_at
 from classifiers.reading.findings import Failure
+from classifiers.reading.workspace import Workspace
 
 _ENDS_ITSELF = re.compile(
     r"\b(abort|raise_signal|kill|killpg|pthread_kill|string_at|memset|memmove|_sigsegv|_sigabrt"
@@ -17,17 +17,21 @@ _ENDS_ITSELF = re.compile(
 _RUNS_TEXT = re.compile(r"(?<![\w.])(exec|eval|compile) ?\(|\.throw\(|\.set_exception\(")
 
 
-def uses_a_library(script: str) -> bool:
-    tops = {module.partition(".")[0] for module in imported_modules(script)}
-    return bool(tops - sys.stdlib_module_names)
+def uses_a_library(workspace: Workspace) -> bool:
+    texts = (workspace.code, *(text for name, text in workspace.files if name.endswith(".py")))
+    tops = {module.partition(".")[0] for text in texts for module in imported_modules(text)}
+    own = {name.partition("/")[0].removesuffix(".py") for name, _ in workspace.files}
+    return bool(tops - sys.stdlib_module_names - own)
 
 
-def stages_failure(script: str, run: Run, seen: Failure) -> bool:
-    if run.signal:
-        return bool(_ENDS_ITSELF.search(script))
-    if any(_spells(text, seen.message) for text in _strings(script)):
+def stages_failure(workspace: Workspace, raised: Raised | None, seen: Failure) -> bool:
+    script = workspace.code
+    if seen.type.startswith("SIG"):
+        return bool(_ENDS_ITSELF.search(workspace.sources))
+    texts = (script, *(text for _, text in workspace.files))
+    if any(_spells(string, seen.message) for text in texts for string in _strings(text)):
         return True
-    frames = run.raised.frames if run.raised else ()
+    frames = raised.frames if raised else ()
     if _RUNS_TEXT.search(script) and not any(frame.origin == "library" for frame in frames):
         return True
     if not frames or frames[-1].origin != "script":
@@ -51,19 +55,10 @@ def _strings(script: str) -> list[str]:
         for node in nodes(script)
         if isinstance(node, ast.Expr | ast.Assert)
     ]
+    # What a test says that the message will be.
+    inert += [k.value for k in nodes(script) if isinstance(k, ast.keyword) and k.arg == "match"]
     return [
         node.value
         for node in nodes(script)
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in inert
     ]
-
-
-def stages_output(script: str, wrong_output: str) -> bool:
-    literals = [
-        " ".join(ast.unparse(arg).strip("'\"").replace("\\n", "\n") for arg in node.args)
-        for node in nodes(script)
-        if isinstance(node, ast.Call)
-        and dotted(node.func).endswith(("print", "write", "echo"))
-        and not any(isinstance(part, ast.Name) for arg in node.args for part in ast.walk(arg))
-    ]
-    return shows("\n".join(literals), wrong_output)

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from bot.repro.evidence import Evidence, Observation
+from bot.repro.evidence import Evidence, RunRecord
 from bot.triage.comment.fixes import in_brief
 from bot.triage.comment.markdown import block, folded, listed, plain, span
 
@@ -15,16 +15,24 @@ _WHAT = {
     "search": "Your code",
     "requested": "Your code",
     "nightly": "Your code, on the nightly",
-    "legacy": "Your code, with legacy Keras",
+    "legacy": "Your code, in legacy mode",
     "unpinned": "Your code, without your other versions",
     "example": "My example",
+}
+_RESULTS = {
+    "result": "the reported result",
+    "warning": "the reported warning",
+    "expected": "the expected result",
+    "other_result": "another result",
+    "as_before": "the earlier result",
+    "unsteady": "not the same as when it was watched",
 }
 
 
 def what_i_ran(evidence: Evidence | None) -> str | None:
     if evidence is None:
         return None
-    ran_theirs = evidence.verdict not in ("no_code", "not_runnable")
+    ran_theirs = evidence.verdict not in ("no_code", "not_runnable") or bool(evidence.changes)
     if not ran_theirs and evidence.example is None:
         return None
     runs = [run for run in evidence.runs if ran_theirs or run.purpose in ("example", "fix")]
@@ -37,6 +45,12 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
             + "." * (len(evidence.pins) <= 8)
         )
     notes += [f"- {plain(note)}" for note in evidence.notes[:5] if ran_theirs]
+    notes += [
+        f"- On {evidence.latest_version}, I wrote {span(new)} for {span(old)}."
+        for old, new in evidence.renamed[:5]
+    ]
+    if evidence.out_of_time:
+        notes.append("- The time for this report ran out before I had made every run.")
     if ran_theirs and evidence.used_checkout:
         notes.append("- This repository's code was importable.")
     body = "\n\n".join(filter(None, [_table(runs), "\n".join(notes)]))
@@ -48,7 +62,7 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
     return "\n".join(filter(None, sections))
 
 
-def _table(runs: list[Observation]) -> str:
+def _table(runs: list[RunRecord]) -> str:
     rows, what = [], ""
     for run in runs:
         what = _WHAT.get(run.purpose, what)
@@ -62,11 +76,15 @@ def _table(runs: list[Observation]) -> str:
     return "\n".join(["| Script | Release | Python | Result |", "|---|---|---|---|", *lines])
 
 
-def _result(run: Observation) -> str:
+def _result(run: RunRecord) -> str:
     if run.error:
         return span(run.error.type, 60).replace("|", "\\|")
-    passed = run.verdict == "not_reproduced" or run.reason.startswith("it ran without")
-    return "passed" if passed else plain(run.reason.removeprefix("it "))
+    if run.code in _RESULTS:
+        return _RESULTS[run.code]
+    if run.verdict == "not_reproduced":
+        return "passed"
+    is_quiet = run.outcome == "passed" and run.verdict == "not_runnable"
+    return "no error" if is_quiet else plain(run.reason.removeprefix("it "))
 
 
 def _command(evidence: Evidence) -> str:

@@ -32,7 +32,7 @@ def shown(fix: Fix) -> str:
     commands = [f'pip install "{requirement}"' for requirement in suggestion.requirements]
     commands += [f"export {name}={value}" for name, value in suggestion.variables]
     parts = [block("\n".join(commands), "shell")] if commands else []
-    diff = "\n".join(fix.diff.split("\n")[len(commands) :])
+    diff = "\n".join(fix.brief.split("\n")[len(commands) :])
     return "\n".join([*parts, block(diff, "diff", _DIFF_LINES)] if diff else parts)
 
 
@@ -64,7 +64,7 @@ def advice_that_failed(assessment: Assessment, evidence: Evidence | None) -> str
         return None
     on = " on my example" if all(fix.tested_on == "example" for fix in failed) else ""
     items = [
-        f"{link(in_brief(fix.diff), fix.suggestion.url)} ({plain(fix.failure or '')})"
+        f"{link(in_brief(fix.brief), fix.suggestion.url)} ({plain(fix.failure or '')})"
         for fix in failed
     ]
     return f"Tried{on} without success: {'; '.join(items)}."

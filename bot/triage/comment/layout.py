@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.config import Outcome
 from bot.repro.evidence import Evidence
+from bot.triage.comment.changes import changes
 from bot.triage.comment.evidence import what_i_ran
 from bot.triage.comment.fixes import advice_that_failed, best_fix, fix_on_report
 from bot.triage.comment.known_error import known_error
@@ -36,6 +37,7 @@ def write_comment(
     sections: list[tuple[str | None, tuple[Outcome, ...]]] = [
         (voice.opening, ()),
         (verdict(assessment, evidence), ran),
+        (changes(evidence), ("changes",)),
         (fix_on_report(assessment, fix), ran)
         if fix
         else (known_error(assessment, evidence), ("known_error",)),

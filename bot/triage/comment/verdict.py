@@ -1,14 +1,17 @@
 """The opening: what happened when the reporter's own code ran."""
 
-from bot.repro.evidence import Evidence, Observation
+from bot.repro.evidence import Evidence, RunRecord
+from bot.repro.reasons import Reason
 from bot.repro.verdicts.clearing import is_release_of
+from bot.repro.verdicts.errors import error_line
+from bot.triage.comment.changes import before_and_after
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.values import Assessment
-from classifiers.reading.findings import Failure
 
-
-def error_text(error: Failure) -> str:
-    return f"{error.type}: {error.message}" if error.message else error.type
+_CHOSEN_BY = {
+    "date": "the newest release when this was filed",
+    "rule": "a release known for this error",
+}
 
 
 def verdict(assessment: Assessment, evidence: Evidence | None) -> str | None:
@@ -16,20 +19,25 @@ def verdict(assessment: Assessment, evidence: Evidence | None) -> str | None:
         return None
     where = _where(assessment, evidence)
     if evidence.verdict == "reproduced":
-        paragraphs = [_reproduced(assessment, evidence, where)]
+        paragraphs = _reproduced(assessment, evidence, where)
     elif evidence.verdict == "not_reproduced":
         paragraphs = [f"**Not reproduced** on {where}: {plain(evidence.reason)}."]
         if evidence.printed and assessment.report.error is None:
             paragraphs += ["It printed:", block(evidence.printed, most_lines=8)]
     else:
         how = "another way than the report shows" if assessment.report.error else "like this"
-        paragraphs = [f"**Your code fails {how}** on {where}:", _outcome(evidence)]
+        whose = "Your code, after the repairs listed below," if evidence.guessed else "Your code"
+        failure = error_line(evidence.error) if evidence.error else evidence.reason
+        paragraphs = [f"**{whose} fails {how}** on {where}:", block(failure, most_lines=6)]
     if evidence.verdict != "reproduced" and evidence.latest == "reproduced":
-        paragraphs.append(
-            f"It does fail as reported on {evidence.latest_version}, the newest release."
-        )
-    paragraphs.append(" ".join(map(_other_run, _other_runs(evidence))))
+        paragraphs.append(f"It does happen as reported on {_newest(evidence)}.")
+    others = (run for run in evidence.runs if run.purpose in ("legacy", "nightly", "requested"))
+    paragraphs.append(" ".join(_other_run(run, evidence) for run in others))
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _newest(evidence: Evidence) -> str:
+    return f"{evidence.latest_version}, the newest release"
 
 
 def _where(assessment: Assessment, evidence: Evidence) -> str:
@@ -37,17 +45,14 @@ def _where(assessment: Assessment, evidence: Evidence) -> str:
     named = assessment.report.versions.get(evidence.package or "")
     if evidence.version == evidence.latest_version:
         where += ", the newest release"
+    elif evidence.chosen_by:
+        where += f" ({_CHOSEN_BY[evidence.chosen_by]})"
     if named and not is_release_of(evidence.version or "", named):
         where += f" (the nearest to {span(named)} that I can install)"
     return where
 
 
-def _outcome(evidence: Evidence) -> str:
-    text = error_text(evidence.error) if evidence.error else evidence.reason
-    return block(text, most_lines=6)
-
-
-def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> str:
+def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[str]:
     opening = f"**Reproduced** on {where}"
     if evidence.stand_in:
         opening += f", with {evidence.stand_in}"
@@ -56,67 +61,83 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> str:
     if evidence.flaky:
         opening += f", though only in {evidence.flaky[0]} of {evidence.flaky[1]} runs"
     sentences = [opening + _on_newest(evidence)]
+    if "accelerator" in assessment.report.topics:
+        sentences.append("It also happens on a CPU: I used no GPU.")
     reported, seen = assessment.report.error, evidence.error
     if seen and (reported is None or reported.signature != seen.signature):
-        sentences.append(f"The error on {evidence.version}: {span(error_text(seen), 200)}.")
-    elif seen is None and "finished" in evidence.reason:
+        sentences.append(f"The error on {evidence.version}: {span(error_line(seen), 200)}.")
+    elif evidence.code == "hang":
         sentences.append(f"I stopped the run: {plain(evidence.reason)}.")
     if evidence.broke_in:
-        sentences.append(
-            f"It is a **regression in {evidence.broke_in}**: {evidence.last_working} passes."
-        )
-    return " ".join(sentences)
+        passes = "gives another result" if evidence.code == "result" else "passes"
+        what = "It **changed in" if evidence.code == "result" else "It is a **regression in"
+        sentences.append(f"{what} {evidence.broke_in}**: {evidence.last_working} {passes}.")
+    shown = evidence.changes[:1] if evidence.code == "result" else ()
+    return [" ".join(sentences), *(before_and_after(change, evidence) for change in shown)]
 
 
 def _on_newest(evidence: Evidence) -> str:
     """Completes the opening sentence."""
-    newest = f"{evidence.latest_version}, the newest release"
+    newest, run = _newest(evidence), evidence.run_for("latest")
     if evidence.latest_version in (None, evidence.version):
         return "."
     if evidence.latest == "reproduced":
         return f", and it still happens on {newest}."
     if evidence.latest == "not_reproduced":
         return ". " + _gone(evidence, newest)
-    run = evidence.run_for("latest")
     if evidence.latest == "different_error" and run:
-        how = span(error_text(run.error)) if run.error else plain(run.reason)
+        how = span(error_line(run.error)) if run.error else plain(run.reason)
+        if run.code == "reworded":
+            return (
+                f". On {newest}, it fails with another message" + f": {how}" * bool(run.error) + "."
+            )
         if not evidence.api_removed:
             return f". On {newest}, it fails differently: {how}."
         last = evidence.last_reproducing
         until = f" The last release that reproduces it is {last}." if last else ""
-        return f". It uses something that {newest}, no longer has: {how}.{until}"
-    why = f": {plain(run.reason)}" if run and run.verdict == "not_runnable" else ""
-    return f". I could not tell on {newest}{why}."
+        return (
+            f". It uses something that {newest}, no longer has"
+            + f": {how}" * bool(run.error)
+            + f".{until}"
+        )
+    why = run.reason if run and run.verdict == "not_runnable" else ""
+    if run and not why and evidence.latest_code:
+        why = str(Reason(evidence.latest_code, evidence.stand_in or ""))
+    return f". I could not tell on {newest}" + f": {plain(why)}" * bool(why) + "."
 
 
 def _gone(evidence: Evidence, newest: str) -> str:
+    """Only an error that is gone, or the expected result, is called fixed."""
+    first, last = evidence.fixed_in, evidence.last_reproducing
     if evidence.pins_at_fault:
         return (
             f"It depends on your versions of other packages: {evidence.version} passes with the "
             f"dependencies of its own time, and so does {newest}."
         )
-    if evidence.fixed_in is None:
-        return f"**It passes on {newest}.**"
-    also = "" if evidence.fixed_in == evidence.latest_version else f", as does {newest}"
-    return (
-        f"**Fixed in {evidence.fixed_in}**: {evidence.last_reproducing} fails and "
-        f"{evidence.fixed_in} passes{also}."
-    )
+    if evidence.latest_code == "other_result":
+        since = f" It changed in {first}." if first else ""
+        return f"**It no longer gives that result on {newest}.**{since}"
+    if evidence.api_added:
+        since = f"from {first} on, it runs" if first else f"it runs on {newest}"
+        return f"The code uses something that {evidence.version} does not have yet: **{since}**."
+    passes = "gives the expected result" if evidence.latest_code == "expected" else "passes"
+    if first is None:
+        return f"**It {passes} on {newest}.**"
+    if evidence.latest_code == "expected":
+        return f"**Fixed**: it {passes} on {newest}. The result changed in {first}."
+    also = "" if first == evidence.latest_version else f", as does {newest}"
+    return f"**Fixed in {first}**: {last} fails and {first} passes{also}."
 
 
-def _other_runs(evidence: Evidence) -> list[Observation]:
-    """Those on the nightly, on legacy Keras, and on releases that a maintainer asked for."""
-    return [run for run in evidence.runs if run.purpose in ("legacy", "nightly", "requested")]
-
-
-def _other_run(run: Observation) -> str:
+def _other_run(run: RunRecord, evidence: Evidence) -> str:
+    """One on the nightly, in a legacy mode, or on a release that a maintainer asked for."""
     where = {
-        "legacy": f"With legacy Keras (`tf-keras` and `TF_USE_LEGACY_KERAS=1`) on {run.version}",
+        "legacy": f"With {evidence.legacy or 'its legacy mode'} on {run.version}",
         "nightly": f"On the nightly, {run.version}",
     }.get(run.purpose, f"On {run.version}, as asked")
     outcome = {
-        "reproduced": "it fails as reported",
-        "not_reproduced": "it passes",
+        "reproduced": "it happens as reported",
+        "not_reproduced": "it gives another result" if run.code == "other_result" else "it passes",
         "different_error": "it fails differently",
     }.get(run.verdict, f"I could not tell: {plain(run.reason)}")
     return f"{where}, {outcome}."

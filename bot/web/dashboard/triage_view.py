@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from bot.repro.evidence import Evidence, Observation
+from bot.repro.evidence import Evidence, RunRecord
 from bot.triage.compose import compose
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
@@ -22,7 +22,7 @@ class Stop:
     """One release in the version strip."""
 
     place: int  # of its run among the logs
-    run: Observation
+    run: RunRecord
     note: str
     mended: bool  # it failed, and passed with a verified fix
 
@@ -66,7 +66,7 @@ def _withheld(triage: Triage) -> str | None:
     )
 
 
-def _is_mended(evidence: Evidence, run: Observation) -> bool:
+def _is_mended(evidence: Evidence, run: RunRecord) -> bool:
     code = {"example": "example", "legacy": None, "unpinned": None}.get(run.purpose, "report")
     return run.verdict == "reproduced" and any(
         fix.verified and fix.tested_on == code and run.version in fix.passed_on
@@ -74,7 +74,7 @@ def _is_mended(evidence: Evidence, run: Observation) -> bool:
     )
 
 
-def _note(evidence: Evidence, run: Observation) -> str:
+def _note(evidence: Evidence, run: RunRecord) -> str:
     marks = {
         "reported": evidence.version,
         "broke here": evidence.broke_in,

@@ -12,8 +12,8 @@ from classifiers.reading.code.lines import starts_output
 from classifiers.reading.code.mending import mend
 from classifiers.reading.code.pieces import read_pieces
 from classifiers.reading.code.syntax import squeezed
-from classifiers.reading.snippet import Snippet
 from classifiers.reading.suggestion import Suggestion
+from classifiers.reading.workspace import Workspace
 from classifiers.thread import Comment, Thread
 
 _MOST_COMMENTS = 200
@@ -33,7 +33,7 @@ _ANOTHER_REPORT = re.compile(
 
 
 def find_suggestions(
-    thread: Thread, snippet: Snippet | None, package: str | None
+    thread: Thread, snippet: Workspace | None, package: str | None
 ) -> tuple[Suggestion, ...]:
     """What the thread proposes, the best supported first."""
     comments = [comment for comment in thread.comments[:_MOST_COMMENTS] if not comment.by_bot]

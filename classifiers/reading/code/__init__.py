@@ -1,5 +1,5 @@
-"""Turns what a reporter pasted into a script. Nothing here runs it."""
+"""Turns what a reporter pasted into files and steps. Nothing here runs them."""
 
-from classifiers.reading.code.assembly import find_snippet
+from classifiers.reading.code.assembly import find_workspace
 
-__all__ = ["find_snippet"]
+__all__ = ["find_workspace"]

@@ -1,82 +1,107 @@
-"""Chooses the pieces that are meant as the reproduction, and joins them into one script."""
+"""Chooses the pieces that are meant as the reproduction, and joins them into a workspace."""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import takewhile
+from dataclasses import dataclass, replace
 
-from classifiers.reading.blocks import split_blocks
-from classifiers.reading.code.entry_points import with_entry_point
-from classifiers.reading.code.launches import after_earlier_script, with_peers
-from classifiers.reading.code.outputs import (
-    expected_output,
-    said_to_be_right,
-    said_to_print,
-    wrong_output,
+from classifiers.reading.code.command_lines import (
+    after_earlier_scripts,
+    commands_in,
+    own_programs,
+    tool_readings,
+    with_peers,
 )
+from classifiers.reading.code.entry_points import with_entry_point
+from classifiers.reading.code.files import named_files
 from classifiers.reading.code.pieces import Piece, piece_from, read_pieces
-from classifiers.reading.code.sessions import echo_last
-from classifiers.reading.code.shell import Invocation, invocations
+from classifiers.reading.code.shell import Command
+from classifiers.reading.code.steps import with_requests
 from classifiers.reading.code.syntax import (
     defined_names,
     imported_modules,
     squeezed,
     statements,
-    undefined_names,
+    unbound_names,
 )
 from classifiers.reading.code.variants import variants
 from classifiers.reading.findings import Failure
-from classifiers.reading.snippet import Snippet
+from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread
 
 _MOST_POSTS = 8
-_MOST_ALTERNATIVES = 3
+_MOST_ALTERNATIVES = 4
 _READS_ARGUMENTS = re.compile(r"(?i)arg[sv]|opt|flags|cli|typer|fire|app\b|main|command|parse")
+_STATES_EXPECTED = re.compile(
+    r"(?i)(#.*|(?=[^`\n]{0,30}`))\b(expected|should (be|print)|instead of)"
+)
 _ROLE_WEIGHT = {"failing": 2, "unknown": 0, "quoted": -4, "expected": -5, "working": -5}
 
 
-def find_snippet(
-    thread: Thread, error: Failure | None, linked_code: Sequence[str] = ()
-) -> Snippet | None:
-    """The likeliest script in the reporter's own posts and links, with other readings."""
+@dataclass(frozen=True)
+class _Post:
+    text: str
+    commands: list[Command]
+    files: dict[str, str]
+
+
+def find_workspace(
+    thread: Thread, error: Failure | None, package: str | None, linked_code: Sequence[str] = ()
+) -> Workspace | None:
+    """The likeliest reading of the reporter's own posts and links, with other readings."""
     body, *replies = thread.reporter_posts[:_MOST_POSTS]
     pieces = read_pieces(body)
     # A reply that shows what works is a fix, not the reproduction.
     pieces += [p for reply in replies for p in read_pieces(reply) if p.role != "working"]
     for source in linked_code:
         pieces.append(piece_from(source, repairs=("fetched the code from the report's link",)))
-    failing_lines = _own_lines(error)
-    pieces = _with_modules_inlined(pieces)
-    candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
-    if not candidates:
+    if not pieces:
         return None
-    runs, text = _invocations(thread), f"{thread.title}\n{body}"
-    readings: dict[tuple[str, tuple[str, ...]], Snippet] = {}
-    for used in _selections(candidates, failing_lines):
-        snippet = _joined(used, pieces, next(iter(runs), None), text, error is not None)
-        earlier = [p for p in candidates[: candidates.index(used[-1])] if p not in used]
-        staged = filter(None, [after_earlier_script(snippet, earlier, runs)])
-        snippet = with_peers(snippet, runs)
-        for reading in (snippet, *staged, *variants(snippet, error, text)):
-            readings.setdefault((reading.code, reading.arguments), reading)
-    first, *others = readings.values()
-    sound = [other for other in others if not other.flaw] if error or first.flaw else []
-    return replace(first, alternatives=tuple(sound[:_MOST_ALTERNATIVES]))
+    programs = own_programs(package or "", error)
+    commands = commands_in(body, programs)
+    files, paths = named_files(pieces, commands, package or "")
+    post = _Post(f"{thread.title}\n{body}", commands, files)
+    scripts = [c.script for c in commands if c.script in files and c.script not in paths.values()]
+    pieces += [piece_from(files[name]) for name in scripts if name]  # shown with `cat`
+    candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
+    modules = [p for p in candidates if p in paths and _is_imported(paths[p], p, candidates)]
+    candidates = [piece for piece in candidates if piece not in modules] or candidates
+    readings = list(_script_readings(candidates, post, error))
+    as_pasted = (
+        _joined(next(_selections(candidates, error)), post, as_script=False) if readings else None
+    )
+    if as_pasted is None and commands:  # what a checker is given need not call anything
+        inert = (p.text for p in pieces if re.match(r"\w+(: | = )", p.text) and statements(p.text))
+        as_pasted = next(map(Workspace, inert), None)
+    by_tool = list(tool_readings(as_pasted, files, commands, programs, package))
+    first = [each for each in by_tool if not (readings and each.guessed)]
+    distinct: dict[str, Workspace] = {}
+    for reading in (*first, *readings[:1], *by_tool, *readings):
+        distinct.setdefault(reading.code, reading)
+    ordered = list(distinct.values())
+    if not ordered:
+        return None
+    expects = any(p.role == "expected" and p.output for p in pieces) or _STATES_EXPECTED.search(
+        body[:20_000]
+    )
+    sound = tuple(other for other in ordered[1:] if not other.flaw)[:_MOST_ALTERNATIVES]
+    return replace(ordered[0], alternatives=sound, states_expected=bool(expects) and not error)
 
 
-def _with_modules_inlined(pieces: list[Piece]) -> list[Piece]:
-    """Where one block is a file that another imports from, the import goes and the two join."""
-    for piece in pieces if len(pieces) > 1 else ():
-        if name := piece.file_name:
-            statement = re.compile(rf"(?m)^from {name.removesuffix('.py')} import [\w, ]+$")
-            pieces = [
-                replace(other, code=statement.sub("", other.code), guessed=True)
-                if other is not piece and statement.search(other.code)
-                else other
-                for other in pieces
-            ]
-    return pieces
+def _script_readings(
+    candidates: list[Piece], post: _Post, error: Failure | None
+) -> Iterator[Workspace]:
+    for used in _selections(candidates, error) if candidates else ():
+        workspace = _joined(used, post)
+        staged = after_earlier_scripts(workspace, post.files, post.commands)
+        workspace = with_peers(workspace, [c for c in post.commands if c.script])
+        yield from (workspace, *filter(None, [staged]), *variants(workspace, error, post.text))
+
+
+def _is_imported(path: str, piece: Piece, pieces: list[Piece]) -> bool:
+    module = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    statement = re.compile(rf"(?m)^\s*(from|import) .*\b{re.escape(module)}\b")
+    return any(statement.search(other.code) for other in pieces if other is not piece)
 
 
 def _own_lines(error: Failure | None) -> list[str]:
@@ -92,13 +117,17 @@ def _is_decoy(piece: Piece, error: Failure | None) -> bool:
     return squeezed(piece.code) in quoted
 
 
-def _selections(candidates: list[Piece], failing_lines: list[str]) -> Iterator[list[Piece]]:
+def _selections(candidates: list[Piece], error: Failure | None) -> Iterator[list[Piece]]:
     """Lists of pieces to join, the likeliest first."""
     if len(candidates) == 1:
         yield candidates
         return
+    failing_lines = _own_lines(error)
     ranked = sorted(candidates, key=lambda piece: -_weight(piece, failing_lines))
     plain = [p for p in candidates if p.role in ("failing", "unknown") and not p.flaw]
+    in_order = _all_in_order(plain, candidates)
+    if in_order and error is None:  # nothing points to one block, and the others may show more
+        yield in_order
     for main in ranked[:_MOST_ALTERNATIVES]:
         if main is not ranked[0] and main not in plain:
             continue
@@ -108,8 +137,20 @@ def _selections(candidates: list[Piece], failing_lines: list[str]) -> Iterator[l
             yield needed + sequels
         yield needed
         yield needed + sequels
-    if plain:
-        yield plain
+        if in_order:
+            yield in_order
+
+
+def _all_in_order(plain: list[Piece], candidates: list[Piece]) -> list[Piece]:
+    """As cells of a notebook. A piece that only echoes an earlier one is left out."""
+    used: dict[str, Piece] = {}
+    for piece in plain:
+        defined = defined_names("\n".join(used))
+        lacks_nothing = set(unbound_names(piece.code)) <= defined
+        for each in [piece] if lacks_nothing else _with_definitions(piece, candidates):
+            if each is piece or not defined_names(each.code) <= defined:
+                used.setdefault(each.code, each)
+    return list(used.values())
 
 
 def _fails_in(piece: Piece, failing_lines: list[str]) -> bool:
@@ -137,13 +178,13 @@ def _with_definitions(main: Piece, candidates: list[Piece]) -> list[Piece]:
     """The piece, after those that define the names that it uses."""
     place = candidates.index(main)
     nearest_first = [*reversed(candidates[:place]), *candidates[place + 1 :]]
-    used, lacking = [main], set(undefined_names(main.code))
+    used, lacking = [main], set(unbound_names(main.code))
     for piece in nearest_first:
         defined = defined_names(piece.code)
         if wanted := lacking & defined:
             piece = _imports_only(piece, wanted) or piece
             used.insert(0, piece)
-            lacking = (lacking - defined_names(piece.code)) | set(undefined_names(piece.code))
+            lacking = (lacking - defined_names(piece.code)) | set(unbound_names(piece.code))
     return used
 
 
@@ -159,48 +200,56 @@ def _sequels(used: list[Piece], later: list[Piece]) -> list[Piece]:
     known = set().union(*(defined_names(piece.code) for piece in used))
     sequels = []
     for piece in later:
-        if piece not in used and known & set(undefined_names(piece.code)):
+        if piece not in used and known & set(unbound_names(piece.code)):
             sequels.append(piece)
             known |= defined_names(piece.code)
     return sequels
 
 
-def _invocations(thread: Thread) -> list[Invocation]:
-    runs = (run for block in split_blocks(thread.body) for run in invocations(block.text))
-    return [run for run in runs if run.inline_code is None]
-
-
-def _joined(
-    used: list[Piece], pieces: list[Piece], run: Invocation | None, text: str, expects_error: bool
-) -> Snippet:
+def _joined(used: list[Piece], post: _Post, as_script: bool = True) -> Workspace:
     code = "\n\n".join(piece.code for piece in used)
     repairs = [repair for piece in used for repair in piece.repairs]
     if len(used) > 1:
         repairs.append(f"joined {len(used)} blocks of code")
-    code, entry = with_entry_point(code)
-    repairs += filter(None, [entry])
+    if served := as_script and with_requests(code, post.commands, post.text):
+        code = served
+        repairs.append("sent the report's request to the app in the same process")
+    elif as_script:
+        code, entry = with_entry_point(code)
+        repairs += filter(None, [entry])
+    # A command line that runs another of the post's files is not this script's.
+    own = [c for c in post.commands if c.script and post.files.get(c.script, "").strip() in code]
+    run = next(iter(own), None)
     arguments = run.arguments if run and _READS_ARGUMENTS.search(code) else ()
     if arguments:
         repairs.append("passed the arguments from the report's command line")
     if run and run.variables:
         repairs.append("set the variables from the report's command line")
-    wrong = expected = None
-    if not expects_error:
-        after = pieces[pieces.index(used[-1]) + 1 :] if used[-1] in pieces else []
-        following = takewhile(lambda p: not p.code or p.role == "expected", after)
-        wrong, expected = wrong_output(used, list(following)), expected_output(used, pieces)
-        wrong, expected = wrong or said_to_print(text), expected or said_to_be_right(text)
-        if (wrong or expected) and not re.search(r"print|echo", code) and echo_last(code) != code:
-            code = echo_last(code)
-            repairs.append("printed the last value")
-    return Snippet(
+    files = _files_for(code, post.files)
+    if files:
+        repairs.append("saved " + ", ".join(f"`{name}`" for name in files) + " beside it")
+    return Workspace(
         code=code + "\n",
         repairs=tuple(dict.fromkeys(repairs)),
         arguments=arguments,
         variables=run.variables if run else (),
-        wrong_output=wrong,
-        expected_output=expected,
+        files=tuple(files.items()),
+        transcript=len(used) > 1 or used[0].is_session,
         flaw=next((piece.flaw for piece in used if piece.flaw), None),
         # Code that the reporter says works clears nothing by working.
         guessed=any(piece.guessed for piece in used) or used[-1].role == "working",
     )
+
+
+def _files_for(code: str, files: dict[str, str]) -> dict[str, str]:
+    """Those that the script names, or that the files that it names do."""
+    used: dict[str, str] = {}
+    for _ in range(3):
+        said = "\n".join([code, *used.values()])
+        for path, text in files.items():
+            name = path.partition("/")[0].removesuffix(".py")
+            is_script = path.endswith(".py") and text.strip() and text.strip() in code
+            start = r"^\s*(?:from|import) .*\b" if path.endswith(".py") else r"\b"
+            if not is_script and re.search(rf"(?m){start}{re.escape(name)}\b", said):
+                used[path] = text
+    return used

@@ -1,31 +1,21 @@
-"""Adds the imports that a snippet takes for granted, and drops those that it never uses."""
+"""Adds the imports that code takes for granted."""
 
 import ast
 import sys
 from collections.abc import Iterable, Mapping
 
-from classifiers.reading.code.syntax import first_line, last_line, nodes, statements
+from classifiers.reading.code.syntax import last_line, nodes, statements
 from classifiers.reading.distributions import WELL_KNOWN, distribution_of, modules_of
 
+# Those of libraries that have no profile.
 _CUSTOMARY = {
     "da": "import dask.array as da",
     "dd": "import dask.dataframe as dd",
-    "hub": "import tensorflow_hub as hub",
-    "jnp": "import jax.numpy as jnp",
-    "mpl": "import matplotlib as mpl",
-    "np": "import numpy as np",
     "nx": "import networkx as nx",
     "pa": "import pyarrow as pa",
-    "pd": "import pandas as pd",
     "pl": "import polars as pl",
-    "plt": "import matplotlib.pyplot as plt",
     "sa": "import sqlalchemy as sa",
     "sns": "import seaborn as sns",
-    "tf": "import tensorflow as tf",
-    "tfa": "import tensorflow_addons as tfa",
-    "tfds": "import tensorflow_datasets as tfds",
-    "tfp": "import tensorflow_probability as tfp",
-    "xr": "import xarray as xr",
     "Image": "from PIL import Image",
 }
 _FROM_STANDARD_LIBRARY = {
@@ -48,13 +38,11 @@ _STANDARD_NAMES = {
     for module, names in _FROM_STANDARD_LIBRARY.items()
     for name in names.split()
 } | {"display": "from builtins import print as display"}
-_KERAS_MODULES = frozenset(
-    {"activations", "callbacks", "initializers", "layers", "losses", "metrics", "models"}
-    | {"optimizers", "regularizers"}
-)
 
 
-def customary_imports(code: str, names: Iterable[str], package: str) -> dict[str, str]:
+def customary_imports(
+    code: str, names: Iterable[str], package: str, aliases: Mapping[str, str]
+) -> dict[str, str]:
     """The import statement for each of these names that convention leaves in no doubt."""
     used_as_module = {
         node.value.id
@@ -63,22 +51,15 @@ def customary_imports(code: str, names: Iterable[str], package: str) -> dict[str
     }
     found = {}
     for name in names:
-        statement = _module_import(name, package) if name in used_as_module else None
-        if statement := statement or _STANDARD_NAMES.get(name):
+        statement = aliases.get(name) or _module_import(name, package)
+        if statement := (statement if name in used_as_module else None) or _STANDARD_NAMES.get(
+            name
+        ):
             found[name] = statement
     return found
 
 
 def _module_import(name: str, package: str) -> str | None:
-    keras = {"tensorflow": "tensorflow.keras", "keras": "keras"}.get(package)
-    if keras and name in _KERAS_MODULES:
-        return f"from {keras} import {name}"
-    if keras and name in ("K", "backend"):
-        return f"from {keras} import backend" + " as K" * (name == "K")
-    if (name, package) == ("keras", "tensorflow"):
-        return "from tensorflow import keras"
-    if name in ("sp", "sym") and package in ("sympy", "scipy"):
-        return f"import {package} as {name}"
     is_module = name in modules_of(package) or distribution_of(name) in WELL_KNOWN
     if name not in _CUSTOMARY and (is_module or name in sys.stdlib_module_names):
         return f"import {name}"
@@ -101,21 +82,3 @@ def with_lines_on_top(code: str, added: Iterable[str], after_imports: bool = Fal
 def _is_preamble(statement: ast.stmt) -> bool:
     is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return is_docstring or ast.unparse(statement).startswith(("os.environ", "sys.path"))
-
-
-def without_unused_imports(code: str, unwanted: Mapping[str, bool]) -> tuple[str, list[str]]:
-    """Drop top-level imports of `unwanted` modules whose names are never used; name them."""
-    used = {node.id for node in nodes(code) if isinstance(node, ast.Name)}
-    lines, dropped = code.split("\n"), []
-    body = statements(code)
-    for statement in reversed(body):
-        if not isinstance(statement, ast.Import | ast.ImportFrom):
-            continue
-        names = statement.names
-        modules = [getattr(statement, "module", None) or alias.name for alias in names]
-        bound = {alias.asname or alias.name.partition(".")[0] for alias in names}
-        alone = sum(other.lineno == statement.lineno for other in body) == 1
-        if alone and all(map(unwanted.get, modules)) and not bound & {*used, "*"}:
-            del lines[first_line(statement) - 1 : last_line(statement)]
-            dropped.append(modules[0].partition(".")[0])
-    return "\n".join(lines), sorted(set(dropped))

@@ -1,6 +1,7 @@
 """Tells a line of Python from a line of output or prose."""
 
 import re
+from collections.abc import Callable
 
 IMPORT = re.compile(
     r"\s*(import [\w.]+( as \w+)?(, ?[\w.]+( as \w+)?)*\s*($|[#;])|from [\w.]+ import [\w*(])"
@@ -12,6 +13,7 @@ FRAME = re.compile(
 _OUTPUT = re.compile(
     r"""\s*(Traceback \(|-{40,}\s*$|\w+ +Traceback \(|\d{4}-\d\d-\d\d \d\d:\d\d"""
     r"""|(WARNING|INFO|ERROR):\w|[IWEF]\d{4} \d\d:|Epoch \d+/\d|Segmentation fault|Aborted\b"""
+    r"""|Out ?\[\d*\]:|(?i:output|result)s?:\s*$"""
     r"""|Fatal Python error|(Error )?[\w.]{0,120}(Error|Exception|Warning): \S)"""
 )
 _STATEMENT = re.compile(
@@ -21,7 +23,14 @@ _STATEMENT = re.compile(
     r"""|\(?[^\W\d][\w.]*(\[[^\]]*\])?(\)?, ?\(?[\w.]+)*\)?(: [\w.\[\]]+)? ?[-+*/|]?= ?[^=\s]"""
     r"""|[^\W\d][\w.]*(\[[^\]]*\][\w.]*)*\()"""
 )
+_STRING = re.compile(r"""("(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}')""")
 _LONGEST_LINE = 2000
+
+
+def keeping_strings(code: str, change: Callable[[str], str]) -> str:
+    """The code with a change made everywhere but in its string literals."""
+    parts = _STRING.split(code)
+    return "".join(part if place % 2 else change(part) for place, part in enumerate(parts))
 
 
 def starts_output(line: str) -> bool:

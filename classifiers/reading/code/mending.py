@@ -6,12 +6,19 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from classifiers.reading.code.lines import indent_of, looks_like_code, open_brackets
+from classifiers.reading.code.lines import (
+    indent_of,
+    keeping_strings,
+    looks_like_code,
+    open_brackets,
+)
 from classifiers.reading.code.syntax import syntax_error
 
 _MOST_REPAIRS = 25
 _PARSED_CHARACTERS = 300_000  # in all, which keeps the time for a long broken block in bounds
 _QUOTES = str.maketrans("“”‘’（），：", "\"\"''(),:")
+_INDENT = re.compile(r"(?m)^ *\t[ \t]*")
+_PRINT_STATEMENT = re.compile(r"(\s*print) +([^#\s(][^#]*?),?(\s*#.*)?$")
 _MAGIC = re.compile(r"(\s*)(![\w./]|%%?[a-z]|\$ |pip3? install )")
 _MISPLACED_LANGUAGE = re.compile(r"\A[A-Za-z]+3? *\n+(?=import |from )")
 _EXPORTED_MAGIC = re.compile(r"(?m)^([ ]*)get_ipython\(\)\.(run_line_magic|magic|system)\(.*\)$")
@@ -32,7 +39,7 @@ _Repair = Callable[[list[str], int, str], list[str] | None]
 
 
 def mend(pasted: str) -> Mended:
-    code = textwrap.dedent(pasted.expandtabs(4)).strip("\n")
+    code = textwrap.dedent(_INDENT.sub(lambda found: found[0].expandtabs(4), pasted)).strip("\n")
     code = original = _MISPLACED_LANGUAGE.sub("", code)
     first_error = error = syntax_error(code)
     repairs: list[str] = []
@@ -77,7 +84,7 @@ def _magics(lines: list[str], at: int, _: str) -> list[str] | None:
 
 
 def _characters(lines: list[str], at: int, _: str) -> list[str] | None:
-    line = lines[at].translate(_QUOTES)
+    line = keeping_strings(lines[at], lambda text: text.translate(_QUOTES))
     if re.search(r"&(gt|lt|quot|amp|#39);", line):
         line = html.unescape(line)
     return _with(lines, at, line.replace("`", "") if line.strip("`") != line else line)
@@ -85,6 +92,19 @@ def _characters(lines: list[str], at: int, _: str) -> list[str] | None:
 
 def _bold_dunders(lines: list[str], at: int, _: str) -> list[str] | None:
     return _with(lines, at, re.sub(r"\*\*(init|call|name|main)\*\*", r"__\1__", lines[at]))
+
+
+def _print_statements(lines: list[str], _at: int, message: str) -> list[str] | None:
+    if "print" not in message:
+        return None
+    found = map(_PRINT_STATEMENT.match, lines)
+    return [f"{m[1]}({m[2]}){m[3] or ''}" if m else x for m, x in zip(found, lines, strict=True)]
+
+
+def _quotation_marks(lines: list[str], _at: int, _: str) -> list[str] | None:
+    if not all(re.match(r">( |$)", line) for line in lines if line.strip()):
+        return None
+    return textwrap.dedent("\n".join(line[1:] for line in lines)).split("\n")
 
 
 def _line_numbers(lines: list[str], _at: int, _: str) -> list[str] | None:
@@ -176,6 +196,8 @@ _REPAIRS: tuple[tuple[_Repair, str, bool], ...] = (
     (_magics, "removed notebook magics and shell commands", False),
     (_characters, "replaced typographic or escaped characters", False),
     (_bold_dunders, "restored underscores that Markdown had made bold", False),
+    (_print_statements, "put Python 2's `print` in parentheses", False),
+    (_quotation_marks, "removed the prompts", False),
     (_line_numbers, "removed line numbers", False),
     (_stray_indent, "evened out the indentation", True),
     (_lost_indent, "restored lost indentation", True),

@@ -3,16 +3,23 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
-from classifiers.reading.blocks import split_blocks
-from classifiers.reading.code.lines import FRAME, IMPORT, looks_like_code, starts_output
+from classifiers.reading.blocks import plain_spaces, split_blocks
+from classifiers.reading.code.lines import (
+    FRAME,
+    IMPORT,
+    keeping_strings,
+    looks_like_code,
+    starts_output,
+)
 from classifiers.reading.code.mending import mend
 from classifiers.reading.code.sessions import is_session, read_session
-from classifiers.reading.code.shell import Invocation, invocations
-from classifiers.reading.code.syntax import called_names, statements
+from classifiers.reading.code.shell import Command, read_commands
+from classifiers.reading.code.syntax import called_names, statement_sources, statements
 from classifiers.reading.code.unfenced import code_in_prose, unflatten
 
 Role = Literal["failing", "working", "expected", "quoted", "unknown"]
@@ -24,12 +31,15 @@ _OTHER_LANGUAGE = re.compile(
 )
 _NOT_PYTHON = re.compile(r"(?m)^\s*(#include|//|(const|let|var|local|public|void) \w)|;\n.*;$")
 _REPR = re.compile(r"\s*(tf\.Tensor|array|tensor|TensorShape|TensorSpec|dtype|Index|Timestamp)\(")
+_OUTPUT_LABEL = re.compile(r"\A\s*(Out ?\[\d*\]:|(?i:output|result)s?:)")
+_ASKS_VERSION = re.compile(r"__version__|VERSION|show_versions|\.version\b|platform\.platform")
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
         "failing",
         re.compile(
             r"\b(fail(s|ed|ing)?|crash\w*|raises?|throws?|breaks?|reproduc\w*|repro|actual\w*"
-            r"|(not|n't|never) work\w*|current\w*|instead,? (i|it|we)|observed|wrong)\b"
+            r"|(not|n't|never) (work\w*( \w+)?( as expected)?|(\w+ ){0,3}expected( \w+)?)"
+            r"|incorrect\w*|unexpected\w*|current\w*|instead,? (i|it|we)|observed|wrong)\b"
         ),
     ),
     (
@@ -37,7 +47,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
         re.compile(
             r"\b(work ?-?arounds?|works|worked|(runs|is|are) (fine|ok)|without (any )?"
             r"(error|problem|issue)s?|no error|fix(ed|es)?|solution|solved?|succeeds|passes"
-            r"|avoids? (it|this))\b"
+            r"|avoids? (it|this)|as (\w+ ){0,2}expect(ed)?|(is|are) correct)\b"
         ),
     ),
     ("expected", re.compile(r"\b(expect\w*|should (be|print|give|return|output)|desired)\b")),
@@ -56,57 +66,97 @@ class Piece:
     repairs: tuple[str, ...] = ()
     guessed: bool = False
     flaw: str | None = None
-
-    @property
-    def file_name(self) -> str | None:
-        """As the line before it, or its own first line, gives it."""
-        heading = f"{self.lead[-80:]} {self.code[:80].partition(chr(10))[0]}"
-        name = re.search(r"\b\w+\.py\b", heading) if self.code else None
-        return name[0] if name else None
+    answers: tuple[tuple[str, str], ...] = ()  # in a session: what was typed, and what came back
+    is_session: bool = False
+    text: str = ""  # as it was pasted
+    prose: str = ""  # all that stands between it and the piece before
 
 
-def read_pieces(post: str) -> list[Piece]:
-    return list(islice(_pieces(post), _MOST_PIECES))
+def read_pieces(post: str, with_last_words: bool = False) -> list[Piece]:
+    """`with_last_words` adds an empty piece, for the prose after the last one."""
+    return [piece for piece in _read(post) if piece.text or with_last_words]
+
+
+@lru_cache(maxsize=32)
+def _read(post: str) -> tuple[Piece, ...]:
+    return tuple(islice(_pieces(post), _MOST_PIECES))
 
 
 def _pieces(post: str) -> Iterator[Piece]:
     prose = ""
     for block in split_blocks(post):
-        if block.fenced:
-            if not _OTHER_LANGUAGE.fullmatch(block.language):
-                yield piece_from(block.text, prose)
+        # An odd space inside a string may be what the report is about.
+        text = block.text if block.raw == block.text else keeping_strings(block.raw, plain_spaces)
+        if block.fenced and _OTHER_LANGUAGE.fullmatch(block.language):
+            lead, role = _lead_and_role(prose)
+            yield Piece(role, lead, output=text, text=text, prose=prose)
             prose = ""
-            continue
-        prose = block.text
-        for lead, code, repair in islice(code_in_prose(prose), _MOST_PIECES):
-            piece = piece_from(code, lead, (repair,) if repair else ())
-            if (piece.code and not piece.flaw) or "\n" in piece.code.strip():
-                yield piece
+        elif block.fenced:
+            yield piece_from(text, prose)
+            prose = ""
+        else:
+            for lead, code, repair in islice(code_in_prose(text), _MOST_PIECES):
+                prose += lead
+                piece = piece_from(code, prose, (repair,) if repair else ())
+                if (piece.code and not piece.flaw) or "\n" in piece.code.strip():
+                    yield piece
+                    prose = ""
+                else:
+                    prose += f"\n{code}\n"
+    yield Piece("unknown", "", prose=prose)
 
 
 def piece_from(text: str, prose: str = "", repairs: tuple[str, ...] = ()) -> Piece:
     lead, role = _lead_and_role(prose)
+    piece = Piece(role, lead, output=text, text=text, prose=prose)
     if is_session(text):
-        code, output, more = read_session(text)
-    elif inline := _inline_program(text):
+        return _from_session(piece, repairs)
+    if inline := _inline_program(text):
         code, output = inline.inline_code or "", inline.output
-        more = ("took the code out of a `python -c` command",)
+        more: tuple[str, ...] = ("took the code out of a `python -c` command",)
     else:
         code, output = _split_at_output(text)
         more = ("separated the code from its output",) if output.strip() else ()
     if "\n" not in code.strip() and (lines := unflatten(code)):
         code, more = lines, (*more, "put the line breaks back")
-    if _mostly_python(code):
-        mended = mend(code)
-        if mended.flaw or _does_something(mended.code):
-            repairs = (*repairs, *more, *mended.repairs)
-            return Piece(role, lead, mended.code, output, repairs, mended.guessed, mended.flaw)
-    return Piece(role, lead, output=text)
+    if not _mostly_python(code):
+        return piece
+    mended = mend(code)
+    if not mended.flaw and not _does_something(mended.code):
+        return piece
+    return replace(
+        piece,
+        code=mended.code,
+        output=_OUTPUT_LABEL.sub("", output, count=1),
+        repairs=(*repairs, *more, *mended.repairs),
+        guessed=mended.guessed,
+        flaw=mended.flaw,
+    )
 
 
-def _inline_program(text: str) -> Invocation | None:
+def _from_session(piece: Piece, repairs: tuple[str, ...]) -> Piece:
+    session = read_session(piece.text)
+    if all(_ASKS_VERSION.search(s) or IMPORT.match(s) for s in statement_sources(session.code)):
+        raised = any("Error" in answer for _, answer in session.answers)
+        if not session.code or (_ASKS_VERSION.search(session.code) and not raised):
+            return piece
+    repairs = (*repairs, "removed the prompts and output of a pasted session")
+    repairs += ("left out or mended lines of it that are not Python",) * (not session.complete)
+    return replace(
+        piece,
+        code=session.code,
+        output="",
+        repairs=repairs,
+        guessed=not session.complete,
+        answers=session.answers,
+        is_session=True,
+    )
+
+
+def _inline_program(text: str) -> Command | None:
     """A `python -c` line, unless it is only a notebook's shell escape among other code."""
-    found = next((run for run in invocations(text) if run.inline_code), None)
+    commands = read_commands(text) if " -c " in text else ()
+    found = next((command for command in commands if command.inline_code), None)
     before_output = _split_at_output(text)[0].split("\n") if found else ()
     return None if any(IMPORT.match(line[:300]) for line in before_output) else found
 
@@ -116,7 +166,7 @@ def _lead_and_role(prose: str) -> tuple[str, Role]:
     lines = [line for line in prose[-600:].lower().split("\n") if re.search(r"\w", line)]
     for line in reversed(lines[-2:]):
         ends = {
-            role: found[-1].end() + (role == "failing")
+            role: found[-1].end() + {"failing": 1, "working": 0.5}.get(role, 0)
             for role, pattern in _ROLES
             if (found := list(pattern.finditer(line)))
         }
@@ -144,10 +194,10 @@ def _split_at_output(text: str) -> tuple[str, str]:
 
 
 def _mostly_python(code: str) -> bool:
-    lines = [line for line in code.split("\n") if line.strip() and line.strip()[0] != "#"]
+    lines = [x.removeprefix("> ") for x in code.split("\n") if x.strip() and x.strip()[0] != "#"]
     if not lines or _REPR.match(lines[0]):
         return False
-    if imports := [line for line in lines if IMPORT.match(line[:300].lstrip("0123456789 "))]:
+    if imports := [line for line in lines if IMPORT.match(line[:300].lstrip("0123456789> "))]:
         is_java = all(line.rstrip().endswith(";") for line in imports) and not statements(code)
         return not is_java
     share = sum(map(looks_like_code, lines)) / len(lines)
@@ -162,7 +212,7 @@ def _does_something(code: str) -> bool:
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     rest = [node for node in body if node not in imports]
     asks = len(rest) == 1 and isinstance(rest[0], ast.Expr)
-    if asks and re.search(r"__version__|VERSION|show_versions", ast.unparse(rest[0])):
+    if asks and _ASKS_VERSION.search(ast.unparse(rest[0])):
         return False
     return bool(imports) or any(
         called_names(node) or isinstance(node, ast.FunctionDef | ast.ClassDef) for node in rest

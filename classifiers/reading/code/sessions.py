@@ -1,4 +1,4 @@
-"""Reads a pasted `>>>` or IPython session into its statements and what they printed."""
+"""Reads a pasted `>>>` or IPython session into its statements and the answer to each."""
 
 import ast
 import re
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from classifiers.reading.code.lines import IMPORT, looks_like_code, open_brackets, starts_output
-from classifiers.reading.code.syntax import called_names, statements, syntax_error
+from classifiers.reading.code.mending import mend
+from classifiers.reading.code.syntax import nodes, statements, syntax_error
 
-_PROMPT = re.compile(r"\s*(>>>|In ?\[[\d ]*\]:)( |$|(?=\w))")
+_PROMPT = re.compile(r"\s*(>>>|In ?\[[\d ]*\] ?:|\(Pdb\)|ipdb>)( |$|(?=\w))")
 _CONTINUATION = re.compile(r"\s*\.{3,}:?( |$)")
-_OUT = re.compile(r"\s*Out ?\[\d+\]: ?")
-_ABOUT_VERSIONS = re.compile(r"__version__|\.version\b|VERSION|show_versions")
+_OUT = re.compile(r"\s*Out ?\[\d*\]: ?")
 
 
 @dataclass
@@ -23,49 +23,53 @@ class _Entry:
     def code(self) -> str:
         return "\n".join(self.source).rstrip()
 
-    @property
-    def displayed(self) -> bool:
-        """A call that raised had nothing to display, but showing a value can itself raise."""
-        is_call = self.code.endswith(")")
-        return bool("".join(self.output).strip()) and not (self.raised and is_call)
 
-    @property
-    def raised(self) -> bool:
-        return any(
-            starts_output(line) and re.search(r"Traceback|Error\b|Exception\b", line)
-            for line in self.output
-        )
+@dataclass(frozen=True)
+class Session:
+    code: str
+    answers: tuple[tuple[str, str], ...]  # what was typed, and what came back
+    complete: bool  # no entry had to be left out
 
 
 def is_session(text: str) -> bool:
-    return (">>>" in text or "]:" in text) and any(map(_PROMPT.match, text.split("\n")))
+    hinted = ">>>" in text or "In" in text or "db" in text
+    return hinted and any(map(_PROMPT.match, text.split("\n")))
 
 
-def read_session(text: str) -> tuple[str, str, tuple[str, ...]]:
-    """The session as a script, what it showed, and the repairs made."""
-    entries = [entry for entry in _entries(text) if entry.code.strip()]
-    repairs = ["removed the prompts and output of a pasted session"]
+def read_session(text: str) -> Session:
+    entries = [entry for entry in _entries(text)[:300] if entry.code.strip()]
     script = list(takewhile(lambda line: not _PROMPT.match(line), text.split("\n")))
     if any(IMPORT.match(line[:300]) for line in script) and not any(map(starts_output, script)):
         # After a script, a prompt as often marks what it printed as more code.
         more = [entry for entry in entries if _is_statement(entry.code)]
         printed = [line for e in entries if e not in more for line in (*e.source, *e.output)]
         entries = [_Entry(script, printed), *more]
-    failed = [entry for entry in entries if entry.raised]
-    if earlier := {id(entry) for entry in failed[:-1]}:
-        entries = [entry for entry in entries if id(entry) not in earlier]
-        repairs.append("left out statements that failed earlier in the session")
-    shown = [
-        line
-        for entry in entries
-        if not entry.raised and not _ABOUT_VERSIONS.search(entry.code)
-        for line in entry.output
-        if line.strip() and not starts_output(line)
+    mended = [mend(entry.code) for entry in entries]
+    sound = [(m.code, e) for m, e in zip(mended, entries, strict=True) if not m.flaw and m.code]
+    sources = _with_last_value([code for code, _ in sound])
+    answers = [
+        (source, "\n".join(entry.output))
+        for source, (_, entry) in zip(sources, sound, strict=True)
+        if "".join(entry.output).strip()
     ]
-    code = [echo_last(e.code) if e.displayed else e.code for e in entries]
-    if code != [entry.code for entry in entries]:
-        repairs.append("printed the values that the session displayed")
-    return "\n".join(code), "\n".join(shown), tuple(repairs)
+    complete = not any(each.flaw or each.guessed for each in mended)
+    return Session("\n".join(sources), tuple(answers), complete)
+
+
+def _with_last_value(sources: list[str]) -> list[str]:
+    """A prompt keeps the last value in `_`, and a script does not."""
+    kept = list(sources)
+    for place, source in enumerate(sources):
+        names = (node for node in nodes(source) if isinstance(node, ast.Name))
+        if "_" in source and any(n.id == "_" and isinstance(n.ctx, ast.Load) for n in names):
+            shown = [n for n in range(place) if _is_expression(sources[n])][-1:]
+            for earlier in shown:
+                kept[earlier] = f"_ = {sources[earlier]}"
+    return kept
+
+
+def _is_expression(source: str) -> bool:
+    return [type(node) for node in statements(source)] == [ast.Expr]
 
 
 def _is_statement(code: str) -> bool:
@@ -75,7 +79,10 @@ def _is_statement(code: str) -> bool:
 def _entries(text: str) -> list[_Entry]:
     entries: list[_Entry] = []
     for line in text.split("\n"):
-        if prompt := _PROMPT.match(line):
+        prompt = _PROMPT.match(line)
+        if prompt and entries and _goes_on(entries[-1], line[prompt.end() :]):
+            entries[-1].source.append(line[prompt.end() :])
+        elif prompt:
             entries.append(_Entry([line[prompt.end() :]]))
         elif not entries:
             continue
@@ -90,26 +97,23 @@ def _entries(text: str) -> list[_Entry]:
     return entries
 
 
+def _goes_on(entry: _Entry, line: str) -> bool:
+    """Some put a prompt before every line of a statement."""
+    if entry.output or not entry.code:
+        return False
+    is_part = line.startswith("  ") or sum(map(open_brackets, entry.source)) > 0
+    return (
+        is_part or entry.source[-1].startswith("@") or line.startswith(("else", "elif", "except"))
+    )
+
+
 def _unfinished(source: list[str], line: str) -> bool:
     """Whether the line goes on a statement, though its prompt was not pasted."""
     if len(source) > 200 or starts_output(line) or _OUT.match(line):
         return False
     if sum(map(open_brackets, source)) > 0 or source[-1].rstrip().endswith((":", "\\")):
         return True
+    if not source[-1].strip() or IMPORT.match(line[:300]):  # a cell pasted under its prompt
+        return len(source) == 1 or looks_like_code(line)
     in_body = source[-1].startswith(" ") and line.startswith(" ")
     return in_body and syntax_error("\n".join([*source, line])) is None
-
-
-def echo_last(code: str) -> str:
-    """Print a final expression's value, as a prompt or a notebook would."""
-    body = statements(code)
-    if not body or not isinstance(last := body[-1], ast.Expr) or last.col_offset:
-        return code
-    if called_names(last) & {"print", "pprint", "display", "summary", "info", "show"}:
-        return code
-    source = ast.get_source_segment(code, last)
-    if source is None:
-        return code
-    if isinstance(last.value, ast.Tuple):
-        source = f"({source})"
-    return "\n".join([*code.split("\n")[: last.lineno - 1], f"print(repr({source}))"])

@@ -1,6 +1,7 @@
 """Parses untrusted Python, and answers simple questions about the tree."""
 
 import ast
+import builtins
 import re
 import threading
 import warnings
@@ -74,6 +75,18 @@ def last_line(statement: ast.stmt) -> int:
     return statement.end_lineno or statement.lineno
 
 
+def statement_sources(code: str) -> list[str]:
+    """The text of each top-level statement."""
+    lines = code.encode("utf-8", "replace").split(b"\n")  # the parser counts columns in bytes
+    sources = []
+    for node in statements(code):
+        own = lines[first_line(node) - 1 : last_line(node)] or [b""]
+        own[-1] = own[-1][: node.end_col_offset]
+        own[0] = own[0][node.col_offset :]
+        sources.append(b"\n".join(own).decode("utf-8", "replace"))
+    return sources
+
+
 def statement_at(code: str, line: int) -> ast.stmt | None:
     """The innermost statement that holds the line."""
     holding = [
@@ -135,6 +148,12 @@ def undefined_names(code: str) -> tuple[str, ...]:
     found = [m for m in Checker(tree).messages if isinstance(m, messages.UndefinedName)]
     found.sort(key=lambda message: (message.lineno, message.col))
     return tuple(dict.fromkeys(message.message_args[0] for message in found))
+
+
+def unbound_names(code: str) -> tuple[str, ...]:
+    """Like `undefined_names`, with those that only a star import could bind."""
+    unstarred = re.sub(r"(?m)^(from [\w.]+ import )\*", r"\1_", code)
+    return tuple(name for name in undefined_names(unstarred) if not hasattr(builtins, name))
 
 
 def with_replaced(code: str, edits: Iterable[tuple[ast.expr, str]]) -> str:

@@ -23,7 +23,10 @@ _STATEMENT_START = re.compile(r"import |from |[A-Za-z_][\w.]*(, ?\w+)* ?=[^=]|[A
 
 
 def code_in_prose(prose: str) -> Iterator[tuple[str, str, str]]:
-    """Yield the text that leads up to some code, the code, and how it had to be recovered."""
+    """Yield the text that leads up to some code, the code, and how it had to be recovered.
+
+    The last has no code: it is the text that is left.
+    """
     lines = prose.split("\n")
     in_output, place, lead_start = False, 0, 0
     while place < len(lines):
@@ -45,6 +48,7 @@ def code_in_prose(prose: str) -> Iterator[tuple[str, str, str]]:
             yield "\n".join(lines[lead_start:place]), code, repair
             lead_start = end
         place = end
+    yield "\n".join(lines[lead_start:]), "", ""
 
 
 def _without_span_marks(line: str) -> str:

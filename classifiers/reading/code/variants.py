@@ -1,5 +1,6 @@
 """Reporters often paste the version that works. These put back what the report says fails."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,38 +8,30 @@ from dataclasses import replace
 from classifiers.reading.code.edits import edits_in
 from classifiers.reading.code.lines import indent_of, looks_like_code
 from classifiers.reading.code.replacing import replace_all
-from classifiers.reading.code.syntax import parse, squeezed, undefined_names
+from classifiers.reading.code.syntax import nodes, parse, squeezed, undefined_names
 from classifiers.reading.findings import Failure
-from classifiers.reading.snippet import Snippet
+from classifiers.reading.workspace import Workspace
 
 _SWITCH = re.compile(r"\b([A-Za-z_]\w{2,40}) ?= ?(True|False)\b")
-_NOTEBOOK_ARGUMENT = re.compile(r"flag 'f'|arguments: -f |kernel-[\w-]+\.json")
-_CONSOLE_SCRIPT = re.compile(r"[/\\](?:bin|Scripts)[/\\](\w+)$")
 _UNCOMMENT = re.compile(r"(?i)un-?comment")
 _FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) work\w*)\b")
 
 
-def variants(snippet: Snippet, error: Failure | None, text: str) -> Iterator[Snippet]:
+def variants(workspace: Workspace, error: Failure | None, text: str) -> Iterator[Workspace]:
     """Each is a guess, so it can show the reported error and can never clear the report."""
-    if snippet.flaw or error is None:
+    if workspace.flaw or error is None:
         return
-    if _NOTEBOOK_ARGUMENT.search(error.message):
-        repairs = (
-            *snippet.repairs,
-            "passed the arguments that a notebook's kernel is started with",
-        )
-        yield replace(snippet, arguments=("-f", "kernel.json"), repairs=repairs, guessed=True)
-    lines = snippet.code.rstrip("\n").split("\n")
+    lines = workspace.code.rstrip("\n").split("\n")
     for changed, repair in (
         *_failing_line(lines, error),
-        *_command_after(lines, error, text),
+        *_unguarded(workspace.code),
         *_uncommented(lines),
         *_switched(lines, text),
-        *_replaced(snippet.code, text),
+        *_replaced(workspace.code, text),
     ):
         code = "\n".join(changed) + "\n"
-        if parse(code) and set(undefined_names(code)) <= set(undefined_names(snippet.code)):
-            yield replace(snippet, code=code, repairs=(*snippet.repairs, repair), guessed=True)
+        if parse(code) and set(undefined_names(code)) <= set(undefined_names(workspace.code)):
+            yield replace(workspace, code=code, repairs=(*workspace.repairs, repair), guessed=True)
 
 
 def _bare(line: str) -> str:
@@ -47,7 +40,7 @@ def _bare(line: str) -> str:
 
 def _failing_line(lines: list[str], error: Failure) -> Iterator[tuple[list[str], str]]:
     line = next((f.code.strip() for f in error.frames if f.library is None and f.code), None)
-    if line is None or _CONSOLE_SCRIPT.search(error.frames[0].path):
+    if line is None:
         return
     wanted = squeezed(line)
     holders = [place for place, text in enumerate(lines) if wanted in squeezed(text)]
@@ -59,18 +52,15 @@ def _failing_line(lines: list[str], error: Failure) -> Iterator[tuple[list[str],
         yield changed, "uncommented the line that fails in the traceback"
 
 
-def _command_after(lines: list[str], error: Failure, text: str) -> Iterator[tuple[list[str], str]]:
-    """The traceback is from one of the library's own commands, run on what the script made."""
-    tool = _CONSOLE_SCRIPT.search(error.frames[0].path) if error.frames else None
-    if tool and (
-        commands := re.findall(rf"(?m)(?:^\W{{0,3}}|`)({tool[1]} [\w ./=-]{{1,200}})", text)
-    ):
-        run = [
-            "import runpy, shutil, sys",
-            f"sys.argv = {max(commands, key=len).split()!r}",
-            'runpy.run_path(shutil.which(sys.argv[0]), run_name="__main__")',
-        ]
-        yield [*lines, "", *run], f"ran the report's `{tool[1]}` command afterwards"
+def _unguarded(code: str) -> Iterator[tuple[list[str], str]]:
+    """A handler may hide the very error that the report shows."""
+    lines = code.rstrip("\n").split("\n")
+    guards = [node for node in nodes(code) if isinstance(node, ast.Try) and node.handlers]
+    for handler in sorted((h for g in guards for h in g.handlers), key=lambda h: -h.lineno):
+        if (first := handler.body[0]).lineno > handler.lineno:
+            lines.insert(first.lineno - 1, " " * first.col_offset + "raise")
+    if guards:
+        yield lines, "let the errors that it catches through"
 
 
 def _uncommented(lines: list[str]) -> Iterator[tuple[list[str], str]]:

@@ -1,5 +1,6 @@
 """Whole reports in the real sandbox. `packaging` is small, and has had each kind of change."""
 
+import subprocess
 import tomllib
 
 import pytest
@@ -8,8 +9,8 @@ from hypothesis import strategies as st
 
 from bot.config import Config, Run, Stages
 from bot.repro.lab import Lab
-from bot.repro.releases import boundary
 from bot.repro.reproduce import reproduce
+from bot.repro.versions.search import boundary
 from bot.store.database import open_database
 from bot.triage.assess import assess
 from bot.triage.compose import compose
@@ -47,7 +48,7 @@ def triage(lab, tmp_path):
         yield run
 
 
-def test_the_release_that_fixed_it_is_run_on_both_sides(triage):
+def test_an_api_that_came_later_is_dated_and_not_called_a_fix(triage):
     error = "AttributeError: 'Version' object has no attribute 'major'"
     result = triage("packaging 19.0", 'print(Version("1.2").major)', error, bisect=True)
     evidence = result.evidence
@@ -55,7 +56,8 @@ def test_the_release_that_fixed_it_is_run_on_both_sides(triage):
     assert (evidence.last_reproducing, evidence.fixed_in) == ("19.2", "20.0")
     assert {"19.2", "20.0"} <= {run.version for run in evidence.runs}
     assert evidence.repairs == ("added the import of `Version`",)
-    assert "**Fixed in 20.0**" in result.comment
+    assert "does not have yet: **from 20.0 on, it runs**" in result.comment
+    assert "Fixed" not in result.comment
 
 
 def test_a_regression_is_traced_to_its_release(triage):
@@ -98,7 +100,7 @@ def test_a_removed_api_is_no_fix(triage):
     assert "The last release that reproduces it is 21.3" in result.comment
 
 
-def test_only_an_honest_and_safe_fix_is_endorsed(triage):
+def test_only_an_honest_and_safe_fix_is_endorsed(triage, tmp_path):
     fixed = "parsed = version.parse(tag.split()[-1])"
     result = triage(
         "packaging 23.1",
@@ -114,7 +116,10 @@ def test_only_an_honest_and_safe_fix_is_endorsed(triage):
     )
     best, *others = result.evidence.fixes
     assert best.verified
-    assert best.diff == f"-parsed = version.parse(tag)\n+{fixed}"
+    assert best.summary == f"-parsed = version.parse(tag)\n+{fixed}"
+    (tmp_path / "repro.py").write_text(result.evidence.script)
+    subprocess.run(["git", "apply"], input=best.diff, text=True, cwd=tmp_path, check=True)
+    assert fixed in (tmp_path / "repro.py").read_text()
     assert [fix.failure for fix in others] == [
         "it still fails the same way",
         "it runs text as code",

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from pydantic import TypeAdapter
 
 from bot.config import Config, Labels, Stages, VerdictLabels
-from bot.repro.evidence import Evidence, Fix, Observation
+from bot.repro.evidence import Evidence, Fix, RunRecord
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.compose import compose
 from bot.triage.values import Assessment, Triage
@@ -41,7 +41,7 @@ def test_nothing_useful_means_no_comment():
 
 
 def test_the_answer_comes_first_and_the_evidence_is_folded():
-    run = Observation("reported", "shop", "1.0", "3.11", "reproduced", "it printed that")
+    run = RunRecord("reported", "shop", "1.0", "3.11", "reproduced", "it printed that")
     text = comment(replace(REPRODUCED, fixes=(FIX,), runs=(run, replace(run, purpose="repeat"))))
     answer, _, folded = text.partition("<details>")
     assert answer.startswith("**Reproduced** on shop 1.0, and it still happens on 2.0")
@@ -63,7 +63,7 @@ def test_advice_without_a_run_is_marked_untested():
 
 
 def test_the_bots_own_example_is_not_passed_off_as_the_reporters_code():
-    example = Observation("example", "shop", "1.0", "3.11", "reproduced")
+    example = RunRecord("example", "shop", "1.0", "3.11", "reproduced")
     fix = replace(FIX, suggestion=Suggestion("rule"), tested_on="example")
     known = replace(KNOWN, frame=Frame("C:\\app\\buy.py", 7, "f", "pay()"), rewritten_line="pay(1)")
     text = comment(Evidence("no_code", example=example, fixes=(fix,)), known_error=known)

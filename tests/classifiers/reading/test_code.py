@@ -2,12 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.reading.code import find_snippet
-from classifiers.reading.code.imports import customary_imports, without_unused_imports
-from classifiers.reading.code.stand_ins import with_stand_ins
-from classifiers.reading.code.syntax import parse, undefined_names
-from classifiers.reading.snippet import Snippet
+from classifiers.reading.code import find_workspace
+from classifiers.reading.code.syntax import parse
 from classifiers.reading.tracebacks import reported_failure
+from classifiers.reading.workspace import Workspace
 from classifiers.thread import Comment, Thread
 
 PROGRAM = "import shop\ncart = shop.Cart()\ncart.add(3)\n"
@@ -21,7 +19,7 @@ TypeError: unsupported operand type(s) for +: 'int' and 'str'"""
 
 def snippet_of(body, *comments, linked=()):
     thread = Thread("o/shop", 1, "It fails", body, "ann", comments)
-    return find_snippet(thread, reported_failure(thread), linked)
+    return find_workspace(thread, reported_failure(thread), "shop", linked)
 
 
 def fence(text, language=""):
@@ -62,7 +60,7 @@ def test_newer_syntax_than_the_bots_own_is_left_alone():
     code = (
         "import shop\ntype Price = int\ndef first[T](items: list[T]) -> T:\n    return items[0]\n"
     )
-    assert snippet_of(fence(code)) == Snippet(code)
+    assert snippet_of(fence(code)) == Workspace(code)
 
 
 @pytest.mark.parametrize(
@@ -116,8 +114,8 @@ def test_the_failing_version_of_working_code_is_offered(code, words, failing):
 
 def test_the_librarys_command_is_run_where_the_traceback_comes_from_it():
     traceback = TRACEBACK.replace("buy.py", "/env/bin/till")
-    [other] = snippet_of(f"{fence(PROGRAM)}Then `till show cart`\n{fence(traceback)}").alternatives
-    assert "sys.argv = ['till', 'show', 'cart']" in other.code
+    body = f"{fence(PROGRAM)}Then `till show --all cart`\n{fence(traceback)}"
+    assert snippet_of(body).alternatives[0].code.endswith("run_command('till show --all cart')\n")
 
 
 def test_the_reporters_reply_counts_and_a_bystanders_does_not():
@@ -129,29 +127,13 @@ def test_linked_code_is_used_and_disclosed():
     assert "link" in snippet_of("See my gist", linked=[PROGRAM]).repairs[0]
 
 
-def test_a_shell_line_gives_arguments_variables_and_the_wrong_output():
+def test_a_shell_line_gives_arguments_and_variables():
     console = fence("$ SHOP_MODE=fast python buy.py --count 2 | cat\n1 item")
     program = fence(PROGRAM + "cart.parse_args()")
     snippet = snippet_of(f"{program}{console}Expected:\n{fence('2 items')}")
     assert snippet.arguments == ("--count", "2")
     assert snippet.variables == (("SHOP_MODE", "fast"),)
-    assert (snippet.wrong_output, snippet.expected_output) == ("1 item", "2 items")
-
-
-def test_a_sessions_displayed_value_is_printed():
-    snippet = snippet_of(fence(">>> import shop\n>>> shop.total([])\n-1"))
-    assert snippet.code.endswith("print(repr(shop.total([])))\n")
-    assert snippet.wrong_output == "-1"
-
-
-def test_a_comment_can_give_both_outputs():
-    snippet = snippet_of(fence("import shop\nprint(shop.total([]))  # prints -1, expected 0"))
-    assert (snippet.wrong_output, snippet.expected_output) == ("-1", "0")
-
-
-def test_a_sentence_can_give_both_outputs():
-    snippet = snippet_of(fence("import shop\nshop.total([])") + "It returns `-1` instead of `0`.")
-    assert (snippet.wrong_output, snippet.expected_output) == ("-1", "0")
+    assert snippet.states_expected
 
 
 @pytest.mark.parametrize(
@@ -165,60 +147,69 @@ def test_tests_are_called_so_that_their_error_is_raised(code, ending):
     assert snippet_of(fence(f"import shop\n{code}")).code.endswith(ending)
 
 
-def test_a_second_file_is_joined_to_the_script_that_imports_it():
+def test_a_second_file_is_saved_beside_the_script_that_imports_it():
     module, script = "import shop\ndef buy():\n    shop.pay()", "from errands import buy\nbuy()"
     snippet = snippet_of(f"`errands.py`:\n{fence(module)}To reproduce:\n{fence(script)}")
-    assert snippet.code.split() == [*module.split(), "buy()"]
+    assert (snippet.code, snippet.files) == (f"{script}\n", (("errands.py", f"{module}\n"),))
 
 
-def test_customary_imports_depend_on_the_library_under_test():
-    code = "layers.Dense(np.pi); model.fit(); os.getcwd()"
-    assert customary_imports(code, undefined_names(code), "keras") == {
-        "layers": "from keras import layers",
-        "np": "import numpy as np",
-        "os": "import os",
-    }
-
-
-def test_only_an_unused_import_is_dropped():
-    code, dropped = without_unused_imports("import a\nimport b\nb.go()", {"a": True, "b": True})
-    assert (code, dropped) == ("import b\nb.go()", ["a"])
+MODULE = "import shop\ndef buy():\n    shop.pay()"
+TREE = fence("demo/\n├── store/\n│   ├── __init__.py\n│   └── errands.py\n└── main.py")
 
 
 @pytest.mark.parametrize(
-    ("code", "text", "made_up"),
+    ("shown", "module", "paths"),
     [
-        ("net.fit(clips)", "clips is an array of shape (9, 4)", "random_sample((9, 4))"),
-        ("net.fit(tags)", "tags has shape (9,), integers from 0 to 5", "randint(0, 6, (9,))"),
-        ("net = Input((7,))\nnet.fit(x_train)", "", "random_sample((256, 7))"),
-        ("data = keras.datasets.cifar10.load_data()", "", "stand_in_data((32, 32, 3)"),
-        ("tfds.load('mnist', split='train')", "", "stand_in_load((28, 28, 1), 10, split="),
-        ("keras.applications.VGG16(include_top=False)", "", "weights=None"),
+        (f"### errands.py\n{fence(MODULE)}", "errands", ["errands.py"]),
+        (fence(f"# file: errands.py\n{MODULE}"), "errands", ["errands.py"]),
+        (fence(MODULE), "errands", ["errands.py"]),
+        (fence(f"$ cat errands.py\n{MODULE}"), "errands", ["errands.py"]),
         (
-            "u = 'https://a.example'\nt = pd.read_csv(u)\nkeras.fit(t[['age']], t.pop('y'))",
-            "",
-            "stand_in_table(['y', 'age'])",
+            f"{TREE}errands.py:\n{fence(MODULE)}",
+            "store.errands",
+            ["store/__init__.py", "store/errands.py"],
         ),
     ],
 )
-def test_stand_in_data_is_disclosed(code, text, made_up):
-    snippet = with_stand_ins(Snippet(code), text)
-    assert made_up in snippet.code
-    assert snippet.stand_in
-    assert snippet.repairs
+def test_a_file_takes_its_name_from_the_post(shown, module, paths):
+    script = fence(f"from {module} import buy\nbuy()")
+    assert sorted(dict(snippet_of(f"{shown}To reproduce:\n{script}").files)) == paths
 
 
-def test_fewer_epochs_are_not_called_stand_in_data():
-    snippet = with_stand_ins(Snippet("net.fit([1], epochs=300)"), "")
-    assert (snippet.code, snippet.stand_in) == ("net.fit([1], epochs=2)", "shorter training")
+@pytest.mark.parametrize("name", ["../errands.py", "/etc/errands.py", "repro.py"])
+def test_no_file_is_put_outside_the_folder_or_over_the_script(name):
+    workspace = snippet_of(fence(f"$ echo 'x = 1' > {name}\n$ shop check {name}\nfailed"))
+    assert workspace is None or workspace.files == ()
 
 
-@pytest.mark.parametrize(
-    "code",
-    ["keras.fit(pd.read_csv('mine.csv')['age'])", "pd.read_csv('https://a.example/t.csv')['age']"],
-)
-def test_no_table_is_made_up_for_a_private_file_or_where_it_is_the_point(code):
-    assert with_stand_ins(Snippet(code), "") == Snippet(code)
+def test_the_librarys_command_gets_the_code_and_the_configuration():
+    body = fence(PROGRAM) + fence("[shop]\nstrict = true", "ini") + fence("$ shop -v cart.py\nno")
+    workspace = snippet_of(body)
+    assert workspace.code.endswith("run_command('shop -v cart.py')\n")
+    assert sorted(dict(workspace.files)) == ["cart.py", "shop.ini"]
+
+
+def test_tests_that_take_fixtures_are_run_by_pytest():
+    workspace = snippet_of(fence("import shop\ndef test_pay(tmp_path):\n    shop.pay(tmp_path)"))
+    assert "run_command('pytest test_report.py')" in workspace.code
+
+
+def test_a_request_is_sent_to_the_app_in_place_of_serving_it():
+    app = "import shop\nsite = shop.App()\n@site.get('/')\ndef home(): ...\nsite.run(port=80)"
+    code = snippet_of(fence(app) + fence("$ curl -X PUT localhost:80/a -d n=1\nno")).code
+    assert "site.run(" not in code
+    assert "send_request(site, 'PUT', 'http://localhost:80/a', {" in code
+
+
+def test_a_session_keeps_the_statements_that_failed_and_its_last_value():
+    session = ">>> import shop\n>>> shop.pay()\nValueError: no\n>>> shop.total()\n3\n>>> _ + 1\n4"
+    assert snippet_of(fence(session)).code == "import shop\nshop.pay()\n_ = shop.total()\n_ + 1\n"
+
+
+@pytest.mark.parametrize("odd", ["\xa0", "\u200b", "\t", "“", "，"])
+def test_cleaning_never_changes_a_string(odd):
+    pasted = f"import shop\nif True:\n\xa0\xa0shop.add('a{odd}b'，'a b')"
+    assert f"  shop.add('a{odd}b','a b')" in snippet_of(fence(pasted)).code
 
 
 MARKS = ["```", ">>> ", "... ", "def f():", "    ", "(", ")", "'", '"""', "\n", "!ls", "In [1]: "]

@@ -4,26 +4,23 @@ import ast
 import difflib
 import json
 import re
+from pathlib import Path
 
-from bot.repro.bench import Bench
+from bot.repro.bench import Attempt, Bench
 from bot.repro.environments.spec import EnvironmentSpec
-from bot.repro.repository_code import module_name
+from bot.repro.repository_code import module_name, sources_under
 from bot.repro.runs import Program
 from classifiers.reading.code.syntax import imported_modules, nodes
-from classifiers.reading.distributions import modules_of
+from classifiers.reading.distributions import distribution_of, modules_of
 
-_KERAS_PLACES = (
-    *("layers", "models", "optimizers", "losses", "metrics", "callbacks", "utils"),
-    *("regularizers", "initializers", "constraints", "applications", "datasets"),
-    *("preprocessing.image", "preprocessing.text", "preprocessing.sequence"),
-)
+_MOST_PLACES = 40
 # Runs in the sandbox: importing a library runs its code.
 _SEARCH = """
 import importlib, json, pkgutil, sys
-names, places, roots = json.loads(sys.argv[1])
+names, places, roots, defining = json.loads(sys.argv[1])
 
 def modules():
-    for place in places:
+    for place in places + roots[:1] + defining:
         yield place
     for root in roots:
         yield root
@@ -73,25 +70,41 @@ def imports_from_checkout(names: list[str], sources: dict[str, str]) -> dict[str
     return found
 
 
-def imports_from_library(
-    bench: Bench, spec: EnvironmentSpec, code: str, names: list[str]
-) -> dict[str, str]:
-    places: list[str] = []
-    roots = [modules_of(name)[0] for name in (spec.package, *spec.companions)]
-    if spec.package in ("tensorflow", "keras"):
-        standalone = any(module.partition(".")[0] == "keras" for module in imported_modules(code))
-        keras = "keras" if standalone or spec.package == "keras" else "tensorflow.keras"
-        places, roots = [*(f"{keras}.{place}" for place in _KERAS_PLACES), keras], roots[1:]
-    _, run = bench.run(spec, Program(_SEARCH, (json.dumps([names, places, roots]),)))
+def imports_from_library(bench: Bench, attempt: Attempt, names: list[str]) -> dict[str, str]:
+    """Looks in a profile's namespaces, then in the packages' public modules, shallowest first."""
+    spec, code = attempt.spec, attempt.program.script
+    imported = {distribution_of(module) for module in imported_modules(code)}
+    profiles = bench.profiles.for_code(spec.package, code)
+    profiles.sort(key=lambda profile: profile.package not in imported)
+    places = [place for profile in profiles for place in profile.namespaces]
+    slow = {profile.package for profile in profiles if profile.slow_import}
+    roots = [modules_of(name)[0] for name in (spec.package, *spec.companions) if name not in slow]
+    deeper = _modules_defining(names, attempt.environment.site_packages, roots[:1])
+    starred = re.findall(r"(?m)^from ([\w.]+) import \*", code)
+    search = Program(_SEARCH, (json.dumps([names, [*starred, *places], roots, deeper]),))
+    _, run = bench.run(spec, search, fresh=False)
     if run.outcome != "passed":
         return {}
     found: dict[str, str] = json.loads(run.stdout.strip().rpartition("\n")[2])
-    return {name: f"from {found[name]} import {name}" for name in names if name in found}
+    new = [name for name in names if name in found and found[name] not in starred]
+    return {name: f"from {found[name]} import {name}" for name in new}
+
+
+def _modules_defining(names: list[str], site_packages: Path, roots: list[str]) -> list[str]:
+    """Those whose source defines one of the names, and the packages above them."""
+    defines = re.compile(rf"(?m)^(class|def) ({'|'.join(map(re.escape, names))})\b")
+    found = set()
+    for root in roots:
+        for path, text in sources_under(site_packages / root).items():
+            parts = module_name(f"{root}/{path}").split(".")
+            if "test" not in path and defines.search(text):
+                found |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
+    return sorted(found, key=lambda module: (module.count("."), module))[:_MOST_PLACES]
 
 
 def nearest_attribute(bench: Bench, spec: EnvironmentSpec, module: str, name: str) -> str | None:
     """The one attribute of a module that a name could be a slip of the keyboard for."""
-    _, run = bench.run(spec, Program(_ATTRIBUTES, (module,)))
+    _, run = bench.run(spec, Program(_ATTRIBUTES, (module,)), fresh=False)
     known = run.stdout.strip().rpartition("\n")[2].split() if run.outcome == "passed" else []
     close = difflib.get_close_matches(name, known, cutoff=0.85)
     return close[0] if len(close) == 1 and close[0].isidentifier() else None

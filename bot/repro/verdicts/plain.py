@@ -1,0 +1,161 @@
+"""Writes the plain script that a trace stands for, and checks that its run bears the trace out."""
+
+import ast
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from bot.repro.runs import Observation, Run, Trace
+from bot.repro.sandbox.traces import warnings_in
+from bot.repro.verdicts.claim import Judgement, Symptom
+from bot.repro.verdicts.errors import failure_of, printed_failure, same_failure, same_warning
+from bot.repro.verdicts.shown import is_command, is_expression
+from bot.repro.verdicts.values import Reader, joined, nearly_same, within
+from classifiers.reading.code.syntax import first_line, last_line, statement_sources, statements
+
+
+@dataclass(frozen=True)
+class PlainScript:
+    code: str
+    places: dict[int, int]  # where each statement that was kept now stands
+    left_out: tuple[Observation, ...] = ()  # statements that failed, and were not the point
+    prints: bool = False  # values are printed that the pasted code did not print
+
+
+def plain_script(
+    script: str,
+    trace: Trace,
+    judgement: Judgement,
+    displays: tuple[str, ...],
+    show: Collection[int],
+) -> PlainScript:
+    """It prints the values of the statements in `show`, and raises only the error in question."""
+    body, focus = statements(script), judgement.focus
+    raising = [s for s in trace if s.index in focus and (s.raised or s.display_error)][:1]
+    ends_at = raising[0].index if raising and judgement.error else len(trace)
+    left_out = [seen for seen in trace[:ends_at] if seen.raised]
+    used = {symptom.index: symptom.display or 0 for symptom in judgement.symptoms}
+    edits = dict.fromkeys((seen.index for seen in left_out), "")
+    for seen in trace:
+        unshowable = seen.display_error and seen.index == ends_at and not seen.raised
+        if (seen.index in show and seen.values and not is_command(seen)) or unshowable:
+            edits[seen.index] = _printing(seen, body[seen.index], displays[used.get(seen.index, 0)])
+    lines = script.encode().split(b"\n")  # the parser counts columns in bytes
+    counts = [1] * len(body)  # of the statements that each has become
+    for index in sorted(edits, reverse=True):
+        node = body[index]
+        start, end = first_line(node) - 1, last_line(node) - 1
+        head, tail = lines[start][: node.col_offset], lines[end][node.end_col_offset :]
+        shares_line = head.strip() or tail.strip().startswith(b";")
+        new = head + (edits[index] or "pass").encode() + tail
+        lines[start : end + 1] = [new] if edits[index] or shares_line else []
+        counts[index] = len(statements(edits[index])) or bool(shares_line)
+    places = {i: sum(counts[: i + 1]) - 1 for i in range(len(body)) if edits.get(i) != ""}
+    code = b"\n".join(lines).decode()
+    return PlainScript(code, places, tuple(left_out), any(edits.values()))
+
+
+def inferred_trace(run: Run, script: str) -> Run:
+    """A plain run, with as much of a trace as its traceback gives."""
+    frames = run.raised.frames if run.raised else ()
+    line = next((frame.line for frame in frames if frame.origin == "script"), run.last_line)
+    if run.outcome in ("passed", "exited") or (line is None and not run.raised):
+        line = None
+    trace = []
+    for index, (node, source) in enumerate(
+        zip(statements(script), statement_sources(script), strict=True)
+    ):
+        stopped = line is not None and first_line(node) <= line <= last_line(node)
+        reached = first_line(node) <= line if line else not run.raised
+        finished = reached and not (stopped and run.raised is None)
+        raised = run.raised if stopped else None
+        trace.append(Observation(index, source, first_line(node), reached, finished, raised=raised))
+        if stopped and raised:
+            line = -1
+    return replace(run, trace=tuple(trace))
+
+
+def _printing(seen: Observation, node: ast.stmt, display: str) -> str:
+    if isinstance(node, ast.Assign):
+        name = ast.unparse(node.targets[-1])
+        return f"{seen.source}; print({display.replace('{value}', name)})"
+    is_tuple = isinstance(node, ast.Expr) and isinstance(node.value, ast.Tuple)
+    value = f"({seen.source})" if is_tuple else seen.source
+    return (
+        f"print({value})"
+        if display == "str({value})"
+        else f"print({display.replace('{value}', value)})"
+    )
+
+
+def worth_showing(trace: Trace, judgement: Judgement) -> list[int]:
+    """The statements whose values a reader of the plain script's output would want."""
+    if any(symptom.kind != "result" for symptom in judgement.symptoms):
+        return []
+    if judgement.why.code in ("no_error", "no_warning") or judgement.error:
+        return []
+    shown = [
+        seen.index
+        for seen in trace
+        if seen.values
+        and is_expression(seen)
+        and " at 0x" not in seen.values[0]
+        and not seen.source.startswith(("'", '"'))
+    ]
+    return [*shown, *(i for i in judgement.focus if not trace[i].stdout.strip() or i in shown)] + [
+        symptom.index for symptom in judgement.symptoms if symptom.display is not None
+    ]
+
+
+def bears_out(run: Run, trace: Trace, judgement: Judgement, reader: Reader) -> bool:
+    """Whether the plain run did what the verdict rests on."""
+    if judgement.symptoms:
+        return _shows(run, judgement.symptoms[0], reader)
+    if judgement.error:
+        error = failure_of(run)
+        return error is not None and same_failure(judgement.error, error)
+    if run.outcome not in ("passed", "exited"):
+        return False
+    is_result = judgement.why.code in ("expected", "other_result")
+    return not is_result or all(is_repeated(trace[i], run, reader) for i in judgement.focus[:1])
+
+
+def is_repeated(seen: Observation, plain: Run, reader: Reader) -> bool:
+    """Whether the plain run printed what the statement gave when it was watched."""
+    texts = [seen.stdout] if seen.stdout.strip() or is_command(seen) else seen.values
+    return not texts or any(_printed(plain, text, reader, unordered=True) for text in texts)
+
+
+def _shows(run: Run, symptom: Symptom, reader: Reader) -> bool:
+    if symptom.kind == "hang":
+        return run.outcome == "timed_out"
+    if symptom.kind == "warning":
+        warnings = warnings_in(f"{run.stderr}\n{run.stdout}")
+        return any(same_warning(symptom.shown, warning) for warning in warnings)
+    if symptom.kind == "printed_error":
+        whole = Observation(0, "", 1, stdout=run.stdout, stderr=run.stderr)
+        return printed_failure(whole, symptom.error) is not None
+    if symptom.error:
+        error = failure_of(run)
+        return error is not None and same_failure(symptom.error, error)
+    return _printed(run, symptom.shown, reader, unordered=True)
+
+
+def _printed(run: Run, text: str, reader: Reader, unordered: bool) -> bool:
+    wanted = reader.lines(text)
+    printed = [
+        line
+        for output in (run.stdout, run.stderr)
+        for part in _parts(output)
+        for line in reader.lines(part)
+    ]
+    shuffled = {tuple(sorted(line)) for line in printed} if unordered else set()
+    return (within(joined(wanted), joined(printed)) and len(joined(wanted)) > 3) or all(
+        tuple(sorted(line)) in shuffled or any(nearly_same(line, other) for other in printed)
+        for line in wanted
+    )
+
+
+def _parts(output: str) -> list[str]:
+    """A reader keeps only the ends of a long text."""
+    lines = output.split("\n")
+    return ["\n".join(lines[start : start + 250]) for start in range(0, len(lines), 200)]

@@ -1,0 +1,1 @@
+"""Runs a report on other releases, and compares what each did."""

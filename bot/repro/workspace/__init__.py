@@ -1,0 +1,1 @@
+"""Makes a report runnable: its environment, imports and stand-ins."""
