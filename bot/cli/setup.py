@@ -5,6 +5,7 @@ import secrets
 import threading
 import time
 import webbrowser
+from urllib.parse import urlsplit
 
 import click
 from waitress.server import create_server
@@ -50,6 +51,10 @@ def command(
     port: ssh -L 8765:127.0.0.1:8765 HOST.
     """
     settings, url = Settings.from_environment(), web_address("--url", url).removesuffix("/webhook")
+    parts = urlsplit(url)
+    if parts.path or parts.query or parts.fragment or parts.username:
+        root = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        raise ReprobotError(f"reprobot must be at the root of its host: give --url {root}")
     path = settings.home / CREDENTIALS_FILE
     if path.exists() and not force:
         raise ReprobotError(f"an App's credentials are already in {path}; --force replaces them")
@@ -90,3 +95,7 @@ def command(
     click.echo(f"1. Run `reprobot serve` where {url} leads.")
     click.echo(f"2. Install the App: {pages[0]}/installations/new")
     click.echo("3. Check it all with `reprobot doctor OWNER/NAME`.")
+    if not public:
+        click.echo(
+            "The App is private: outside collaborators can't sign in until it is made public."
+        )

@@ -13,19 +13,19 @@ from rich.text import Text
 
 from bot.cli.trial_options import Trial, trial_options
 from bot.errors import ReprobotError
-from bot.history.sweep import Sweeper, fixed_triage, note_approval, start_sweep
+from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.history.sweep_outcome import CAUSES
-from bot.jobs.by_hand import apply_triage
+from bot.jobs.by_hand import COMMAND_LINE, post_swept
+from bot.jobs.drafts import load_draft
+from bot.jobs.reasons import REASONS
 from bot.repro.lab import Lab
 from bot.settings import Settings
 from bot.store import issues, sweeps
 from bot.store.database import Database, open_database
 from bot.store.repositories import require_repository
-from bot.store.sweeps import Result
+from bot.store.sweeps import Listed
 from bot.triage.knowledge import Knowledge
 from bot.triage.records import stored_project
-
-ACTOR = "command line"
 
 
 @click.command("sweep")
@@ -84,11 +84,11 @@ def command(
         results = sweeps.open_results(db, repo)
         sweep = sweeps.get_sweep(db, repo)
     if as_json:
-        for result, title in results:
-            click.echo(json.dumps(_as_json(repo, result, title)))
+        for listed in results:
+            click.echo(json.dumps(_as_json(repo, listed)))
     else:
         _print(results)
-    counts = Counter(result.outcome for result, _ in results)
+    counts = Counter(listed.result.outcome for listed in results)
     click.echo(
         f"{len(results):,} of {total:,} open issues: {counts['fixed']:,} fixed, "
         f"{counts['still_fails']:,} still failing, {counts['unknown']:,} can't be told.",
@@ -111,10 +111,10 @@ def _sweep(
     project, lab, console = trial.project(stored_project(db, repo)), Lab(), Console(stderr=True)
     project = replace(project, config=settings.cap(project.config))
     if not project.config.stages.run:
-        raise ReprobotError(f"stages.run is off in the configuration of {repo}")
+        raise RunsOffError(repo)
     if package and not lab.releases(package):
         raise ReprobotError(f"{package} has no release that can be installed here")
-    start_sweep(db, repo, minutes or project.config.sweep.minutes, ACTOR, package, bisect)
+    start_sweep(db, repo, minutes or project.config.sweep.minutes, COMMAND_LINE, package, bisect)
     with console.status("Checking the sandbox") as status:
 
         def show(progress: str) -> None:
@@ -133,18 +133,29 @@ def _sweep(
 
 
 def _post(settings: Settings, db: Database, repo: str, numbers: tuple[int, ...]) -> None:
-    triages = {number: fixed_triage(db, repo, number) for number in numbers}
-    for number, triage in triages.items():
-        written = apply_triage(settings, db, triage)
-        note_approval(db, repo, number, ACTOR)
-        click.echo(f"{repo}#{number}: {'; '.join(written)}")
+    drafts = {number: load_draft(db, repo, number, from_sweep=True) for number in numbers}
+    for number, draft in drafts.items():
+        if why := draft.obstacle if draft else "not_fixed":
+            said = "has changed since it was run; sweep again" if why == "changed" else None
+            raise ReprobotError(f"#{number} " + (said or f"can't be approved: {REASONS[why]}"))
+    failed = 0
+    for number, draft in drafts.items():
+        assert draft is not None
+        try:
+            click.echo(f"{repo}#{number}: {'; '.join(post_swept(settings, db, draft))}")
+        except ReprobotError as error:
+            click.echo(f"Error: {repo}#{number}: {error}", err=True)
+            failed += 1
+    if failed:
+        raise ReprobotError(f"{failed} of {len(drafts)} could not be posted")
 
 
-def _as_json(repo: str, result: Result, title: str) -> dict[str, object]:
+def _as_json(repo: str, listed: Listed) -> dict[str, object]:
+    result = listed.result
     return {
         "repo": repo,
         "number": result.number,
-        "title": title,
+        "title": listed.title,
         "outcome": result.outcome,
         "cause": result.cause,
         "reason": result.reason,
@@ -152,22 +163,22 @@ def _as_json(repo: str, result: Result, title: str) -> dict[str, object]:
         "version": result.version,
         "latest_version": result.release,
         "fixed_in": result.fixed_in,
-        "held": result.held,
+        "held": listed.held,
         "approved_by": result.approved_by,
     }
 
 
-def _print(results: list[tuple[Result, str]]) -> None:
+def _print(results: list[Listed]) -> None:
     console = Console(highlight=False)
     for outcome, heading in (("fixed", "Fixed"), ("still_fails", "Still fails")):
         table = Table.grid(padding=(0, 2))
-        for result, title in results:
-            if result.outcome == outcome:
-                printable = "".join(c if c.isprintable() else " " for c in title[:80])
+        for listed in results:
+            if (result := listed.result).outcome == outcome:
+                printable = "".join(c if c.isprintable() else " " for c in listed.title[:80])
                 table.add_row(f"  #{result.number}", Text(printable), Text(result.reason, "dim"))
         if table.row_count:
             console.print(Text(f"{heading} ({table.row_count:,})", "bold"), table, "")
-    causes = Counter(result.cause for result, _ in results if result.outcome == "unknown")
+    causes = Counter(r.result.cause for r in results if r.result.outcome == "unknown")
     if causes:
         console.print(Text(f"Can't be told ({causes.total():,})", "bold"))
         for cause, count in causes.most_common():

@@ -89,6 +89,8 @@ def command(
             project = trial.project(own)
             config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
             triage = pipeline.triage(thread, replace(project, config=config))
+            if not trial:
+                triage = by_hand.keep_triage(db, thread, triage, live=issues is not None)
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
             else:

@@ -47,15 +47,15 @@ def user_login(settings: Settings, access: str) -> str:
     return str(Client(settings.api_url, lambda: access).get("/user")["login"])
 
 
-def user_repositories(settings: Settings, access: str) -> dict[str, Role]:
-    """The person's role in each repository of the App to which they have explicit access."""
+def user_repositories(settings: Settings, access: str) -> dict[int, Role]:
+    """The person's role in each of the App's repositories that they can access, by its id."""
     client = Client(settings.api_url, lambda: access)
     roles = {}
     for installation in client.items("/user/installations", under="installations"):
         path = f"/user/installations/{installation['id']}/repositories"
         try:
             for repo in client.items(path, under="repositories"):
-                roles[repo["full_name"]] = role_from_permissions(repo.get("permissions") or {})
+                roles[repo["id"]] = role_from_permissions(repo.get("permissions") or {})
         except RefusedError:
             continue  # suspended, or behind a single sign-on that the person has not passed
     return roles

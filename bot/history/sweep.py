@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bot.errors import ReprobotError
+from bot.history.sweep_approval import run_mark
 from bot.history.sweep_outcome import result_of, still_valid
 from bot.repro.evidence import Evidence
 from bot.repro.lab import EnvironmentUnavailable, Lab
@@ -18,10 +19,16 @@ from bot.store.database import Database, now
 from bot.store.sweeps import Sweep
 from bot.triage.assess import assess
 from bot.triage.compose import compose
+from bot.triage.holds import check_thread, check_triage
 from bot.triage.knowledge import Knowledge
-from bot.triage.records import from_document, load_triage, to_document
+from bot.triage.records import load_triage, to_document
 from bot.triage.values import Assessment, Project, Triage
 from classifiers.thread import Thread
+
+
+class RunsOffError(ReprobotError):
+    def __init__(self, repo: str) -> None:
+        super().__init__(f"stages.run is off in the configuration of {repo}")
 
 
 def start_sweep(
@@ -39,28 +46,6 @@ def start_sweep(
         sweep = replace(sweep, package=before.package, release=before.release)
     sweeps.save_sweep(db, sweep)
     audit.record(db, repo, None, by, "started a sweep", f"for up to {minutes:g} minutes")
-
-
-def swept_triage(db: Database, repo: str, number: int) -> Triage | None:
-    return from_document(sweeps.get_document(db, repo, number))
-
-
-def fixed_triage(db: Database, repo: str, number: int) -> Triage:
-    """What to post on an issue that the sweep found fixed. Raises if it may not be posted."""
-    result, triage = sweeps.get_result(db, repo, number), swept_triage(db, repo, number)
-    thread = issues.get_thread(db, repo, number)
-    if not result or not triage or not thread or result.outcome != "fixed":
-        raise ReprobotError(f"the sweep did not find #{number} fixed")
-    if triage.held:
-        raise ReprobotError(f"#{number} is held as a possible vulnerability")
-    if thread.state != "open" or thread.digest != triage.assessment.thread_digest:
-        raise ReprobotError(f"#{number} has changed since it was run; sweep again")
-    return triage
-
-
-def note_approval(db: Database, repo: str, number: int, by: str) -> None:
-    sweeps.mark_approved(db, repo, number, by)
-    audit.record(db, repo, number, by, "approved the sweep's result")
 
 
 @dataclass(frozen=True)
@@ -82,8 +67,17 @@ class Sweeper:
         sweep = sweeps.get_sweep(self.db, repo)
         if sweep is None or sweep.state != "running":
             return False
+        if not self.project.config.stages.run:  # else every issue would seem to hold no code
+            sweeps.update_sweep(self.db, repo, state="paused")
+            raise RunsOffError(repo)
         self.lab.check()
-        began = time.monotonic()
+        try:
+            return self._advance(sweep, seconds)
+        finally:
+            sweeps.update_sweep(self.db, repo, progress=None)
+
+    def _advance(self, sweep: Sweep, seconds: float) -> bool:
+        repo, began = sweep.repo, time.monotonic()
         numbers = issues.issue_numbers(self.db, repo, "open")[::-1]
         for place, number in enumerate(numbers, 1):
             if sweep.reached is not None and number >= sweep.reached:
@@ -114,6 +108,10 @@ class Sweeper:
                 self._releases[package] = None
         return self._releases.get(package or "")
 
+    def _report(self, sweep: Sweep, text: str) -> None:
+        sweeps.update_sweep(self.db, sweep.repo, progress=text[:300], progress_at=time.time())
+        self.progress(text)
+
     def _note_release(self, sweep: Sweep, **changes: str) -> None:
         commonest = sweeps.commonest_release(self.db, sweep.repo)
         package = self._project(sweep).config.package or (commonest[0] if commonest else None)
@@ -133,15 +131,24 @@ class Sweeper:
         project = self._project(sweep)
         inputs = self._inputs(thread, project, sweep)
         before = sweeps.get_result(self.db, sweep.repo, number)
-        if before and before.inputs == inputs and still_valid(before, self.newest):
+        mark = run_mark(self.db, sweep.repo, number)
+        same = (
+            before
+            and before.inputs == inputs
+            and (before.run_mark == mark or before.outcome != "fixed")
+        )
+        if before and same and still_valid(before, self.newest):
             return False
-        self.progress(where)
+        self._report(sweep, where)
         triage = self._triage(
-            thread, project, sweep, lambda doing: self.progress(f"{where}: {doing}")
+            thread, project, sweep, lambda doing: self._report(sweep, f"{where}: {doing}")
         )
         if self.interrupted():
             return False  # the signal may have ended a run, too
-        result = result_of(number, triage, inputs, self.newest)
+        if triage.assessment.request:  # else the sweep has nothing to make public
+            check_thread(self.db, thread)
+            check_triage(self.db, triage)
+        result = replace(result_of(number, triage, inputs, self.newest), run_mark=mark)
         if before and before.outcome == result.outcome:
             result = replace(result, approved_by=before.approved_by)
         document = None if result.cause == "no_code" else to_document(triage)
@@ -151,7 +158,8 @@ class Sweeper:
     def _inputs(self, thread: Thread, project: Project, sweep: Sweep) -> str:
         config = project.config
         parts = (thread.digest, config.package, config.run, config.stages.run, sweep.bisect)
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        rules = sorted(project.rule_files.items())
+        return hashlib.sha256(repr((*parts, *rules)).encode()).hexdigest()
 
     def _triage(
         self, thread: Thread, project: Project, sweep: Sweep, progress: Callable[[str], None]

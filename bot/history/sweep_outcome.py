@@ -34,7 +34,7 @@ _PASSING_TROUBLE = ("environment", "sandbox", "newest_not_run")
 
 def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Result:
     evidence = triage.evidence or Evidence("no_code", "there is no code to run")
-    outcome, cause, reason = _outcome(evidence)
+    outcome, cause, reason = outcome_of(evidence)
     release = evidence.latest_version
     if release is None and evidence.version and evidence.version == newest(evidence.package):
         release = evidence.version
@@ -47,7 +47,6 @@ def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Resul
         version=evidence.version,
         release=release,
         fixed_in=evidence.fixed_in if outcome == "fixed" else None,
-        held=triage.held,
         inputs=inputs,
     )
 
@@ -59,7 +58,8 @@ def still_valid(result: Result, newest: Newest) -> bool:
     return result.release is None or newest(result.package) in (result.release, None)
 
 
-def _outcome(evidence: Evidence) -> tuple[Outcome, str, str]:
+def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
+    """With its cause, and a sentence."""
     old, new = evidence.version, evidence.latest_version
     if evidence.latest == "reproduced":
         both = evidence.verdict == "reproduced" and old != new

@@ -13,14 +13,22 @@ from bot.github import issues, repositories
 from bot.github.access import Access
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RateLimitedError, UnavailableError
+from bot.github.issues import LiveIssue
 from bot.github.roles import role_of
-from bot.history.sync_repository import refresh_project
-from bot.jobs.context import Context, Later
-from bot.jobs.decisions import post_triage
+from bot.jobs.action_jobs import catch_up
+from bot.jobs.context import Context, Later, Visit
+from bot.jobs.decisions import DecisionError, approve
+from bot.jobs.drafts import Draft, load_draft
+from bot.jobs.reasons import REASONS, reason_of
+from bot.jobs.reconcile import carry_out_actions
 from bot.jobs.triage import for_author
 from bot.settings import Settings
+from bot.store.actions import Action, get_action, move_action
 from bot.store.database import Database
-from bot.store.replies import get_reply
+from bot.store.holds import get_hold
+from bot.store.issues import get_thread, save_threads
+from bot.triage.holds import check_thread, under
+from bot.triage.records import load_triage, record_triage, stored_project
 from bot.triage.rulebook import RULES_PATH
 from bot.triage.values import Project, Triage
 from classifiers.issue_format import thread_from_json
@@ -29,6 +37,7 @@ from classifiers.thread import Thread
 T = TypeVar("T")
 
 LONGEST_WAIT_SECONDS = 120
+COMMAND_LINE = "command line"  # as the actor of a decision
 
 
 def fetch_issue(settings: Settings, repo: str, number: int) -> tuple[Thread, Project]:
@@ -75,26 +84,100 @@ def select_issues(
             yield _as_the_app_would(client, thread, project)
 
 
+def keep_triage(db: Database, thread: Thread, triage: Triage, *, live: bool) -> Triage:
+    """Stores the triage of a stored issue for the dashboard, and gives it as its hold leaves it.
+
+    A `live` thread is fresh from GitHub. One from a file counts only if it is the stored one.
+    """
+    repo, number = thread.repo, thread.number
+    stored = get_thread(db, repo, number) if number is not None else None
+    if number is None or stored is None or not (live or stored.digest == thread.digest):
+        return triage
+    if live:
+        save_threads(db, [thread])
+    check_thread(db, thread)
+    earlier = load_triage(db, repo, number)
+    same = earlier and earlier.assessment.thread_digest == thread.digest
+    # A look without a run takes the place neither of a run nor of one that is on its way.
+    if not (earlier and same and earlier.assessment.request and not triage.assessment.request):
+        record_triage(db, triage)
+    return under(get_hold(db, repo, number), triage)
+
+
 def apply_triage(settings: Settings, db: Database, triage: Triage) -> tuple[str, ...]:
     """Records the triage and writes it to GitHub. Returns what was written, or why nothing was."""
     repo, number = triage.assessment.repo, triage.assessment.number
     if number is None or "/" not in repo:
         raise ReprobotError("only an issue that names its OWNER/NAME and number can be written to")
+
+    def decide(visit: Visit, issue: LiveIssue) -> Action | str:
+        if issue.thread.digest != triage.assessment.thread_digest:
+            raise DecisionError("changed")
+        record_triage(db, replace(triage, assessment=replace(triage.assessment, repo=visit.repo)))
+        draft = load_draft(db, visit.repo, number)
+        assert draft is not None
+        if stored_project(db, visit.repo).config.shadow:
+            return "the repository is in shadow mode"
+        if draft.hold.held or draft.reply.muted:
+            return REASONS["held" if draft.hold.held else "muted"]
+        return approve(db, draft, draft.digest, COMMAND_LINE)
+
+    return _write(settings, db, repo, number, decide)
+
+
+def post_swept(settings: Settings, db: Database, draft: Draft) -> tuple[str, ...]:
+    """Approves a sweep's result and writes it. Raises if it is not on GitHub afterwards."""
+    number = draft.thread.number
+    assert number is not None
+
+    def decide(visit: Visit, issue: LiveIssue) -> Action:
+        if stored_project(db, visit.repo).config.shadow:
+            raise ReprobotError("the repository is in shadow mode; approve it in the dashboard")
+        current = load_draft(db, visit.repo, number, from_sweep=True)
+        assert current is not None
+        return approve(db, current, draft.digest, COMMAND_LINE)
+
+    return _write(settings, db, draft.thread.repo, number, decide)
+
+
+def _write(
+    settings: Settings,
+    db: Database,
+    repo: str,
+    number: int,
+    decide: Callable[[Visit, LiveIssue], Action | str],
+) -> tuple[str, ...]:
+    """`decide` stores the approval, or says why there is nothing to write."""
     context = Context(settings, db)
     installation = patiently(lambda: context.access.installation_of(repo))
     if installation is None and not settings.token:
         raise ReprobotError(f"writing to {repo} needs GITHUB_TOKEN, or the App installed there")
+    decided: Action | str | None = None
 
     def write() -> list[str]:
+        nonlocal decided
         with context.visit(repo, installation, None) as visit:
-            project, _ = refresh_project(db, visit.client, visit.repo)
-            if project.config.shadow:
-                return ["wrote nothing: the repository is in shadow mode"]
-            if get_reply(db, visit.repo, number).muted:
-                return ["wrote nothing: a maintainer said /triage off"]
-            return post_triage(visit, number, triage) or ["wrote nothing: it is up to date"]
+            issue = catch_up(visit, number)
+            decided = decided or decide(visit, issue)
+            return carry_out_actions(visit, issue) if isinstance(decided, Action) else []
 
-    return tuple(patiently(write))
+    try:
+        changes = patiently(write)
+    except DecisionError as refusal:
+        raise ReprobotError(f"nothing was written: {refusal}") from refusal
+    except ReprobotError as error:
+        if isinstance(decided, Action):
+            move_action(db, decided, "failed", "gave_up", str(error))
+        raise
+    if not isinstance(decided, Action):
+        return (f"wrote nothing: {decided}",)
+    action = get_action(db, decided.repo, decided.id)
+    if action is None or action.state != "done":
+        why = (action and reason_of(action)) or REASONS["superseded"]
+        raise ReprobotError(
+            "; ".join([*changes, why]) if changes else f"nothing was written: {why}"
+        )
+    return tuple(changes) or ("wrote nothing: it is up to date",)
 
 
 def open_repository(settings: Settings, repo: str) -> tuple[Client, str]:

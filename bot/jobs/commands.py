@@ -12,15 +12,18 @@ from bot.github import issues
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
+from bot.jobs import decisions
 from bot.jobs.context import Visit
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.notes import write_note
 from bot.jobs.writer import closed_to_writes
 from bot.store import audit, corrections
+from bot.store.actions import latest_actions
 from bot.store.budgets import Budget, spend
 from bot.store.database import Database
 from bot.store.replies import Asker, Reply, get_reply, save_reply
 from bot.triage.comment.command_replies import Refusal, command_list, refusal
+from bot.triage.holds import check_thread
 from bot.triage.records import load_triage
 from bot.triage.slash_commands import Command, read_commands
 from classifiers.thread import Comment
@@ -45,7 +48,7 @@ def obey_commands(visit: Visit, issue: LiveIssue, config: Config, latest: int | 
         if comment.author not in roles:
             roles[comment.author] = role_of(visit.client, repo, comment.author)
         role = roles[comment.author]
-        results = [(c, _obey(visit, issue, config, comment.author, role, c)) for c in commands]
+        results = [(c, _obey(visit, issue, config, comment, role, c)) for c in commands]
         # One from before the bot's time may have been meant for another bot.
         current = comment.id == latest or _is_recent(comment)
         if not current:
@@ -102,14 +105,19 @@ def _answer(
 
 
 def _obey(
-    visit: Visit, issue: LiveIssue, config: Config, login: str, role: Role, command: Command
+    visit: Visit, issue: LiveIssue, config: Config, comment: Comment, role: Role, command: Command
 ) -> Refusal | None:
-    db, repo, number = visit.db, visit.repo, issue.number
+    db, repo, number, login = visit.db, visit.repo, issue.number, comment.author
     if why := _refusal(visit, issue, config, login, role, command):
         return why
     match command.verb:
         case "help":
             return None
+        case "hold":
+            decisions.hold(db, repo, number, login, by_command=True)
+            return None
+        case "release":
+            return _release(visit, issue, comment)
         case "off" | "on":
             save_reply(db, repo, number, muted=command.verb == "off", asked_by=None)
         case "bisect":
@@ -119,7 +127,24 @@ def _obey(
     if not get_reply(db, repo, number).muted:
         asker: Asker = "triage" if at_least(role, "triage") else "reporter"
         version = command.argument if command.verb == "repro" else None
+        if asker != "reporter" and command.verb not in ("on", "not-duplicate"):
+            save_reply(db, repo, number, requested=True)
         ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
+    return None
+
+
+def _release(visit: Visit, issue: LiveIssue, comment: Comment) -> Refusal | None:
+    """A command that is heard late does not undo a hold placed since in the dashboard."""
+    place = visit.db, visit.repo, issue.number
+    placed = latest_actions(*place).get("hold")
+    written = datetime.fromisoformat(comment.created_at).timestamp() if comment.created_at else 0
+    if placed and not placed.content.get("by_command") and placed.at >= written + 1:
+        return "needs_review"
+    check_thread(visit.db, issue.thread)
+    try:
+        decisions.retract_hold(*place, comment.author)
+    except decisions.DecisionError:
+        return "needs_review"
     return None
 
 
@@ -159,7 +184,5 @@ def _correct_duplicates(visit: Visit, number: int, login: str, original: int) ->
     if not original and not claimed and not stored:
         claimed = {(link.repo, link.number) for link in links if link.relation == "related"}
     verdicts = dict.fromkeys(claimed, False) | ({(repo, original): True} if original else {})
-    for (other_repo, other), accepted in verdicts.items():
-        corrections.correct_duplicate(
-            db, repo, number, other, accepted=accepted, actor=login, other_repo=other_repo
-        )
+    for other, accepted in verdicts.items():
+        decisions.store_duplicate(db, repo, number, other, accepted, login, "done")

@@ -1,71 +1,135 @@
-"""The jobs that carry out what a maintainer chose in the dashboard."""
+"""Stores what a maintainer decides about an issue, and has the writer carry it out."""
 
-from dataclasses import replace
+from typing import Any
 
-from bot.github.errors import RefusedError
-from bot.github.roles import at_least, role_of
-from bot.jobs import triage
-from bot.jobs.commands import ask_for_triage
-from bot.jobs.context import Context, Visit
-from bot.jobs.issue_copy import read_issue
-from bot.jobs.writer import closed_to_writes, write_label, write_triage
-from bot.store.jobs import Job
-from bot.store.replies import Asker, save_reply
-from bot.triage.compose import compose
-from bot.triage.records import load_triage, record_triage, stored_project
-from bot.triage.values import Triage
+from bot.errors import ReprobotError
+from bot.jobs.drafts import Draft
+from bot.jobs.label_plan import folded
+from bot.jobs.reasons import REASONS
+from bot.jobs.requests import request_refresh, request_training, request_write
+from bot.store import actions, audit, corrections, holds
+from bot.store.actions import APPROVALS, COMMENT, Action, Kind, State
+from bot.store.database import Database
+from bot.store.replies import get_reply, save_reply
+from bot.triage.holds import covered_by_release
 
 
-def retriage(context: Context, job: Job) -> None:
-    assert job.repo is not None and job.number is not None
-    asker: Asker = "write"
-    stored = context.reachable(job.repo)
-    if stored and stored_project(context.db, job.repo).config.run.who == "write":
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            role = role_of(visit.client, visit.repo, job.arguments["by"])
-        asker = "write" if at_least(role, "write") else "triage"
-    ask_for_triage(context.db, job.repo, job.number, asker, job.arguments["version"])
-    triage.run(context, job)
+class DecisionError(ReprobotError):
+    """Nothing was decided. `code` is one of those in REASONS."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(REASONS[code])
+        self.code = code
 
 
-def post(context: Context, job: Job) -> None:
-    assert job.repo is not None and job.number is not None
-    stored, result = context.reachable(job.repo), load_triage(context.db, job.repo, job.number)
-    if stored is None or result is None:
-        raise RefusedError("there is no triage to post, or the App is not installed there")
-    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-        if result.held:
-            save_reply(context.db, visit.repo, job.number, released=True)
-            result = compose(result.assessment, result.evidence, release=True)
-        post_triage(visit, job.number, result)
+def hold(db: Database, repo: str, number: int, by: str, *, by_command: bool = False) -> None:
+    holds.place_hold(db, repo, number, "person", by)
+    actions.supersede(db, repo, number, APPROVALS)
+    audit.record(db, repo, number, by, "held it")
+    request_write(
+        db, actions.add_action(db, repo, number, "hold", "hold", by, {"by_command": by_command})
+    )
 
 
-def post_triage(visit: Visit, number: int, result: Triage) -> list[str]:
-    """Writes a finished triage on someone's word, and returns what it changed."""
-    issue = read_issue(visit, number)
-    if obstacle := closed_to_writes(visit, issue):
-        raise RefusedError(f"nothing was written: {obstacle}")
-    if issue.thread.digest != result.assessment.thread_digest:
-        raise RefusedError("nothing was written: the thread has changed since; triage it again")
-    save_reply(visit.db, visit.repo, number, **({} if issue.own_comments else {"comment_id": None}))
-    result = replace(result, assessment=replace(result.assessment, repo=visit.repo))
-    record_triage(visit.db, result)
-    unrun = result.evidence is None and result.assessment.request is not None
-    written = write_triage(visit, issue, result, settled=not unrun)
-    if written.problems:
-        raise RefusedError("; ".join([*written.changes, *(p.reason for p in written.problems)]))
-    return written.changes
-
-
-def label(context: Context, job: Job) -> None:
-    assert job.repo is not None and job.number is not None
-    stored, project = context.reachable(job.repo), stored_project(context.db, job.repo)
-    if stored is None or project.config.shadow:
+def retract_hold(db: Database, repo: str, number: int, by: str) -> None:
+    """A hold that the thread or a run caused can only be released, with its result in view."""
+    if not holds.get_hold(db, repo, number).held:
         return
-    name, present = job.arguments["label"], job.arguments["present"]
-    known = name.casefold() in (existing.casefold() for existing in project.labels or ())
-    if present and not known and not project.config.labels.create:
-        raise RefusedError(f"the repository has no label {name!r}, and labels.create is off")
-    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-        write_label(visit, read_issue(visit, job.number), name, present=present)
-        read_issue(visit, job.number)  # for the dashboard to show
+    if not holds.retract_hold(db, repo, number, by):
+        raise DecisionError("needs_review")
+    if placed := actions.latest_actions(db, repo, number).get("hold"):
+        actions.move_action(db, placed, "undone", among=(*actions.OPEN, "done"))
+    audit.record(db, repo, number, by, "undid the hold")
+    request_refresh(db, repo, number)
+
+
+def approve(db: Database, draft: Draft, seen: str, by: str, *, release: bool = False) -> Action:
+    """Stores that the draft with the digest `seen` is to be posted. The caller has it written."""
+    repo, number = _check(draft, seen, release, ignoring=None)
+    kind: Kind = "release" if draft.hold.held else "approve" if draft.from_sweep else "post"
+    own = folded(corrections.get_bot_labels(db, repo, number)) & folded(draft.thread.labels)
+    before = {"comment": draft.reply.comment if draft.reply.posted else None, "labels": sorted(own)}
+    for waiting in actions.latest_actions(db, repo, number).values():
+        if waiting.kind == "label" and waiting.state in ("pending", "deferred"):
+            actions.make_public(db, waiting)
+    said = {"release": "released it", "approve": "approved the sweep's result"}
+    audit.record(db, repo, number, by, said.get(kind, "asked for it to be posted"))
+    return actions.add_action(
+        db, repo, number, kind, COMMENT, by, draft.content | {"before": before}
+    )
+
+
+def release_unposted(db: Database, draft: Draft, seen: str, by: str) -> None:
+    """Lifts the hold and writes nothing: for shadow mode, or where the bot is switched off."""
+    repo, number = _check(draft, seen, True, ignoring="muted")
+    assert draft.triage is not None
+    covered = covered_by_release(draft.thread, draft.triage)
+    if not draft.hold.held or not holds.release_hold(
+        db, repo, number, draft.hold.version, by, covered
+    ):
+        raise DecisionError("changed")
+    actions.supersede(db, repo, number, ["hold", *APPROVALS])
+    actions.add_action(db, repo, number, "release", "hold", by, state="done")
+    audit.record(db, repo, number, by, "released it, without posting")
+
+
+def take_down(
+    db: Database, repo: str, number: int, by: str, back_to: dict[str, Any] | None = None
+) -> None:
+    """Deletes the comment and the bot's labels, or goes `back_to` earlier ones."""
+    content = {"comment": None, "labels": [], **(back_to or {})}
+    content["was_withdrawn"] = get_reply(db, repo, number).withdrawn
+    action = actions.add_action(db, repo, number, "take_down", COMMENT, by, content)
+    save_reply(db, repo, number, withdrawn=True)
+    audit.record(db, repo, number, by, "asked for it to be taken down")
+    request_write(db, action)
+
+
+def decide_duplicate(
+    db: Database, repo: str, number: int, other: tuple[str, int], accepted: bool | None, by: str
+) -> None:
+    """None for `accepted` leaves the link undecided again."""
+    name = store_duplicate(db, repo, number, other, accepted, by, "pending").content["name"]
+    verb = {True: "accepted", False: "rejected", None: "undid the decision on"}[accepted]
+    audit.record(db, repo, number, by, f"{verb} the duplicate", name)
+    request_training(db, repo)
+    request_refresh(db, repo, number)
+
+
+def store_duplicate(
+    db: Database,
+    repo: str,
+    number: int,
+    other: tuple[str, int],
+    accepted: bool | None,
+    by: str,
+    state: State,
+) -> Action:
+    stored = corrections.get_duplicate_corrections(db, repo, number)
+    before = next((c.accepted for c in stored if (c.other_repo, c.other_number) == other), None)
+    corrections.correct_duplicate(
+        db, repo, number, other[1], accepted=accepted, actor=by, other_repo=other[0]
+    )
+    name = f"{'' if other[0] == repo else other[0]}#{other[1]}"
+    content = {"name": name, "other": other, "accepted": accepted, "before": before}
+    return actions.add_action(
+        db, repo, number, "duplicate", f"duplicate {name}", by, content, state
+    )
+
+
+def dismiss(db: Database, repo: str, number: int, dismissed: bool, by: str) -> None:
+    """It stays out of the inbox until a person moves it back, or it is held."""
+    actions.set_dismissed(db, repo, number, dismissed)
+    actions.add_action(db, repo, number, "dismiss", "inbox", by, {"dismissed": dismissed}, "done")
+    audit.record(db, repo, number, by, "marked it done" if dismissed else "moved it back")
+
+
+def _check(draft: Draft, seen: str, release: bool, ignoring: str | None) -> tuple[str, int]:
+    assert draft.thread.number is not None
+    if draft.hold.held and not release:
+        raise DecisionError("held")
+    if draft.obstacle and draft.obstacle != ignoring:
+        raise DecisionError(draft.obstacle)
+    if seen != draft.digest:
+        raise DecisionError("changed")
+    return draft.thread.repo, draft.thread.number

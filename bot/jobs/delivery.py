@@ -6,7 +6,8 @@ from bot.github.events import Event
 from bot.history.sync_repository import forget_repository, refresh_project
 from bot.jobs.context import Context, Later, Visit
 from bot.jobs.installations import installation_changed
-from bot.jobs.issue_copy import note_label_change, read_issue, rename_label
+from bot.jobs.issue_copy import read_issue, rename_label
+from bot.jobs.label_decisions import note_label_change
 from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
 from bot.store.budgets import Budget, spend
@@ -72,7 +73,8 @@ def _changed(context: Context, job: Job, event: Event) -> None:
             new = event.name == "issues" and event.action in ("opened", "reopened")
             triage_issue(context, job, visit, issue, new=new, comment_id=event.comment_id)
         elif event.label and not event.by_bot:
-            note_label_change(visit, issue, event.label, event.sender, event.action == "labeled")
+            added = event.action == "labeled"
+            note_label_change(visit, issue, event.label, event.sender, added, job.created_at)
 
 
 def _pay(context: Context, job: Job, event: Event) -> None:

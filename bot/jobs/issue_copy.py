@@ -6,7 +6,7 @@ from bot.github.issues import IssueGoneError, LiveIssue, fetch_issue
 from bot.history.sync import with_marks
 from bot.jobs.context import Visit
 from bot.jobs.label_plan import folded
-from bot.store import audit, corrections
+from bot.store import corrections
 from bot.store.database import Database
 from bot.store.issues import delete_issue, iter_threads, save_threads
 from bot.store.replies import get_reply, save_reply
@@ -21,24 +21,6 @@ def read_issue(visit: Visit, number: int) -> LiveIssue:
     (thread,), _ = with_marks(visit.client, visit.repo, {issue.node_id: issue.thread})
     save_threads(visit.db, [thread])
     return replace(issue, thread=thread)
-
-
-def note_label_change(visit: Visit, issue: LiveIssue, label: str, person: str, added: bool) -> None:
-    """Stores a person's word on a label, if it still stands: the event may be an old one."""
-    db, repo, number = visit.db, visit.repo, issue.number
-    name = label.casefold()
-    if added != (name in folded(issue.thread.labels)):
-        return
-    earlier = corrections.get_label_corrections(db, repo, number)
-    said = next((c.accepted for c in earlier if c.label.casefold() == name), None)
-    ours = name in folded(corrections.get_bot_labels(db, repo, number))
-    # Any other label that a person adds is training data as it is, and corrects nothing.
-    if said != added and (not added or ours or said is not None):
-        corrections.correct_label(db, repo, number, label, accepted=added, actor=person)
-        audit.record(
-            db, repo, number, person, f"{'added' if added else 'removed'} the label", label
-        )
-    corrections.remove_bot_labels(db, repo, number, [label])
 
 
 def rename_label(db: Database, repo: str, old: str, new: str | None) -> None:

@@ -7,7 +7,7 @@ upgrade can find such a job pending.
 from collections.abc import Callable
 
 from bot.jobs import (
-    decisions,
+    action_jobs,
     delivery,
     learning,
     reminders,
@@ -27,6 +27,7 @@ HOURLY: list[Callable[[Context], None]] = [
     upkeep.refresh_history,
     sweep.schedule,
     reminders.schedule,
+    action_jobs.resume,
 ]
 
 
@@ -47,9 +48,10 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "triage": triage.run,
     "checkout": reproduction.fetch_checkout,
     "reproduce": reproduction.run,
-    "retriage": decisions.retriage,
-    "post": decisions.post,
-    "label": decisions.label,
+    "retriage": action_jobs.retriage,
+    "write": action_jobs.write,
+    "post": action_jobs.post,
+    "label": action_jobs.label,
     "sync": learning.sync,
     "train": learning.train,
     "sweep": sweep.run,

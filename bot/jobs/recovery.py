@@ -18,6 +18,7 @@ from bot.jobs.context import Context
 from bot.jobs.retries import fail
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.store import jobs, workers
+from bot.store.actions import note_failure
 from bot.store.workers import Worker
 from bot.store.workflows import DELAYED, IN_FLIGHT, STOPPED
 
@@ -70,7 +71,9 @@ def follow_stopped(context: Context) -> None:
     """Has another attempt follow each one that DBOS stopped."""
     db, status = context.db, context.db.workflows.table.c.status
     for job in jobs.find_jobs(db, status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED", among=[STOPPED]):
-        jobs.park_job(db, job, "its worker died each time that it ran", status=None, outage=False)
+        said = "its worker died each time that it ran"
+        jobs.park_job(db, job, said, status=None, outage=False)
+        note_failure(db, job, "gave_up", said)
     for job in jobs.find_jobs(db, status == "CANCELLED", among=[STOPPED]):
         fail(context, job, ReprobotError("it ran past its time limit"))
     for job in jobs.find_jobs(db, status == "ERROR", among=[STOPPED]):

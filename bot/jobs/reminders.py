@@ -9,6 +9,7 @@ from bot.jobs.context import Context, Visit
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
 from bot.jobs.notes import write_note
+from bot.jobs.triage import take_note
 from bot.jobs.writer import closed_to_writes
 from bot.store.database import Database
 from bot.store.jobs import LOW, Job, add_job
@@ -58,7 +59,8 @@ def _is_due(db: Database, question: Question, config: Config) -> bool:
     due = due_at(question, config)
     if due is None or due > datetime.now(UTC) or not (config.stages.ask and config.stages.comment):
         return False
-    return not get_reply(db, question.repo, question.number).muted
+    reply = get_reply(db, question.repo, question.number)
+    return not (reply.muted or reply.withdrawn)
 
 
 def _remind(visit: Visit, number: int) -> None:
@@ -66,6 +68,7 @@ def _remind(visit: Visit, number: int) -> None:
     db, repo = visit.db, visit.repo
     config = refresh_project(db, visit.client, repo)[0].config
     issue = read_issue(visit, number)
+    take_note(visit, issue)
     question, triage = get_question(db, repo, number), load_triage(db, repo, number)
     if not question or not triage or triage.held or not _is_due(db, question, config):
         return

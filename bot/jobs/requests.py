@@ -1,7 +1,9 @@
-"""How the dashboard and other jobs ask for work. Each call only adds a job, and returns."""
+"""How the dashboard and other jobs ask for work. No call waits for it."""
 
 from bot.errors import ReprobotError
 from bot.settings import Settings
+from bot.store import audit
+from bot.store.actions import Action, add_action
 from bot.store.database import Database
 from bot.store.jobs import add_job, unpark_job
 from bot.store.repositories import get_repository
@@ -9,23 +11,43 @@ from bot.triage.slash_commands import VERSION
 
 
 def request_triage(
-    db: Database, repo: str, number: int, by: str, version: str | None = None
+    db: Database,
+    repo: str,
+    number: int,
+    by: str,
+    version: str | None = None,
+    *,
+    even_if_closed: bool = True,
 ) -> None:
     """As a maintainer's `/triage` or `/triage repro VERSION`. Only the App posts the result."""
     release = VERSION.fullmatch(version.strip()) if version else None
     if version and not release:
         raise ReprobotError(f"{version[:40]!r} is not a version, such as 2.15.1")
-    add_job(db, "retriage", "fast", repo, number, {"by": by, "version": release and release[1]})
+    version = release[1] if release else None
+    said = "asked for a run on" if version else "asked for a triage"
+    audit.record(db, repo, number, by, said, version or "")
+    content = {"version": version, "even_if_closed": even_if_closed}
+    start_action(db, add_action(db, repo, number, "triage", "triage", by, content))
 
 
-def request_post(db: Database, repo: str, number: int, by: str) -> None:
-    """Posts the stored triage, even in shadow mode or if it is held."""
-    add_job(db, "post", "fast", repo, number, {"by": by})
+def request_refresh(db: Database, repo: str, number: int) -> None:
+    """Triages the issue again as if it had changed, on nobody's authority."""
+    add_job(db, "triage", "fast", repo, number)
 
 
-def request_label(db: Database, repo: str, number: int, label: str, present: bool, by: str) -> None:
-    """Makes a stored correction on GitHub too, unless the repository is in shadow mode."""
-    add_job(db, "label", "fast", repo, number, {"by": by, "label": label, "present": present})
+def request_write(db: Database, action: Action) -> None:
+    add_job(db, "write", "fast", action.repo, action.number, {"action": action.id})
+
+
+def start_action(db: Database, action: Action) -> None:
+    """Adds the job that a pending action of any kind needs."""
+    if action.kind == "triage":
+        asked = {"action": action.id, "by": action.actor, "version": action.content["version"]}
+        add_job(db, "retriage", "fast", action.repo, action.number, asked)
+    elif action.kind == "duplicate":
+        request_refresh(db, action.repo, action.number)
+    else:
+        request_write(db, action)
 
 
 def request_training(db: Database, repo: str) -> None:

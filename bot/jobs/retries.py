@@ -13,6 +13,7 @@ from bot.github.errors import GitHubError, NotFoundError, RefusedError, Unavaila
 from bot.jobs.context import Context
 from bot.logs import redact
 from bot.store import jobs
+from bot.store.actions import note_failure
 from bot.store.jobs import Job
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,11 @@ def fail(context: Context, job: Job, error: Exception) -> str:
     if will_retry(job, error):
         log.warning("failed, and will be tried again: %s", said, exc_info=trace)
         jobs.postpone_job(context.db, job, RETRY_SECONDS[job.failures], error=said, **facts)
+        note_failure(context.db, job, "retrying", said)
         return "failed"
     log.error("parked: %s", said, exc_info=trace)
     jobs.park_job(context.db, job, said, **facts)
+    note_failure(context.db, job, "refused" if isinstance(error, RefusedError) else "gave_up", said)
     return "parked"
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.history.sweep import Sweeper, start_sweep
+from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.jobs.context import Context, Later
 from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
@@ -19,6 +19,8 @@ TURN_SECONDS = 60  # then new issues get the sandbox
 
 def request_sweep(db: Database, repo: str, by: str, minutes: float | None = None) -> None:
     config = stored_project(db, repo).config
+    if not config.stages.run:
+        raise RunsOffError(repo)
     before = sweeps.get_sweep(db, repo)
     package = before.package_override if before and not config.package else None
     bisect = bool(before and before.bisect)
@@ -40,8 +42,9 @@ def run(context: Context, job: Job) -> None:
         checkout=partial(unpacked_checkout, context, job.repo),
         interrupted=context.stopping.is_set,
     )
-    if sweeper.advance(job.repo, TURN_SECONDS):
-        raise Later(0)
+    with suppress(RunsOffError):  # switched off since it began; the page says so
+        if sweeper.advance(job.repo, TURN_SECONDS):
+            raise Later(0)
 
 
 def schedule(context: Context) -> None:

@@ -20,17 +20,23 @@ from bot.jobs.context import Context, Visit
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
 from bot.jobs.permission_to_run import approvals, permitted
+from bot.jobs.reconcile import publish
 from bot.jobs.reproduction import evidence_of, want_reproduction
-from bot.jobs.writer import closed_to_writes, write_triage
+from bot.jobs.writer import closed_to_writes, observe
 from bot.repro.request import Request
+from bot.store.actions import Action, latest_actions, move_action
 from bot.store.checkouts import get_checkout
 from bot.store.corrections import get_bot_labels
+from bot.store.database import Database
+from bot.store.holds import get_hold
 from bot.store.issues import get_thread
 from bot.store.jobs import Job
+from bot.store.listings import has_result
 from bot.store.replies import Reply, get_reply, save_reply
 from bot.store.reproductions import cancel_reproduction
 from bot.triage.assess import assess
 from bot.triage.compose import compose
+from bot.triage.holds import check_thread, seems_a_maintainer
 from bot.triage.records import record_triage, stored_project
 from bot.triage.values import Assessment, Problem, Project, Triage
 from classifiers.reading.findings import CodeLink
@@ -54,9 +60,11 @@ def run(context: Context, job: Job) -> None:
         with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
             triage_issue(context, job, visit, read_issue(visit, job.number))
     elif thread := get_thread(context.db, job.repo, job.number):
-        project = stored_project(context.db, job.repo)
+        project, asked = stored_project(context.db, job.repo), _asked_for(context.db, thread)
+        check_thread(context.db, thread)
         outcome = _work_out(context, job, thread, project, lambda login: "none", [])
         record_triage(context.db, outcome.triage)
+        _finish(context.db, asked, outcome)
         save_reply(context.db, job.repo, job.number, asked_by=None)
 
 
@@ -71,32 +79,52 @@ def triage_issue(
 ) -> None:
     """An issue from before the bot's time is left alone until it is reopened or someone asks."""
     db, repo, number = context.db, visit.repo, issue.number
-    reply = get_reply(db, repo, number)
+    reply, asked = get_reply(db, repo, number), _asked_for(db, issue.thread)
     followed = reply.followed or bool(issue.own_comments)
-    if not (new or followed or reply.asked_by or new_commands(issue, reply)):
+    roles = functools.cache(lambda login: role_of(visit.client, repo, login))
+    if followed or has_result(db, repo, number):
+        take_note(visit, issue, roles)
+    if not (new or followed or asked or reply.asked_by or new_commands(issue, reply)):
         return
     project, problems = refresh_project(db, visit.client, repo)
     obey_commands(visit, issue, project.config, comment_id)
     reply = get_reply(db, repo, number)
-    owed = bool(reply.asked_by or job.arguments.get("owed"))
+    owed = bool(reply.asked_by or job.arguments.get("owed") or any(a.begun for a in asked))
     by_maintainer = reply.asked_by in ("triage", "write")
-    skipped = None if followed or by_maintainer else skip_reason(project.config, issue.thread)
-    if skipped or not (owed or ((new or followed) and not reply.muted)):
-        log.info("left alone: %s", skipped or "it is switched off, or older than the bot")
+    exempt = followed or by_maintainer or asked
+    skipped = None if exempt else skip_reason(project.config, issue.thread)
+    speaks = owed or (
+        (new or followed)
+        and not (reply.muted or issue.thread.state == "closed" or closed_to_writes(visit, issue))
+    )
+    if skipped or not (speaks or asked):
+        log.info("left alone: %s", skipped or "it is switched off, closed or older than the bot")
         save_reply(db, repo, number, asked_by=None)
         return
-    if not owed and (issue.thread.state == "closed" or closed_to_writes(visit, issue)):
-        return
-    restored = {"comment_id": None} if by_maintainer and not issue.own_comments else {}
-    save_reply(db, repo, number, followed=True, **restored)
+    if speaks:
+        restored = {"comment_id": None} if by_maintainer and not issue.own_comments else {}
+        first = {} if followed else {"timed": new and issue.thread.state_reason != "reopened"}
+        save_reply(db, repo, number, followed=True, **restored, **first)
 
-    roles = functools.cache(lambda login: role_of(visit.client, repo, login))
+    take_note(visit, issue, roles)
     outcome = _work_out(context, job, issue.thread, project, roles, problems)
     record_triage(db, outcome.triage)
-    if not (project.config.shadow or reply.muted or closed_to_writes(visit, issue)):
+    if speaks and not (project.config.shadow or reply.muted or closed_to_writes(visit, issue)):
         _publish(visit, issue, outcome)
+    _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)
+
+
+def take_note(visit: Visit, issue: LiveIssue, roles: RoleOf | None = None) -> None:
+    """Stores what the thread shows: any cause to hold it, and whether the comment is there."""
+    role = roles or functools.partial(role_of, visit.client, visit.repo)
+    check_thread(
+        visit.db,
+        issue.thread,
+        lambda c: seems_a_maintainer(c) or at_least(role(c.author), "triage"),
+    )
+    observe(visit, issue)
 
 
 def for_author(config: Config, author: str, roles: RoleOf) -> Config:
@@ -110,12 +138,27 @@ def with_problems(assessment: Assessment, problems: Sequence[Problem]) -> Assess
     return replace(assessment, problems=tuple(dict.fromkeys((*assessment.problems, *problems))))
 
 
+def _asked_for(db: Database, thread: Thread) -> list[Action]:
+    """The actions that this triage will complete."""
+    assert thread.number is not None
+    return [
+        action
+        for action in latest_actions(db, thread.repo, thread.number).values()
+        if (action.kind == "triage" and action.begun) or action.kind == "duplicate"
+        if action.state in ("pending", "failed")
+    ]
+
+
+def _finish(db: Database, asked: Sequence[Action], outcome: Outcome) -> None:
+    for action in asked:
+        finished = outcome.settled or action.kind == "duplicate"
+        move_action(db, action, "done" if finished else "pending", among=("pending", "failed"))
+
+
 def _publish(visit: Visit, issue: LiveIssue, outcome: Outcome) -> None:
     triage, settled = outcome.triage, outcome.settled
     # One notification with the whole answer is worth a short wait; labels don't wait.
-    written = write_triage(
-        visit, issue, triage, settled=settled, comment=settled or outcome.overdue
-    )
+    written = publish(visit, issue, triage, settled=settled, comment=settled or outcome.overdue)
     if written.changes:
         log.info("%s", "; ".join(written.changes))
     if written.problems:
@@ -148,19 +191,22 @@ def _work_out(
         published=context.lab.published,
     )
     request = assessment.request
+    finish = functools.partial(
+        compose, release=not get_hold(db, *issue).held, requested=reply.requested
+    )
     if request and config.run.who != "everyone":
         request = _permitted(context, issue, thread, request, config.run.who, roles)
         if request is None:
             problems.append(Problem("run", "its code waits for a maintainer's /triage (run.who)"))
     if request is None:
         cancel_reproduction(db, *issue)
-        return Outcome(compose(with_problems(assessment, problems), None, release=reply.released))
+        return Outcome(finish(with_problems(assessment, problems), None))
     payer = None if reply.asked_by in ("triage", "write") else thread.author
     wanted = want_reproduction(context, job, issue, request, payer, again=bool(reply.asked_by))
     evidence = evidence_of(wanted)
     if evidence and evidence.verdict != "reproduced":
         problems += [Problem("checkout", p) for p in [get_checkout(db, thread.repo).problem] if p]
-    triage = compose(with_problems(assessment, problems), evidence, release=reply.released)
+    triage = finish(with_problems(assessment, problems), evidence)
     return Outcome(triage, settled=evidence is not None, overdue=wanted.overdue)
 
 

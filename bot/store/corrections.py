@@ -1,6 +1,6 @@
 """People's last word on labels and duplicates, and which labels the bot set itself."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.store.database import Database, SafeText, metadata, now, upsert
+from bot.store.listings import label_text, lock_issue, update_listing
 
 label_corrections = sa.Table(
     "label_corrections",
@@ -59,12 +60,19 @@ class DuplicateCorrection:
 
 
 def correct_label(
-    db: Database, repo: str, number: int, label: str, *, accepted: bool, actor: str
+    db: Database, repo: str, number: int, label: str, *, accepted: bool | None, actor: str
 ) -> None:
-    correction = LabelCorrection(number, label, accepted, actor, now())
+    """None for `accepted` leaves the label undecided again."""
     with db.begin() as connection:
+        lock_issue(connection, repo, number)
         _forget(connection, label_corrections, repo, number, [label])
-        upsert(connection, label_corrections, [{"repo": repo, **asdict(correction)}])
+        if accepted is not None:
+            correction = LabelCorrection(number, label, accepted, actor, now())
+            upsert(connection, label_corrections, [{"repo": repo, **asdict(correction)}])
+        rejected = sa.select(label_corrections.c.label).filter_by(
+            repo=repo, number=number, accepted=False
+        )
+        update_listing(connection, repo, number, rejected=label_text(connection.scalars(rejected)))
 
 
 def correct_duplicate(
@@ -73,15 +81,19 @@ def correct_duplicate(
     number: int,
     other_number: int,
     *,
-    accepted: bool,
+    accepted: bool | None,
     actor: str,
     other_repo: str | None = None,
 ) -> None:
-    correction = DuplicateCorrection(
-        number, other_repo or repo, other_number, accepted, actor, now()
-    )
+    """None for `accepted` leaves the link undecided again."""
+    issue = {"repo": repo, "number": number}
+    link = {**issue, "other_repo": other_repo or repo, "other_number": other_number}
     with db.begin() as connection:
-        upsert(connection, duplicate_corrections, [{"repo": repo, **asdict(correction)}])
+        if accepted is None:
+            connection.execute(duplicate_corrections.delete().filter_by(**link))
+        else:
+            row = {**link, "accepted": accepted, "actor": actor, "at": now()}
+            upsert(connection, duplicate_corrections, [row])
 
 
 def get_label_corrections(
@@ -95,6 +107,18 @@ def get_duplicate_corrections(
     db: Database, repo: str, number: int | None = None
 ) -> list[DuplicateCorrection]:
     return [DuplicateCorrection(**row) for row in _rows(db, duplicate_corrections, repo, number)]
+
+
+def count_corrections(db: Database, repo: str, since: str) -> Counter[tuple[str, bool]]:
+    """Of labels and duplicates, by day and by whether they were accepted."""
+    counts: Counter[tuple[str, bool]] = Counter()
+    for table in (label_corrections, duplicate_corrections):
+        day = sa.func.substr(table.c.at, sa.literal_column("1"), sa.literal_column("10"))
+        query = sa.select(day, table.c.accepted, sa.func.count()).group_by(day, table.c.accepted)
+        with db.begin() as connection:
+            found = connection.execute(query.where(table.c.repo == repo, table.c.at >= since))
+            counts.update({(made, accepted): count for made, accepted, count in found})
+    return counts
 
 
 def add_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:

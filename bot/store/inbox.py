@@ -1,25 +1,29 @@
-"""Lists of issues with their triages, for the dashboard."""
+"""Lists and counts of issues, for the dashboard. Only those who may act see held ones."""
 
-import json
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
-from bot.store.database import Database, SafeText
+from bot.store import search
+from bot.store.database import Database
 from bot.store.issues import issues
+from bot.store.listings import label_text, listing_of, listings, visible
 from bot.store.replies import replies
 from bot.store.triages import triages
 
-UNTRIAGED = "untriaged"
+HELD = "held"
 
-_JOINED = issues.outerjoin(
-    triages, (triages.c.repo == issues.c.repo) & (triages.c.number == issues.c.number)
-)
-_ACTION = sa.func.coalesce(triages.c.next_action, sa.literal_column(f"'{UNTRIAGED}'"))
-_MAX_WORDS = 8
+_GROUP = (listings.c.held, listings.c.next_action)
+_POSTING = {
+    "posted": listings.c.posted,
+    "unposted": ~listings.c.posted,
+    "pending": listings.c.unfinished == "pending",
+    "failed": listings.c.unfinished == "failed",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Filters:
     kind: str = ""
     verdict: str = ""
     label: str = ""
+    posting: str = ""  # "posted", "unposted", or with an action that is "pending" or has "failed"
 
 
 @dataclass(frozen=True)
@@ -45,82 +50,114 @@ class Row:
     verdict: str | None
     version: str | None
     error: str | None
-    suggested_labels: list[str] | None
+    suggested_labels: list[str]
+    posted: bool
+    unfinished: str | None
 
 
-def numbers_by_action(db: Database, repo: str, filters: Filters) -> dict[str, list[int]]:
+def numbers_by_action(
+    db: Database, repo: str, filters: Filters, *, with_held: bool
+) -> dict[str, NDArray[np.int64]]:
     """Newest first. One pass serves every group's count and every page."""
     # Joined into one text a group, since a row for each issue costs several times the query.
-    joined = sa.func.aggregate_strings(sa.cast(issues.c.number, sa.Text), ",")
-    query = sa.select(_ACTION, joined).select_from(_JOINED).group_by(_ACTION)
-    query = query.where(issues.c.repo == repo, issues.c.number.is_not(None), *_conditions(filters))
+    joined = sa.func.aggregate_strings(sa.cast(listings.c.number, sa.Text), ",")
+    query = sa.select(*_GROUP, joined).group_by(*_GROUP)
+    query = query.where(listings.c.repo == repo, visible(with_held), *_conditions(db, filters))
+    texts = defaultdict(list)
     with db.begin() as connection:
-        groups = connection.execute(query).all()
-    return {action: sorted(map(int, text.split(",")), reverse=True) for action, text in groups}
+        for held, action, text in connection.execute(query):
+            texts[HELD if held else action].append(text)
+    return {
+        action: np.sort(np.fromstring(",".join(parts), np.int64, sep=","))[::-1]
+        for action, parts in texts.items()
+    }
 
 
 def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
     """In the order asked for."""
-    own = [
-        issues.c[name] for name in ("number", "title", "author", "state", "labels", "created_at")
-    ]
-    found = [triages.c[name] for name in ("kind", "finding", "verdict", "version", "error")]
-    query = sa.select(*own, _ACTION, *found, triages.c.labels).select_from(_JOINED)
+    query = sa.select(
+        *issues.c["number", "title", "author", "state", "labels", "created_at"],
+        *listings.c["next_action", "kind", "verdict", "posted", "unfinished", "held", "rejected"],
+        *triages.c["finding", "version", "error"],
+        triages.c.labels.label("suggested_labels"),
+    )
+    query = query.join_from(issues, listings, listing_of(issues))
+    query = query.outerjoin(triages, listing_of(triages))
     for start in range(0, len(numbers), 500):
         batch = numbers[start : start + 500]
         chosen = query.where(issues.c.repo == repo, issues.c.number.in_(batch))
         with db.begin() as connection:
-            by_number = {row.number: Row(*tuple(row)) for row in connection.execute(chosen)}
+            by_number = {row.number: _row(row) for row in connection.execute(chosen).mappings()}
         yield from (by_number[number] for number in batch if number in by_number)
 
 
-def open_counts(db: Database, repo: str) -> dict[str, int]:
+def open_counts(db: Database, repo: str, *, with_held: bool) -> dict[str, int]:
     """Open issues that are not dismissed, by next action."""
-    return {action: len(found) for action, found in numbers_by_action(db, repo, Filters()).items()}
+    groups = numbers_by_action(db, repo, Filters(), with_held=with_held)
+    return {action: len(found) for action, found in groups.items()}
 
 
-def verdict_counts(db: Database, repo: str) -> dict[tuple[str, str | None], int]:
-    """By verdict and obstacle."""
-    kind = (triages.c.verdict, triages.c.obstacle)
-    query = sa.select(*kind, sa.func.count()).group_by(*kind)
-    query = query.where(triages.c.repo == repo, triages.c.verdict.is_not(None))
+def has_issues(db: Database, repo: str) -> bool:
     with db.begin() as connection:
-        return {(verdict, obstacle): n for verdict, obstacle, n in connection.execute(query)}
+        return bool(connection.scalar(sa.select(sa.exists().where(issues.c.repo == repo))))
+
+
+def verdict_counts(
+    db: Database, repo: str, *, with_held: bool
+) -> dict[tuple[str, str | None], int]:
+    """By verdict and obstacle. A sweep's approved results are left out: all of them reproduced."""
+    kind = (listings.c.verdict, listings.c.obstacle)
+    query = sa.select(*kind, sa.func.count()).group_by(*kind)
+    query = query.where(listings.c.repo == repo, ~listings.c.swept, visible(with_held))
+    with db.begin() as connection:
+        found = connection.execute(query.where(listings.c.verdict.is_not(None)))
+        return {(verdict, obstacle): count for verdict, obstacle, count in found}
+
+
+def latest_triaged(db: Database, repo: str, limit: int) -> dict[int, bool]:
+    """Whether each of the newest triaged issues gets a comment, but for the held and the swept."""
+    query = sa.select(triages.c.number, listings.c.commented).join(listings, listing_of(triages))
+    query = query.where(triages.c.repo == repo, ~listings.c.swept, ~listings.c.held)
+    with db.begin() as connection:
+        latest = connection.execute(query.order_by(triages.c.number.desc()).limit(limit))
+        return {row.number: row.commented for row in latest}
 
 
 def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
-    """When each of the latest issues that the bot answered was opened, and when it answered."""
+    """When each of the latest issues that the bot answered unasked was opened, and answered."""
     same = (issues.c.repo == replies.c.repo) & (issues.c.number == replies.c.number)
     times = (issues.c.created_at, replies.c.first_posted_at)
-    query = sa.select(*times).select_from(replies.join(issues, same)).where(replies.c.repo == repo)
-    query = query.where(*(time.is_not(None) for time in times))
+    query = sa.select(*times).select_from(replies.join(issues, same))
+    query = query.where(replies.c.repo == repo, replies.c.timed, *(t.is_not(None) for t in times))
     with db.begin() as connection:
-        latest = connection.execute(query.order_by(issues.c.number.desc()).limit(limit))
+        latest = connection.execute(query.order_by(replies.c.number.desc()).limit(limit))
         return [(opened, answered) for opened, answered in latest]
 
 
-def _conditions(filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
-    if filters.state in ("open", "closed"):
-        yield issues.c.state == filters.state
-    if filters.state == "open":
-        yield triages.c.dismissed.is_not(True)
-    if filters.state == "done":
-        yield triages.c.dismissed.is_(True)
+def _row(stored: sa.RowMapping) -> Row:
+    row = dict(stored)
+    held, rejected = row.pop("held"), row.pop("rejected") or ""
+    suggested = row["suggested_labels"] or ()
+    row["suggested_labels"] = [name for name in suggested if label_text([name]) not in rejected]
+    row["next_action"] = HELD if held else row["next_action"]
+    return Row(**row)
+
+
+def _conditions(db: Database, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+    state = listings.c.state
+    yield state == filters.state if filters.state in ("open", "closed") else state.is_not(None)
+    if filters.state in ("open", "done"):
+        yield listings.c.dismissed if filters.state == "done" else ~listings.c.dismissed
     if filters.kind:
-        yield triages.c.kind == filters.kind
+        yield listings.c.kind == filters.kind
     if filters.verdict:
-        yield triages.c.verdict == filters.verdict
+        yield listings.c.verdict == filters.verdict
+    if filters.posting in _POSTING:
+        yield _POSTING[filters.posting]
     if filters.label:
-        yield _has(json.dumps(filters.label), issues.c.labels, triages.c.labels)
-    for word in filters.search.split()[:_MAX_WORDS]:
-        in_text = _has(word, issues.c.title, issues.c.author, triages.c.error)
-        if number := re.fullmatch(r"(#?)([0-9]{1,10})", word):
-            is_it = issues.c.number == int(number[2])
-            yield is_it if number[1] else is_it | in_text
-        else:
-            yield in_text
-
-
-def _has(text: str, *columns: sa.Column[Any]) -> sa.ColumnElement[bool]:
-    as_text = (sa.type_coerce(column, SafeText) for column in columns)
-    return sa.or_(*(column.icontains(text, autoescape=True) for column in as_text))
+        on, suggested, rejected = (
+            sa.func.coalesce(column, "").contains(label_text([filters.label]), autoescape=True)
+            for column in listings.c["labels", "suggested", "rejected"]
+        )
+        yield on | (suggested & ~rejected)
+    yield from search.matching(db, filters.search)

@@ -11,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.store.database import Database, JsonText, SafeText, metadata, tables_with, upsert
+from bot.store.listings import label_text, listings, update_listings
 from bot.store.repositories import lock_revision, repositories, set_revision
 from classifiers.issue_format import thread_from_json, thread_to_json, updated_thread
 from classifiers.thread import Thread
@@ -107,10 +108,9 @@ def count_issues(db: Database, repo: str, *, changed_after: int = 0) -> int:
 
 def count_open(db: Database, repo: str) -> int:
     """Of those with numbers."""
-    query = sa.select(sa.func.count(issues.c.number))
+    query = sa.select(sa.func.count()).where(listings.c.repo == repo, listings.c.state == "open")
     with db.begin() as connection:
-        open_ones = query.where(issues.c.repo == repo, issues.c.state == "open")
-        return connection.execute(open_ones).scalar_one()
+        return connection.execute(query).scalar_one()
 
 
 def revision(db: Database, repo: str) -> int:
@@ -173,6 +173,7 @@ def _save(connection: sa.Connection, repo: str, threads: Sequence[Thread]) -> Co
     if changed:
         rows = [_row(key, t, at) for at, (key, t) in enumerate(changed.items(), first_revision)]
         upsert(connection, issues, rows)
+        update_listings(connection, [_listing(row) for row in rows if row["number"] is not None])
         documents = [{"repo": repo, "key": key, "document": stored[key]} for key in changed]
         upsert(connection, issue_documents, documents)
         back = deleted_issues.c.number.in_([t.number for t in changed.values()])
@@ -193,6 +194,11 @@ def _row(key: str, thread: Thread, at: int) -> dict[str, Any]:
         "labels": thread.labels,
         "created_at": thread.created_at,
     }
+
+
+def _listing(row: dict[str, Any]) -> dict[str, Any]:
+    issue = {name: row[name] for name in ("repo", "number", "state")}
+    return issue | {"labels": label_text(row["labels"]), "unindexed": row["revision"]}
 
 
 def _keys(db: Database, repo: str, *conditions: sa.ColumnElement[bool]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.listings import update_listing
 
 Asker = Literal["reporter", "triage", "write"]
 
@@ -28,8 +29,11 @@ replies = sa.Table(
     sa.Column("also_on", JsonText),
     sa.Column("bisect", sa.Boolean),
     sa.Column("approved", JsonText),
-    sa.Column("released", sa.Boolean),
     sa.Column("linked_code", JsonText),
+    sa.Column("posted", sa.Boolean),
+    sa.Column("withdrawn", sa.Boolean),
+    sa.Column("requested", sa.Boolean),
+    sa.Column("timed", sa.Boolean),
 )
 
 
@@ -48,8 +52,11 @@ class Reply:
     also_on: list[str] = field(default_factory=list)
     bisect: bool = False
     approved: list[str] = field(default_factory=list)  # digests of code that a maintainer let run
-    released: bool = False  # a maintainer let a held result be posted
     linked_code: dict[str, list[str]] = field(default_factory=dict)  # by address
+    posted: bool = False  # its comment was on GitHub when last seen
+    withdrawn: bool = False  # a maintainer took it down, and nothing is written until one asks
+    requested: bool = False  # a maintainer asked for the comment, whatever `comment.when` says
+    timed: bool = False  # the first comment came unasked, so its delay measures the bot
 
 
 def get_reply(db: Database, repo: str, number: int) -> Reply:
@@ -62,13 +69,16 @@ def get_reply(db: Database, repo: str, number: int) -> Reply:
 def save_reply(db: Database, repo: str, number: int, **changes: Any) -> None:
     """Sets only the given fields of Reply."""
     with db.begin() as connection:
+        if "posted" in changes:
+            update_listing(connection, repo, number, posted=changes["posted"])
         upsert(connection, replies, [{"repo": repo, "number": number, **changes}])
 
 
 def claim_posting(db: Database, repo: str, number: int, seconds: float) -> bool:
     """The sole right to create the issue's comment, unless someone took it within `seconds`."""
     now = time.time()
-    free = replies.c.posting_since.is_(None) | (replies.c.posting_since < now - seconds)
+    since = replies.c.posting_since  # far ahead if the clock has been set back
+    free = since.is_(None) | (since < now - seconds) | (since > now + seconds)
     with db.begin() as connection:
         upsert(connection, replies, [{"repo": repo, "number": number}])
         claim = replies.update().where(*_of(repo, number), free).values(posting_since=now)

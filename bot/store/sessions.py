@@ -33,7 +33,7 @@ class Session:
     expires_at: float
     login: str | None = None  # None for the operator, who came by a one-time link
     sealed_token: str | None = None  # GitHub's, encrypted with the secret that the browser holds
-    roles: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)  # by the repository's id on GitHub
     checked_at: float = 0  # when GitHub gave the roles
 
 
@@ -76,9 +76,10 @@ def end_sessions_of(db: Database, login: str) -> None:
 
 
 def issue_link(db: Database, seconds: float) -> str:
+    """Any earlier link stops working."""
     secret, now = new_secret(), time.time()
     with db.begin() as connection:
-        connection.execute(sign_in_links.delete().where(sign_in_links.c.expires_at < now))
+        connection.execute(sign_in_links.delete())
         link = {"secret_hash": _hash(secret), "expires_at": now + seconds}
         connection.execute(sign_in_links.insert().values(link))
     return secret

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from bot.store.database import Database, JsonText, SafeText, metadata, upsert
 from bot.store.issues import issues
+from bot.store.listings import listing_of, listings, update_listing, visible
 
 Outcome = Literal["fixed", "still_fails", "unknown"]
 State = Literal["running", "paused", "finished"]
@@ -24,6 +25,8 @@ sweeps = sa.Table(
     sa.Column("reached", sa.BigInteger),
     sa.Column("package", SafeText),
     sa.Column("release", SafeText),
+    sa.Column("progress", SafeText),
+    sa.Column("progress_at", sa.Double),
 )
 sweep_results = sa.Table(
     "sweep_results",
@@ -37,9 +40,9 @@ sweep_results = sa.Table(
     sa.Column("version", SafeText),
     sa.Column("release", SafeText),
     sa.Column("fixed_in", SafeText),
-    sa.Column("held", sa.Boolean, nullable=False),
     sa.Column("inputs", SafeText, nullable=False),
     sa.Column("approved_by", SafeText),
+    sa.Column("run_mark", SafeText),
     sqlite_with_rowid=False,
 )
 sweep_documents = sa.Table(
@@ -62,6 +65,8 @@ class Sweep:
     reached: int | None = None  # the last issue looked at; a sweep goes from newest to oldest
     package: str | None = None  # the one that most of the issues are about
     release: str | None = None  # its newest, at the time
+    progress: str | None = None  # what it is doing, while a process is at it
+    progress_at: float | None = None
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,16 @@ class Result:
     version: str | None  # the one run for the reporter's
     release: str | None  # the newest, at the time
     fixed_in: str | None
-    held: bool
     inputs: str  # a digest of the thread and of the settings that bear on a run
     approved_by: str | None = None
+    run_mark: str | None = None  # of the issue's own triage at the time
+
+
+@dataclass(frozen=True)
+class Listed:
+    result: Result
+    title: str
+    held: bool
 
 
 _RESULT = [sweep_results.c[field.name] for field in fields(Result)]
@@ -100,6 +112,8 @@ def get_sweep(db: Database, repo: str) -> Sweep | None:
 
 def save_result(db: Database, repo: str, result: Result, document: dict[str, Any] | None) -> None:
     with db.begin() as connection:
+        found = {"sweep_outcome": result.outcome, "sweep_cause": result.cause}
+        update_listing(connection, repo, result.number, **found)
         upsert(connection, sweep_results, [{"repo": repo, **asdict(result)}])
         row = {"repo": repo, "number": result.number, "document": document}
         upsert(connection, sweep_documents, [row])
@@ -119,7 +133,7 @@ def get_document(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     return document
 
 
-def mark_approved(db: Database, repo: str, number: int, by: str) -> None:
+def mark_approved(db: Database, repo: str, number: int, by: str | None) -> None:
     own = sweep_results.update().where(*_of_issue(sweep_results, repo, number))
     with db.begin() as connection:
         connection.execute(own.values(approved_by=by))
@@ -133,20 +147,24 @@ def open_results(
     with_held: bool = True,
     offset: int = 0,
     limit: int | None = None,
-) -> list[tuple[Result, str]]:
-    """With each issue's title, newest first. An issue that has been closed drops out."""
-    query = _of_open_issues(sa.select(*_RESULT, issues.c.title), repo, with_held)
+) -> list[Listed]:
+    """Newest first. An issue that has been closed drops out."""
+    numbers = sa.select(listings.c.number).where(*_swept(repo, with_held))
     if outcome:
-        query = query.where(sweep_results.c.outcome == outcome)
-    query = query.order_by(issues.c.number.desc()).offset(offset).limit(limit)
+        numbers = numbers.where(listings.c.sweep_outcome == outcome)
+    numbers = numbers.order_by(listings.c.number.desc()).offset(offset).limit(limit)
+    query = sa.select(*_RESULT, issues.c.title, listings.c.held).select_from(listings)
+    query = query.join(sweep_results, listing_of(sweep_results)).join(issues, listing_of(issues))
+    query = query.where(listings.c.repo == repo, listings.c.number.in_(numbers.correlate(None)))
     with db.begin() as connection:
-        return [(Result(*found), title) for *found, title in connection.execute(query)]
+        rows = connection.execute(query.order_by(listings.c.number.desc()))
+        return [Listed(Result(*found), title, held) for *found, title, held in rows]
 
 
 def count_results(db: Database, repo: str, with_held: bool = True) -> dict[tuple[str, str], int]:
     """Of open issues, by outcome and cause."""
-    kind = (sweep_results.c.outcome, sweep_results.c.cause)
-    query = _of_open_issues(sa.select(*kind, sa.func.count()), repo, with_held).group_by(*kind)
+    kind = (listings.c.sweep_outcome, listings.c.sweep_cause)
+    query = sa.select(*kind, sa.func.count()).where(*_swept(repo, with_held)).group_by(*kind)
     with db.begin() as connection:
         return {(outcome, cause): count for outcome, cause, count in connection.execute(query)}
 
@@ -155,7 +173,8 @@ def commonest_release(db: Database, repo: str) -> tuple[str, str] | None:
     """The package that most results are about, and the release that they were run against."""
     pair = (sweep_results.c.package, sweep_results.c.release)
     query = sa.select(*pair).where(sweep_results.c.release.is_not(None))
-    query = _of_open_issues(query, repo, True).group_by(*pair).order_by(sa.func.count().desc())
+    query = query.join(listings, listing_of(sweep_results)).where(*_swept(repo, True))
+    query = query.group_by(*pair).order_by(sa.func.count().desc())
     with db.begin() as connection:
         row = connection.execute(query).first()
     return (row.package, row.release) if row else None
@@ -165,10 +184,6 @@ def _of_issue(table: sa.Table, repo: str, number: int) -> list[sa.ColumnElement[
     return [table.c.repo == repo, table.c.number == number]
 
 
-def _of_open_issues(
-    query: sa.Select[*tuple[Any, ...]], repo: str, with_held: bool
-) -> sa.Select[*tuple[Any, ...]]:
-    same = (issues.c.repo == sweep_results.c.repo) & (issues.c.number == sweep_results.c.number)
-    query = query.select_from(sweep_results.join(issues, same))
-    query = query.where(sweep_results.c.repo == repo, issues.c.state == "open")
-    return query if with_held else query.where(~sweep_results.c.held)
+def _swept(repo: str, with_held: bool) -> list[sa.ColumnElement[bool]]:
+    is_open = listings.c.repo == repo, listings.c.state == "open"
+    return [*is_open, listings.c.sweep_outcome.is_not(None), visible(with_held)]

@@ -1,4 +1,4 @@
-"""The latest triage of each issue: a JSON document, and the columns that lists filter on."""
+"""The latest triage of each issue: a JSON document, and the line that lists show."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -6,24 +6,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, insert, metadata, now, upsert
+from bot.store.database import Database, JsonText, SafeText, metadata, now, upsert
+from bot.store.listings import label_text, update_listings
 
 triages = sa.Table(
     "triages",
     metadata,
     sa.Column("repo", SafeText, primary_key=True),
     sa.Column("number", sa.BigInteger, primary_key=True),
-    sa.Column("next_action", SafeText, nullable=False),
-    sa.Column("kind", SafeText, nullable=False),
     sa.Column("finding", SafeText, nullable=False),
-    sa.Column("verdict", SafeText),
-    sa.Column("obstacle", SafeText),
     sa.Column("version", SafeText),
     sa.Column("error", SafeText),
     sa.Column("signature", SafeText),
     sa.Column("labels", JsonText, nullable=False),
     sa.Column("triaged_at", SafeText, nullable=False),
-    sa.Column("dismissed", sa.Boolean, nullable=False),
     sqlite_with_rowid=False,  # the inbox looks each issue up by its key
 )
 triage_documents = sa.Table(
@@ -33,6 +29,8 @@ triage_documents = sa.Table(
     sa.Column("number", sa.BigInteger, primary_key=True),
     sa.Column("document", JsonText, nullable=False),
 )
+
+_LISTED = ("next_action", "kind", "verdict", "obstacle", "commented", "swept")
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,8 @@ class Summary:
     error: str | None = None
     signature: str | None = None
     labels: tuple[str, ...] = ()  # those sure enough to set
+    commented: bool = False  # it has a comment, posted or not
+    swept: bool = False  # it is a sweep's result, which a maintainer approved
 
 
 def save_triage(
@@ -55,22 +55,16 @@ def save_triage(
 
 
 def save_triages(db: Database, entries: Iterable[tuple[str, int, dict[str, Any], Summary]]) -> None:
-    """A dismissed issue returns to the inbox when its next action changes."""
-    rows, documents = [], []
+    rows, listed, documents = [], [], []
     for repo, number, document, summary in entries:
-        issue = {"repo": repo, "number": number}
-        rows.append({**issue, **asdict(summary), "triaged_at": now(), "dismissed": False})
+        issue, line = {"repo": repo, "number": number}, asdict(summary)
+        filters = {name: line.pop(name) for name in _LISTED}
+        listed.append({**issue, **filters, "suggested": label_text(summary.labels)})
+        rows.append({**issue, **line, "triaged_at": now()})
         documents.append({**issue, "document": document})
-    if not rows:
-        return
     with db.begin() as connection:
-        statement = insert(connection, triages)
-        changes: dict[str, Any] = {name: statement.excluded[name] for name in rows[0]}
-        same_action = triages.c.next_action == statement.excluded.next_action
-        changes["dismissed"] = triages.c.dismissed & same_action
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=["repo", "number"], set_=changes), rows
-        )
+        update_listings(connection, listed)
+        upsert(connection, triages, rows)
         upsert(connection, triage_documents, documents)
 
 
@@ -83,7 +77,8 @@ def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     return document
 
 
-def set_dismissed(db: Database, repo: str, numbers: Iterable[int], dismissed: bool) -> None:
-    chosen = triages.update().where(triages.c.repo == repo, triages.c.number.in_(list(numbers)))
+def triaged_at(db: Database, repo: str, number: int) -> str | None:
+    query = sa.select(triages.c.triaged_at).filter_by(repo=repo, number=number)
     with db.begin() as connection:
-        connection.execute(chosen.values(dismissed=dismissed))
+        at: str | None = connection.scalar(query)
+    return at

@@ -19,7 +19,7 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
     """All that apply, the most pressing first."""
     assessment, evidence = triage.assessment, triage.evidence
     if triage.held:
-        yield "held", "Possible vulnerability; nothing about the run is public"
+        yield "held", "Possible vulnerability, held for a maintainer"
     if evidence and evidence.verdict == "reproduced":
         yield from _after_reproducing(evidence)
     if claim := _claimed_regression(assessment, evidence):

@@ -1,5 +1,6 @@
 """Triages and projects, to and from the store."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -7,6 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 from bot import config
 from bot.store import repositories, triages
 from bot.store.database import Database
+from bot.store.holds import get_hold
+from bot.triage.holds import check_triage, under, unheld
 from bot.triage.next_action import next_action
 from bot.triage.values import Project, Triage
 
@@ -15,15 +18,19 @@ FORMAT = 1
 _TRIAGE = TypeAdapter(Triage)
 
 
-def record_triage(db: Database, triage: Triage) -> None:
+def record_triage(db: Database, triage: Triage, *, swept: bool = False) -> None:
     """Replaces the issue's stored triage. One without a number has no place, and is not kept."""
     repo, number = triage.assessment.repo, triage.assessment.number
     if number is not None:
-        triages.save_triage(db, repo, number, to_document(triage), summarise(triage))
+        check_triage(db, triage)  # first, so that no page shows it before its hold
+        summary = replace(summarise(unheld(triage)), swept=swept)
+        triages.save_triage(db, repo, number, to_document(triage), summary)
 
 
 def load_triage(db: Database, repo: str, number: int) -> Triage | None:
-    return from_document(triages.get_triage(db, repo, number))
+    """It is held if the issue is, and only then."""
+    triage = from_document(triages.get_triage(db, repo, number))
+    return under(get_hold(db, repo, number), triage) if triage else None
 
 
 def to_document(triage: Triage) -> dict[str, Any]:
@@ -35,9 +42,12 @@ def from_document(document: dict[str, Any] | None) -> Triage | None:
     if not document or document.get("format") != FORMAT:
         return None
     try:
-        return _TRIAGE.validate_python(document["triage"])
+        triage = _TRIAGE.validate_python(document["triage"])
     except ValidationError:
         return None
+    if triage.comment and "asked" not in document["triage"]:  # 0.1 asked for all that was missing
+        return replace(triage, asked=triage.assessment.missing)
+    return triage
 
 
 def summarise(triage: Triage) -> triages.Summary:
@@ -54,6 +64,7 @@ def summarise(triage: Triage) -> triages.Summary:
         error=f"{error.type}: {error.message}"[:300] if error else None,
         signature=error.signature if error else None,
         labels=tuple(label.name for label in triage.labels if label.apply),
+        commented=triage.comment is not None,
     )
 
 

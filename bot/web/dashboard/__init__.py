@@ -6,6 +6,7 @@ from bot.settings import Settings
 from bot.store.database import Database
 from bot.web.dashboard import access, frame, sign_in
 from bot.web.dashboard.pages import (
+    actions,
     errors,
     home,
     inbox,
@@ -13,6 +14,7 @@ from bot.web.dashboard.pages import (
     issue_actions,
     operations,
     quality,
+    review,
     silent,
     sweep,
     trial,
@@ -37,6 +39,6 @@ def register(app: Flask, settings: Settings, db: Database) -> None:
     dashboard.before_request(access.guard)
     frame.install(app, dashboard)
     pages = (home, inbox, issue, issue_actions, errors, silent, quality, sweep, operations, trial)
-    for module in (sign_in, *pages):
+    for module in (sign_in, actions, review, *pages):
         dashboard.register_blueprint(module.blueprint)
     app.register_blueprint(dashboard)

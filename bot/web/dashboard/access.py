@@ -5,7 +5,7 @@ import hashlib
 import hmac
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from cryptography.fernet import Fernet
@@ -24,6 +24,7 @@ ROLES_LAST_SECONDS = 120
 OPERATOR = "(operator)"  # no GitHub login has brackets
 MAX_FORM_BYTES = 4 * 2**20
 
+_SIGN_OUT = "dashboard.sign_in.sign_out"
 _PUBLIC = {
     "dashboard.static",
     "dashboard.sign_in.show",
@@ -36,7 +37,7 @@ _PUBLIC = {
 @dataclass(frozen=True)
 class Viewer:
     login: str
-    roles: Mapping[str, str]
+    roles: Mapping[str, str]  # by the name under which each repository is stored
     csrf_token: str
 
     @property
@@ -58,10 +59,7 @@ def viewer() -> Viewer:
 
 
 def visible_repositories() -> list[Repository]:
-    if "visible" not in g:
-        stored = repositories.list_repositories(site().db)
-        g.visible = [repository for repository in stored if viewer().can_see(repository.repo)]
-    return cast(list[Repository], g.visible)
+    return [repository for repository in _stored() if viewer().can_see(repository.repo)]
 
 
 def guard() -> Response | None:
@@ -74,6 +72,8 @@ def guard() -> Response | None:
     if found is None and reading:
         wanted = request.full_path.removesuffix("?")
         return redirect(to("sign_in.show", next=None if wanted == "/" else wanted))
+    if found is None and request.endpoint == _SIGN_OUT:
+        return redirect(to("sign_in.show"), 303)
     if found is None:
         abort(401, "You are not signed in, or your session has ended.")
     g.viewer = found
@@ -100,28 +100,38 @@ def seal(secret: str, token: str) -> str:
     return _cipher(secret).encrypt(token.encode()).decode()
 
 
+def ask_for_roles(token: str) -> dict[str, str]:
+    """As a session stores them: by each repository's id."""
+    return {str(key): role for key, role in user_repositories(site().settings, token).items()}
+
+
 def _signed_in(secret: str) -> Viewer | None:
     session = sessions.get_session(site().db, secret) if secret else None
     if session is None:
         return None
-    roles: Mapping[str, str] | None = session.roles
+    without_roles = Viewer(session.login or OPERATOR, {}, _derive(secret, "csrf").hex())
+    if request.endpoint == _SIGN_OUT:  # which must work while GitHub is down
+        return without_roles
+    roles: Mapping[str, str] = session.roles
     if session.sealed_token and time.time() - session.checked_at > ROLES_LAST_SECONDS:
-        roles = _ask_for_roles(secret, session.sealed_token)
-    if roles is None:
-        return None
-    return Viewer(session.login or OPERATOR, roles, _derive(secret, "csrf").hex())
-
-
-def _ask_for_roles(secret: str, sealed_token: str) -> Mapping[str, str] | None:
-    try:
-        roles = user_repositories(site().settings, _cipher(secret).decrypt(sealed_token).decode())
-    except GitHubError as error:
-        if error.status != 401:
+        try:
+            roles = ask_for_roles(_cipher(secret).decrypt(session.sealed_token).decode())
+        except GitHubError as error:
+            if error.status == 401:
+                sessions.end_session(site().db, secret)
+                return None
+            g.viewer = without_roles  # so that the page has its Sign out button
             abort(503, "GitHub could not confirm your access just now. Try again in a minute.")
-        sessions.end_session(site().db, secret)
-        return None
-    sessions.update_roles(site().db, secret, roles)
-    return roles
+        sessions.update_roles(site().db, secret, roles)
+    # A name can pass to another repository; an id can't.
+    by_name = {r.repo: roles[str(r.github_id)] for r in _stored() if str(r.github_id) in roles}
+    return replace(without_roles, roles=by_name)
+
+
+def _stored() -> list[Repository]:
+    if "repositories" not in g:
+        g.repositories = repositories.list_repositories(site().db)
+    return cast(list[Repository], g.repositories)
 
 
 def _cipher(secret: str) -> Fernet:

@@ -6,9 +6,11 @@ from flask import Blueprint, Flask, g, make_response, render_template, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, NotFound
 
+from bot.jobs.decisions import DecisionError
 from bot.web.dashboard import formats, markdown, words
 from bot.web.dashboard.access import visible_repositories
-from bot.web.dashboard.site import NOTICE_COOKIE, set_cookie, site, to
+from bot.web.dashboard.action_view import action_view
+from bot.web.dashboard.site import NOTICE_COOKIE, done, set_cookie, site, to
 
 _LAST_REPO_COOKIE = "reprobot_repo"
 _HEADERS = {
@@ -25,10 +27,11 @@ _HEADERS = {
 def install(app: Flask, dashboard: Blueprint) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(to=to, words=words, github_url=_github_url)
-    app.jinja_env.filters.update(formats.FILTERS, markdown=markdown.render)
+    app.jinja_env.filters.update(formats.FILTERS, markdown=markdown.render, action_view=action_view)
     app.context_processor(_surroundings)
     app.register_error_handler(NotFound, lambda error: _finish(_error_page(error)))
     dashboard.register_error_handler(HTTPException, _error_page)
+    dashboard.register_error_handler(DecisionError, _refused)
     dashboard.after_request(_finish)
 
 
@@ -53,8 +56,16 @@ def _surroundings() -> dict[str, Any]:
         "repo": repo,
         "can_act": bool(repo and g.viewer.can_act(repo)),
         "notice": words.NOTICES.get(request.cookies.get(NOTICE_COOKIE, "")),
+        "refusal": words.REFUSALS.get(request.cookies.get(NOTICE_COOKIE, "")),
         "here": request.full_path.removesuffix("?"),
     }
+
+
+def _refused(error: DecisionError) -> Response:
+    """Back to the page, which shows how things stand now and why nothing was decided."""
+    place = request.view_args or {}
+    page = to("issue.show", **place) if "number" in place else to("inbox.show", repo=g.repo)
+    return done(f"refused_{error.code}", page)
 
 
 def _error_page(error: HTTPException) -> Response:

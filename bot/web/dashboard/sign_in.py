@@ -14,7 +14,7 @@ from bot.github.errors import GitHubError
 from bot.store import sessions
 from bot.store.database import Database
 from bot.store.sessions import Session
-from bot.web.dashboard.access import SESSION_COOKIE, seal
+from bot.web.dashboard.access import SESSION_COOKIE, ask_for_roles, seal
 from bot.web.dashboard.site import local_path, set_cookie, site, to
 
 LINK_SECONDS = 24 * 3600
@@ -44,7 +44,9 @@ def by_link() -> ResponseReturnValue:
         return _start(sessions.new_secret(), session, to("home.show"))
     if sessions.get_session(db, request.cookies.get(SESSION_COOKIE, "")):
         return redirect(to("home.show"))
-    return _page("That link has been used, or is more than a day old."), 403
+    return _page(
+        "That link has been used, is more than a day old, or a newer one was printed."
+    ), 403
 
 
 @blueprint.get("/auth/github")
@@ -70,12 +72,12 @@ def from_github() -> ResponseReturnValue:
     try:
         token = github.exchange_code(settings, request.args["code"], _callback(), verifier)
         login = github.user_login(settings, token.access)
-        roles = github.user_repositories(settings, token.access)
+        roles = ask_for_roles(token.access)
     except GitHubError as error:
         return _page(f"{error}."), 403 if error.status == 401 else 502
     secret, now = sessions.new_secret(), time.time()
     expires_at = min(now + GITHUB_SECONDS, token.expires_at or float("inf"))
-    session = Session(expires_at, login, seal(secret, token.access), dict(roles), now)
+    session = Session(expires_at, login, seal(secret, token.access), roles, now)
     response = _start(secret, session, local_path(unquote(wanted), to("home.show")))
     response.delete_cookie(_ATTEMPT_COOKIE)
     return response

@@ -65,12 +65,15 @@ def set_cookie(response: Response, name: str, value: str, seconds: float) -> Non
 
 def done(notice: str, otherwise: str) -> Response:
     """Back to the page that sent the form, which shows the notice of this name once."""
-    response = redirect(local_path(request.form.get("back"), otherwise), 303)
+    return notify(redirect(local_path(request.form.get("back"), otherwise), 303), notice)
+
+
+def notify(response: Response, notice: str) -> Response:
     set_cookie(response, NOTICE_COOKIE, notice, 60)
     return response
 
 
 def chosen_numbers() -> list[int]:
     """The ticked rows of a list."""
-    ticked = request.form.getlist("number", type=int)
+    ticked = request.values.getlist("number", type=int)
     return list(dict.fromkeys(number for number in ticked if 0 <= number <= MAX_NUMBER))[:500]

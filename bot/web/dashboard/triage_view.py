@@ -7,7 +7,6 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from bot.repro.evidence import Evidence, RunRecord
-from bot.triage.compose import compose
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
 from bot.web.dashboard import words
@@ -27,19 +26,19 @@ class Stop:
     mended: bool  # it failed, and passed with a verified fix
 
 
-def triage_view(thread: Thread, triage: Triage | None) -> dict[str, Any]:
+def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) -> dict[str, Any]:
+    """`held` is the issue's stored hold, under which a maintainer sees what would be published."""
     view: dict[str, Any] = {"thread": thread, "posts": _posts(thread), "triage": None}
     if triage is None:
         return view
     action, finding = next_action(triage)
-    view |= {"action": action, "finding": finding}
-    if triage.held and not viewer().can_act(thread.repo):
+    view |= {"action": "held" if held else action, "finding": finding, "held": held or triage.held}
+    if held and not viewer().can_act(thread.repo):
         return view | {"action": "unsure", "finding": "Its triage is shown to maintainers only"}
     related = tuple(link for link in triage.assessment.related if viewer().can_see(link.repo))
     return view | {
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "strip": version_strip(triage.evidence) if triage.evidence else [],
-        "withheld": _withheld(triage),
         "outdated": triage.assessment.thread_digest != thread.digest,
     }
 
@@ -57,13 +56,6 @@ def version_strip(evidence: Evidence) -> Sequence[Stop]:
             note = words.PURPOSES[apart] if apart else _note(evidence, run)
             stops[key] = Stop(place, run, note, _is_mended(evidence, run))
     return sorted(stops.values(), key=lambda stop: _order(stop.run.version))
-
-
-def _withheld(triage: Triage) -> str | None:
-    """What would be posted if a maintainer released a held result."""
-    return (
-        compose(triage.assessment, triage.evidence, release=True).comment if triage.held else None
-    )
 
 
 def _is_mended(evidence: Evidence, run: RunRecord) -> bool:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bot.history.sweep_outcome import CAUSES
+from bot.jobs.reasons import REASONS
 
 __all__ = ["CAUSES"]
 
@@ -14,7 +15,7 @@ class Term(NamedTuple):
 
 
 ACTIONS = {
-    "held": Term("Held", "violet", "Possible vulnerabilities. Nothing was said in public."),
+    "held": Term("Held", "violet", "Possible vulnerabilities. The bot writes nothing on these."),
     "regression": Term("Regression", "orange", "Worked before, by a run or by the report."),
     "reproduced": Term("Reproduced on newest", "red", "Confirmed bugs, each with a script."),
     "fixed": Term("Already fixed", "green", "Fail on the reported version, and pass now."),
@@ -64,6 +65,35 @@ KINDS = {
     "other": "Other",
 }
 STATES = {"open": "Open", "done": "Marked done", "closed": "Closed", "all": "Any state"}
+POSTING = {
+    "posted": "Posted",
+    "unposted": "Not posted",
+    "pending": "Action pending",
+    "failed": "Action failed",
+}
+ACTION_STATES = {
+    "pending": Term("Pending", "blue"),
+    "deferred": Term("Not posted", "grey"),
+    "failed": Term("Failed", "red"),
+    "done": Term("Done", "green"),
+    "superseded": Term("Replaced", "hollow"),
+    "undone": Term("Undone", "hollow"),
+}
+HOLD_CAUSES = {
+    "report": "The report speaks, or spoke, of a vulnerability.",
+    "warning": "A maintainer’s comment speaks, or spoke, of a vulnerability.",
+    "findings": "It was released, but there is new code or a new result since.",
+    "person": "",
+}
+OBSTACLES = {
+    "untriaged": "It has not been triaged.",
+    "changed": "The thread has changed, or been closed, since it was read. Triage it again.",
+    "running": "Its triage or run is not finished. It can be posted once that is.",
+    "muted": "A maintainer said `/triage off`. It can be posted after `/triage on`.",
+    "held": "It is held, and is released only from its own page.",
+    "newer": "A newer triage did not find it fixed.",
+    "not_fixed": "The sweep did not find it fixed.",
+}
 FIX_SOURCES = {
     "thread": "Suggested in this thread",
     "related": "From an earlier issue",
@@ -76,16 +106,25 @@ QUEUES = {
     "slow": "Sandbox runs",
     "history": "Sync and training",
 }
+REFUSALS = {
+    **{f"refused_{code}": f"Nothing was done: {reason}." for code, reason in REASONS.items()},
+    "look_again": "These have changed since you saw them, and were not posted. Look again.",
+}
 NOTICES = {
     "corrected": "Noted. The model learns from it.",
     "queued": "Queued for triage.",
     "posting": "Queued for posting.",
-    "posting_some": "Queued for posting, but for those that have changed or are held.",
-    "nothing_to_post": "Nothing was posted: those have changed, are held or have no comment.",
-    "dismissed": "Marked done. An issue comes back if its next action changes.",
+    "releasing": "Queued for posting. It stays held until GitHub has taken it.",
+    "released": "Released. Nothing was posted.",
+    "held": "Held.",
+    "taking_down": "Queued to be taken down.",
+    "undone": "Undone.",
+    "action_retried": "Queued again.",
+    "dismissed": "Marked done.",
     "restored": "Moved back to the inbox.",
     "none_chosen": "Tick at least one issue first.",
     "retried": "The job is queued again.",
+    "job_dismissed": "The job was dismissed.",
     "sweeping": "The sweep has started. It posts nothing.",
     "stopped": "The sweep stops after the issue it is on.",
 }

@@ -23,7 +23,9 @@ def test_a_person_sees_their_own_repositories_and_roles(github, app_settings, co
     token = sign_in.exchange_code(app_settings, code, BACK, VERIFIER)
     token = sign_in.refresh_token(app_settings, token)
     assert sign_in.user_login(app_settings, token.access) == "theo"
-    assert sign_in.user_repositories(app_settings, token.access) == {REPO: "triage"}
+    assert sign_in.user_repositories(app_settings, token.access) == {
+        github.repos[REPO].id: "triage"
+    }
 
 
 def test_a_refusal_that_arrives_as_200_is_an_error(app_settings, code):

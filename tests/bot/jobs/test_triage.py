@@ -1,8 +1,9 @@
 import pytest
 
-from bot.jobs import requests
+from bot.jobs.label_decisions import decide_label
 from bot.store.issues import get_thread
 from bot.store.repositories import get_repository
+from tests.bot.jobs.deciding import post
 from tests.installed_app import REPO, VAGUE
 
 CONFIG = ".github/reprobot.yml"
@@ -12,28 +13,19 @@ def test_shadow_mode_records_everything_and_posts_only_on_request(app, github):
     app.configure("shadow: true")
     number = app.report()
     assert app.say(number, "/triage", "maya") == []
-    requests.request_label(app.db, REPO, number, "question", True, "maya")
+    decide_label(app.db, REPO, number, "question", True, "maya")
     app.settle()
     assert github.writes == []
     assert app.triage(number).comment
-    requests.request_post(app.db, REPO, number, "maya")
+    post(app, number)
     app.settle()
     assert app.replies(number)[0].startswith(app.triage(number).comment.strip())
 
 
-def test_a_suspected_vulnerability_is_answered_only_once_released(app):
-    number = app.report(f"This security vulnerability is a heap buffer overflow.\n\n{VAGUE}")
-    assert (app.triage(number).held, app.replies(number)) == (True, [])
-    requests.request_post(app.db, REPO, number, "maya")
-    app.settle()
-    app.say(number, "Thanks.", "reporter")
-    assert len(app.replies(number)) == 1
-
-
 def test_a_correction_from_the_dashboard_reaches_github(app):
     number = app.report()
-    requests.request_label(app.db, REPO, number, "bug", False, "maya")
-    requests.request_label(app.db, REPO, number, "question", True, "maya")
+    decide_label(app.db, REPO, number, "bug", False, "maya")
+    decide_label(app.db, REPO, number, "question", True, "maya")
     app.settle()
     app.say(number, "Thanks.", "reporter")
     assert app.labels(number) == {"question", "needs-info"}

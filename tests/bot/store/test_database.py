@@ -8,10 +8,16 @@ from alembic.migration import MigrationContext
 from bot.store.database import StoreError, metadata, open_database, tables_with
 
 
+def is_declared(name, *_):
+    """The full-text index is each database's own."""
+    return not (name or "").startswith("search_index")
+
+
 def test_the_migrations_build_the_tables_that_the_code_declares(database_url):
     assert tables_with("repo")  # imports every module of the store
     with open_database(database_url) as db, db.begin() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "reprobot_schema"})
+        options = {"version_table": "reprobot_schema", "include_name": is_declared}
+        context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, metadata) == []
 
 

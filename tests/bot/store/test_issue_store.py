@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.errors import ReprobotError
-from bot.store import audit, corrections, inbox, issues, repositories, triages
+from bot.store import audit, corrections, inbox, issues, repositories, search, triages
 from bot.store.database import open_database, tables_with
 from bot.store.inbox import Filters
 from bot.store.issues import Saved
@@ -60,7 +60,10 @@ def test_nul_and_half_surrogates_can_be_stored_and_searched_for(db):
     audit.record(db, REPO, 1, "maya", "said", "\0\ud83d")
     stored = issues.get_thread(db, REPO, 1)
     assert (stored.title, stored.body, stored.labels) == ("a\0b \ufffd", "c\0d", ("x\0",))
-    assert inbox.numbers_by_action(db, REPO, Filters("a\0b")) == {"unsure": [1]}
+    search.index_issues(db, REPO)
+    assert list(
+        inbox.numbers_by_action(db, REPO, Filters("a\0b \0"), with_held=True)["unsure"]
+    ) == [1]
     assert repositories.find_repository(db, "\0") is None
 
 
@@ -121,29 +124,3 @@ def test_the_last_word_on_a_label_stands_in_any_case(db):
     corrections.add_bot_labels(db, REPO, 1, ["Bug", "gpu"])
     corrections.remove_bot_labels(db, REPO, 1, ["bug"])
     assert corrections.bot_labels_by_issue(db, REPO) == {1: {"gpu"}}
-
-
-def test_a_dismissed_issue_returns_only_when_its_next_action_changes(db):
-    issues.save_threads(db, [issue(1), issue(2)])
-    triage(db, 1, "waiting")
-    triages.set_dismissed(db, REPO, [1], True)
-    triage(db, 1, "waiting")
-    assert inbox.open_counts(db, REPO) == {"untriaged": 1}
-    triage(db, 1, "reproduced")
-    assert inbox.open_counts(db, REPO) == {"reproduced": 1, "untriaged": 1}
-
-
-def test_inbox_filters_take_their_text_literally(db):
-    titles = {1: "100% CPU", 2: "1000 threads", 3: "Über_Größe"}
-    issues.save_threads(db, [issue(n, title=t, labels=[f"größe{n}"]) for n, t in titles.items()])
-    triage(db, 2, error="KeyError: 'pool'", verdict="reproduced", labels=("bug",))
-
-    def found(**filters):
-        groups = inbox.numbers_by_action(db, REPO, Filters(**filters))
-        return sorted(number for group in groups.values() for number in group)
-
-    assert found(search="100%") == found(search="cpu") == found(search="#1") == [1]
-    assert found(search="keyerror threads") == found(verdict="reproduced") == [2]
-    assert found(search="_") == found(label="größe3") == found(search="Über") == [3]
-    assert found(label="BUG") == [2]
-    assert found(label="größe") == found(state="closed") == found(search="9999999999") == []

@@ -19,8 +19,6 @@ def show() -> ResponseReturnValue:
     page = requested_page(len(repositories), 24)
     cards = []
     for repository in repositories[page.start : page.stop]:
-        counts = open_counts(site().db, repository.repo)
-        if not viewer().can_act(repository.repo):
-            counts.pop("held", None)
-        cards.append((repository, counts))
+        with_held = viewer().can_act(repository.repo)
+        cards.append((repository, open_counts(site().db, repository.repo, with_held=with_held)))
     return render_template("home.html", cards=cards, page=page)

@@ -3,26 +3,32 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import partial
 
-from flask import Blueprint, Response, abort, render_template, request
+import numpy as np
+from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from numpy.typing import NDArray
 
-from bot.jobs.requests import can_post, request_post, request_triage
-from bot.store import audit, inbox, issues, triages
+from bot.jobs import decisions
+from bot.jobs.requests import can_post, request_triage
+from bot.store import inbox, search
+from bot.store.actions import count_actions
 from bot.store.inbox import Filters, Row
-from bot.triage.records import load_triage, stored_project
+from bot.triage.records import stored_project
 from bot.web.dashboard import words
 from bot.web.dashboard.access import viewer
+from bot.web.dashboard.pages import actions, review
 from bot.web.dashboard.paging import requested_page
+from bot.web.dashboard.progress import Progress
 from bot.web.dashboard.site import REPO, chosen_numbers, done, site, to
 
 PREVIEW = 5  # issues of each group, when all groups are shown
 
-_PARAMETERS = ("q", "state", "kind", "verdict", "label")
+_PARAMETERS = ("q", "state", "kind", "verdict", "label", "posting")
 _CSV_COLUMNS = (
     *("number", "title", "author", "state", "created_at", "labels", "next_action", "finding"),
-    *("kind", "verdict", "version", "error", "suggested_labels"),
+    *("kind", "verdict", "version", "error", "suggested_labels", "posted"),
 )
 
 blueprint = Blueprint("inbox", __name__)
@@ -30,7 +36,10 @@ blueprint = Blueprint("inbox", __name__)
 
 @blueprint.get(REPO)
 def show(repo: str) -> str:
-    db, groups, group = site().db, _groups(repo), _group()
+    db, may_act = site().db, viewer().can_act(repo)
+    indexed = not request.args.get("q") or _index(repo)
+    working = actions.progress(repo) if may_act else None
+    groups, group = _groups(repo), _group()
     page = requested_page(len(groups.get(group, ())))
     if group:
         shown = {group: groups[group][page.start : page.stop]} if group in groups else {}
@@ -40,20 +49,34 @@ def show(repo: str) -> str:
     return render_template(
         "inbox.html",
         counts={action: len(numbers) for action, numbers in groups.items()},
-        sections={action: list(inbox.rows(db, repo, numbers)) for action, numbers in shown.items()},
+        sections={
+            action: list(inbox.rows(db, repo, numbers.tolist()))
+            for action, numbers in shown.items()
+        },
         group=group,
         page=page,
         query={name: request.args[name] for name in _PARAMETERS if request.args.get(name)},
-        stored=bool(groups) or issues.count_issues(db, repo) > 0,
+        stored=bool(groups) or inbox.has_issues(db, repo),
+        indexing=None if indexed else {**search_progress(repo), "busy": True},
+        progress=working,
+        failed=count_actions(db, repo, ["failed"]).get("failed", 0) if may_act else 0,
         shadow=stored_project(db, repo).config.shadow,
         can_post=can_post(site().settings, db, repo),
     )
 
 
+@blueprint.get(f"{REPO}/search/progress")
+def search_progress(repo: str) -> Progress:
+    busy = site().background.is_busy(f"search of {repo}")
+    return {"busy": busy, "text": "Reading the history for the search. Some matches are missing."}
+
+
 @blueprint.get(f"{REPO}/inbox.csv")
 def export(repo: str) -> Response:
+    if request.args.get("q"):
+        search.index_issues(site().db, repo)
     groups, group = _groups(repo), _group()
-    numbers = groups.get(group, []) if group else list(chain(*groups.values()))
+    numbers = [n for name, found in groups.items() if group in ("", name) for n in found.tolist()]
     response = Response(_csv(inbox.rows(site().db, repo, numbers)), mimetype="text/csv")
     response.headers["Content-Disposition"] = 'attachment; filename="inbox.csv"'
     return response
@@ -62,36 +85,45 @@ def export(repo: str) -> Response:
 @blueprint.post(f"{REPO}/bulk")
 def bulk(repo: str) -> ResponseReturnValue:
     db, by, action = site().db, viewer().login, request.form.get("action")
-    numbers = [row.number for row in inbox.rows(db, repo, chosen_numbers())]
-    back = to("inbox.show", repo=repo)
+    rows = list(inbox.rows(db, repo, chosen_numbers()))
+    numbers, back = [row.number for row in rows], to("inbox.show", repo=repo)
     if not numbers:
         return done("none_chosen", back)
     if action == "triage":
-        for number in numbers:
-            audit.record(db, repo, number, by, "asked for a triage")
-            request_triage(db, repo, number, by)
-        return done("queued", back)
+        return _triage(repo, rows)
     if action == "post":
-        return done(_post(repo, numbers), back)
+        return review.post_reviewed(repo, numbers, from_sweep=False)
     if action not in ("dismiss", "restore"):
         abort(400, "There is no such action.")
-    triages.set_dismissed(db, repo, numbers, action == "dismiss")
     for number in numbers:
-        said = "marked it done" if action == "dismiss" else "moved it back to the inbox"
-        audit.record(db, repo, number, by, said)
+        decisions.dismiss(db, repo, number, action == "dismiss", by)
     return done("dismissed" if action == "dismiss" else "restored", back)
 
 
-def _post(repo: str, numbers: list[int]) -> str:
-    """A held issue is released only from its own page, where the maintainer has seen it."""
+def _triage(repo: str, rows: list[Row]) -> ResponseReturnValue:
+    """It asks first where that would comment on a closed issue."""
+    db, answer = site().db, request.form.get("closed")
+    speaks = can_post(site().settings, db, repo) and not stored_project(db, repo).config.shadow
+    if speaks and not answer and any(row.state == "closed" for row in rows):
+        numbers, back = [row.number for row in rows], request.form.get("back")
+        return redirect(to("review.closed", repo=repo, number=numbers, back=back), 303)
+    for row in rows:
+        if row.state != "closed" or not speaks or answer == "include":
+            closed_too = row.state == "closed" or not speaks
+            request_triage(db, repo, row.number, viewer().login, even_if_closed=closed_too)
+    return done("queued", to("inbox.show", repo=repo))
+
+
+def _index(repo: str) -> bool:
+    """False while the search is still reading a long history."""
     db = site().db
-    if not can_post(site().settings, db, repo):
-        abort(409, "reprobot has no access to this repository on GitHub.")
-    ready = [n for n in numbers if (t := load_triage(db, repo, n)) and t.comment and not t.held]
-    for number in ready:
-        audit.record(db, repo, number, viewer().login, "asked for the comment to be posted")
-        request_post(db, repo, number, viewer().login)
-    return "posting" if ready == numbers else "posting_some" if ready else "nothing_to_post"
+    for _ in range(2):  # the first may only collect an earlier reading's end
+        if search.is_indexed(db, repo):
+            return True
+        site().background.result(f"search of {repo}", partial(search.index_issues, db, repo))
+        if site().background.is_busy(f"search of {repo}"):
+            return False
+    return True
 
 
 def _group() -> str:
@@ -99,13 +131,11 @@ def _group() -> str:
     return group if group in words.ACTIONS else ""
 
 
-def _groups(repo: str) -> dict[str, list[int]]:
+def _groups(repo: str) -> dict[str, NDArray[np.int64]]:
     asked = {name: request.args.get(name, "")[:200].strip() for name in _PARAMETERS}
-    state = asked["state"] if asked["state"] in words.STATES else "open"
-    filters = Filters(asked["q"], state, asked["kind"], asked["verdict"], asked["label"])
-    found = inbox.numbers_by_action(site().db, repo, filters)
-    if not viewer().can_act(repo):
-        found.pop("held", None)
+    asked["state"] = asked["state"] if asked["state"] in words.STATES else "open"
+    filters = Filters(asked.pop("q"), **asked)
+    found = inbox.numbers_by_action(site().db, repo, filters, with_held=viewer().can_act(repo))
     return {action: found[action] for action in words.ACTIONS if action in found}
 
 

@@ -2,46 +2,65 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from bot.history.sweep import swept_triage
+from bot.history.sweep_approval import swept_triage
+from bot.jobs.drafts import load_draft
+from bot.jobs.label_plan import folded
 from bot.jobs.requests import can_post
-from bot.store import audit, corrections, issues, jobs
-from bot.store.replies import get_reply
-from bot.triage.records import load_triage
+from bot.store import actions, audit, corrections, jobs
+from bot.store.actions import APPROVALS, COMMENT
+from bot.triage.holds import unheld
+from bot.triage.records import stored_project
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.progress import Progress, progress_of
 from bot.web.dashboard.site import ISSUE, site
 from bot.web.dashboard.triage_view import triage_view
+
+ACTIONS_SHOWN = 20
 
 blueprint = Blueprint("issue", __name__)
 
 
 @blueprint.get(ISSUE)
 def show(repo: str, number: int) -> str:
-    db = site().db
+    db, may_act = site().db, viewer().can_act(repo)
     working = progress(repo, number)  # first, so that a job that ends meanwhile is not missed
-    thread = issues.get_thread(db, repo, number) or abort(404)
-    triage = load_triage(db, repo, number)
-    swept = swept_triage(db, repo, number) if not triage or "sweep" in request.args else None
-    view = triage_view(thread, swept or triage)
-    hidden = bool(swept or triage) and view["triage"] is None
+    draft = load_draft(db, repo, number) or abort(404)
+    swept = swept_triage(db, repo, number) if not draft.triage or "sweep" in request.args else None
+    hidden = draft.hold.held and not may_act
+    taken = actions.actions_on(db, repo, [number]) if may_act else []
+    on_comment = next((a for a in taken if a.latest and a.subject == COMMENT), None)
+    parked = jobs.open_jobs(db, [repo], number, ["parked"]) if may_act else []
+    own = folded(corrections.get_bot_labels(db, repo, number))
     labels = corrections.get_label_corrections(db, repo, number)
     duplicates = corrections.get_duplicate_corrections(db, repo, number)
-    parked = jobs.open_jobs(db, [repo], number, ["parked"]) if viewer().can_act(repo) else []
     return render_template(
         "issue.html",
-        **view,
+        **triage_view(draft.thread, unheld(swept) if swept else draft.triage, held=draft.hold.held),
         from_sweep=swept is not None,
-        reply=get_reply(db, repo, number),
+        draft=None if hidden else draft,
+        own_labels=[name for name in draft.thread.labels if name.casefold() in own],
+        posting=on_comment and on_comment.kind in APPROVALS and on_comment.state == "pending",
+        taking_down=on_comment and (on_comment.kind, on_comment.state) == ("take_down", "pending"),
         label_corrections={c.label.casefold(): c for c in labels},
-        duplicate_corrections={(c.other_repo, c.other_number): c for c in duplicates},
+        duplicate_corrections={
+            (c.other_repo, c.other_number): c for c in duplicates if viewer().can_see(c.other_repo)
+        },
+        actions=taken[:ACTIONS_SHOWN],
+        failed=[action for action in taken if action.state == "failed"],
+        dismissed=actions.is_dismissed(db, repo, number),
         record=[] if hidden else audit.entries(db, repo, number),
         progress=working,
-        parked=parked,
+        parked=[job for job in parked if "action" not in job.arguments],
         can_post=can_post(site().settings, db, repo),
+        shadow=stored_project(db, repo).config.shadow,
     )
 
 
 @blueprint.get(f"{ISSUE}/progress")
 def progress(repo: str, number: int) -> Progress:
-    unfinished = jobs.open_jobs(site().db, [repo], number, jobs.UNFINISHED)
-    return progress_of(unfinished, detailed=viewer().can_act(repo))
+    db, may_act = site().db, viewer().can_act(repo)
+    found = progress_of(jobs.open_jobs(db, [repo], number, jobs.UNFINISHED), detailed=may_act)
+    if may_act:
+        taken = actions.latest_actions(db, repo, number).values()
+        found["stage"] = " ".join(f"{a.id}:{a.state}:{a.reason}" for a in taken)
+    return found

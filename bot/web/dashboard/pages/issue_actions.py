@@ -3,83 +3,109 @@
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
-from bot.jobs import requests as ask
-from bot.store import audit, corrections, issues
-from bot.triage.records import load_triage
+from bot.jobs import decisions
+from bot.jobs.decisions import DecisionError
+from bot.jobs.drafts import Draft, load_draft
+from bot.jobs.label_decisions import decide_label, undo_label
+from bot.jobs.label_plan import folded
+from bot.jobs.requests import can_post, request_triage, request_write
+from bot.store import corrections
 from bot.triage.slash_commands import VERSION
-from bot.triage.values import Triage
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.site import ISSUE, done, site, to
+
+_DECISIONS = {"accept": True, "reject": False, "undo": None}
 
 blueprint = Blueprint("issue_actions", __name__)
 
 
 @blueprint.post(f"{ISSUE}/label")
 def correct_label(repo: str, number: int) -> Response:
-    db, by, accepted = site().db, viewer().login, _accepted()
-    triage, label = _triage(repo, number), request.form.get("label", "")
-    if label not in (
-        *(guess.name for guess in triage.labels),
-        *triage.assessment.repository_labels,
-    ):
+    db, by, accepted = site().db, viewer().login, _decision()
+    triage, label = _draft(repo, number).triage or abort(404), request.form.get("label", "")
+    decided = [c.label for c in corrections.get_label_corrections(db, repo, number)]
+    guessed = (guess.name for guess in triage.labels)
+    if label not in (*guessed, *triage.assessment.repository_labels, *decided):
         abort(400, "The repository has no such label.")
-    corrections.correct_label(db, repo, number, label, accepted=accepted, actor=by)
-    audit.record(db, repo, number, by, f"{_verb(accepted)} the label", label)
-    ask.request_label(db, repo, number, label, accepted, by)
-    ask.request_training(db, repo)
-    return done("corrected", to("issue.show", repo=repo, number=number, _anchor="labels"))
+    if accepted is not None:
+        decide_label(db, repo, number, label, accepted, by)
+    elif label.casefold() in folded(decided):
+        undo_label(db, repo, number, label, by)
+    return _back("undone" if accepted is None else "corrected", repo, number, "labels")
 
 
 @blueprint.post(f"{ISSUE}/duplicate")
 def correct_duplicate(repo: str, number: int) -> Response:
-    db, by, accepted = site().db, viewer().login, _accepted()
-    links = {f"{k.repo}#{k.number}": k for k in _triage(repo, number).assessment.related}
-    name = request.form.get("link", "")
-    if name not in links or not viewer().can_see(links[name].repo):
+    db, accepted = site().db, _decision()
+    triage = _draft(repo, number).triage or abort(404)
+    decided = corrections.get_duplicate_corrections(db, repo, number)
+    others = [(link.repo, link.number) for link in triage.assessment.related]
+    others += [(c.other_repo, c.other_number) for c in decided]
+    other = next((o for o in others if f"{o[0]}#{o[1]}" == request.form.get("link")), None)
+    if other is None or not viewer().can_see(other[0]):
         abort(400, "That issue is not among the related ones.")
-    link = links[name]
-    corrections.correct_duplicate(
-        db, repo, number, link.number, accepted=accepted, actor=by, other_repo=link.repo
-    )
-    audit.record(db, repo, number, by, f"{_verb(accepted)} the duplicate", name.removeprefix(repo))
-    ask.request_training(db, repo)
-    ask.request_triage(db, repo, number, by)
-    return done("corrected", to("issue.show", repo=repo, number=number, _anchor="related"))
+    decisions.decide_duplicate(db, repo, number, other, accepted, viewer().login)
+    return _back("undone" if accepted is None else "corrected", repo, number, "related")
 
 
 @blueprint.post(f"{ISSUE}/triage")
 def triage_again(repo: str, number: int) -> Response:
-    if issues.get_thread(site().db, repo, number) is None:
-        abort(404)
+    closed = _draft(repo, number).thread.state == "closed"
     version = request.form.get("version", "").strip()
     if "version" in request.form and not VERSION.fullmatch(version):
         abort(400, "That is not a version. Give one such as 2.15.1.")
-    asked = "asked for a run on" if version else "asked for a triage"
-    audit.record(site().db, repo, number, viewer().login, asked, version)
-    ask.request_triage(site().db, repo, number, viewer().login, version or None)
-    return done("queued", to("issue.show", repo=repo, number=number))
+    request_triage(site().db, repo, number, viewer().login, version or None, even_if_closed=closed)
+    return _back("queued", repo, number)
 
 
 @blueprint.post(f"{ISSUE}/post")
 def post_comment(repo: str, number: int) -> Response:
-    _triage(repo, number)
-    if not ask.can_post(site().settings, site().db, repo):
-        abort(409, "reprobot has no access to this repository on GitHub.")
-    audit.record(site().db, repo, number, viewer().login, "asked for the comment to be posted")
-    ask.request_post(site().db, repo, number, viewer().login)
-    return done("posting", to("issue.show", repo=repo, number=number))
+    db, draft, seen = site().db, _draft(repo, number), request.form.get("seen", "")
+    if not can_post(site().settings, db, repo):
+        raise DecisionError("no_access")
+    # A digest from before a hold was placed is not this draft's, so it can't release it.
+    request_write(db, decisions.approve(db, draft, seen, viewer().login, release=True))
+    return _back("releasing" if draft.hold.held else "posting", repo, number)
 
 
-def _triage(repo: str, number: int) -> Triage:
-    return load_triage(site().db, repo, number) or abort(404)
+@blueprint.post(f"{ISSUE}/release")
+def release(repo: str, number: int) -> Response:
+    seen = request.form.get("seen", "")
+    decisions.release_unposted(site().db, _draft(repo, number), seen, viewer().login)
+    return _back("released", repo, number)
 
 
-def _accepted() -> bool:
-    decision = request.form.get("decision")
-    if decision not in ("accept", "reject"):
-        abort(400, "The decision must be accept or reject.")
-    return decision == "accept"
+@blueprint.post(f"{ISSUE}/hold")
+def hold(repo: str, number: int) -> Response:
+    _draft(repo, number)
+    decisions.hold(site().db, repo, number, viewer().login)
+    return _back("held", repo, number)
 
 
-def _verb(accepted: bool) -> str:
-    return "accepted" if accepted else "rejected"
+@blueprint.post(f"{ISSUE}/unhold")
+def retract_hold(repo: str, number: int) -> Response:
+    _draft(repo, number)
+    decisions.retract_hold(site().db, repo, number, viewer().login)
+    return _back("undone", repo, number)
+
+
+@blueprint.post(f"{ISSUE}/take-down")
+def take_down(repo: str, number: int) -> Response:
+    _draft(repo, number)
+    decisions.take_down(site().db, repo, number, viewer().login)
+    return _back("taking_down", repo, number)
+
+
+def _draft(repo: str, number: int) -> Draft:
+    return load_draft(site().db, repo, number) or abort(404)
+
+
+def _decision() -> bool | None:
+    decision = request.form.get("decision", "")
+    if decision not in _DECISIONS:
+        abort(400, "The decision must be accept, reject or undo.")
+    return _DECISIONS[decision]
+
+
+def _back(notice: str, repo: str, number: int, anchor: str | None = None) -> Response:
+    return done(notice, to("issue.show", repo=repo, number=number, _anchor=anchor))

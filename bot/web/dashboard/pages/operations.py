@@ -73,7 +73,7 @@ def dismiss(job_id: int) -> Response:
     jobs.end_job(db, job)
     if job.repo:
         audit.record(db, job.repo, job.number, viewer().login, "dismissed a parked job", job.kind)
-    return done("dismissed", to("operations.show"))
+    return done("job_dismissed", to("operations.show"))
 
 
 def _own_job(job_id: int) -> jobs.Job:

@@ -46,15 +46,61 @@ function openLinkedRun() {
   if (target instanceof HTMLDetailsElement) target.open = true;
 }
 
+// A control is known again on the next page by its address, or by its name.
+const nameOf = (control) =>
+  control.ariaLabel ?? control.getAttribute("href") ?? control.textContent.trim();
+const controls = () => all("main :is(a[href], button, select, summary, input:not([type=hidden]))");
+
+function rememberFocus() {
+  const control = document.activeElement;
+  if (!controls().includes(control)) return;
+  sessionStorage.focus = JSON.stringify([location.pathname, nameOf(control)]);
+}
+
+function restoreFocus() {
+  const [path, name] = JSON.parse(sessionStorage.focus ?? "[]");
+  sessionStorage.removeItem("focus");
+  if (path !== location.pathname) return;
+  const control = controls().find((other) => nameOf(other) === name);
+  // Not onto a button that posts: what it posts may have changed, and a key may be on its way.
+  if (!control?.matches(".primary")) control?.focus({ preventScroll: true });
+}
+
+function isInUse(part) {
+  const typed = all("input:not([type=checkbox], [type=hidden])", part);
+  return one("[name=number]:checked", part) || typed.some((box) => box.value !== box.defaultValue);
+}
+
+// Brings the page up to date without losing a tick or typed text. False if it had to leave some.
+async function renew(finished) {
+  const parts = all("[data-live]");
+  if ((finished || !parts.length) && !isInUse(one("main"))) {
+    rememberFocus();
+    location.reload();
+    return new Promise(() => {});
+  }
+  if (!parts.length) return false;
+  const fresh = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+  rememberFocus();
+  for (const part of parts.filter((part) => !isInUse(part))) {
+    part.replaceWith(fresh.getElementById(part.id) ?? part);
+  }
+  restoreFocus();
+  return !parts.some(isInUse);
+}
+
 async function follow(banner) {
+  const text = one("[data-progress-text]", banner);
   try {
     const answer = await fetch(banner.dataset.progress, { redirect: "manual" });
     if (answer.type === "opaqueredirect" || answer.status === 404) return location.reload();
-    const progress = await answer.json();
-    if (!progress.busy || (progress.stage ?? "") !== banner.dataset.stage) return location.reload();
-    one("[data-progress-text]", banner).textContent = progress.text;
+    const { busy, stage = "", text: said } = await answer.json();
+    text.textContent = busy ? said : "Finished. The rest is shown once nothing is ticked or typed.";
+    one(".spinner", banner).hidden = !busy;
+    if (!busy && !isInUse(one("main"))) await renew(true);
+    if (stage !== banner.dataset.stage && (await renew(false))) banner.dataset.stage = stage;
   } catch {
-    one("[data-progress-text]", banner).textContent = "The server is not answering. Still trying.";
+    text.textContent = "The server is not answering. Still trying.";
   }
   setTimeout(follow, document.hidden ? 10000 : 1000, banner);
 }
@@ -101,6 +147,15 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+document.addEventListener("submit", rememberFocus);
+
+// After Back, a browser shows the controls as they were left, not as the address has them.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) return location.reload();
+  for (const form of all("form.filters")) form.reset();
+  for (const form of all("[data-selection]:has([data-ticked])")) showSelection(form);
+  restoreFocus();
+});
 addEventListener("hashchange", openLinkedRun);
 openLinkedRun();
 for (const banner of all("[data-progress]")) setTimeout(follow, 400, banner);

@@ -81,6 +81,16 @@ class Person:
     def post(self, address, **form):
         return self.client.post(address, data={"csrf": self.csrf, **form})
 
+    def seen(self, address):
+        """The fields by which that page's forms name the content that it shows."""
+        return dict(re.findall(r'name="(seen[-\d]*)" value="(\w+)"', self.read(address)))
+
+    def review_and_post(self, address, numbers):
+        """Ticks the issues, presses Review and post, and confirms."""
+        seen = self.seen(self.post(address, action="post", number=numbers).location)
+        ticked = [name.removeprefix("seen-") for name in seen]
+        return self.post(address, action="post", number=ticked, **seen)
+
 
 @pytest.fixture
 def store_url(request):

@@ -1,10 +1,10 @@
 import pytest
 
 from bot.jobs.trial import request_trial
-from bot.store import audit, jobs, sessions
+from bot.store import actions, audit, jobs, sessions
 from bot.web.dashboard import access, local_sign_in_link
 from classifiers.thread import Thread
-from tests.bot.web.dashboard.conftest import PAGE, REPO, REPORT
+from tests.bot.web.dashboard.conftest import PAGE, REPO
 
 PUBLIC = {"/sign-in", "/auth/link", "/auth/github", "/auth/callback", "/assets/<path:filename>"}
 ANYBODYS = {"/", "/try", "/operations", "/sign-out"}
@@ -23,6 +23,7 @@ def routes(desk):
     job = jobs.open_jobs(desk.db, [REPO])[-1]
     jobs.park_job(desk.db, job, SECRET_TITLE)
     values = {"repo": REPO, "number": 1, "trial_id": trial, "job_id": job.id}
+    values["action_id"] = actions.add_action(desk.db, REPO, 1, "hold", "hold", "maya").id
     adapter = desk.app.url_map.bind("localhost")
     found = [
         (method, adapter.build(rule.endpoint, {name: values[name] for name in rule.arguments}))
@@ -46,7 +47,7 @@ def test_a_stranger_gets_nothing_even_from_loopback(desk, routes):
     client.set_cookie(access.SESSION_COOKIE, "made-up")
     for method, address in routes:
         answer = ask(client, method, address)
-        if method == "GET":
+        if method == "GET" or address == "/sign-out":
             assert answer.location.startswith("/sign-in"), address
         else:
             assert answer.status_code == 401, address
@@ -68,6 +69,8 @@ def test_a_reader_may_look_but_not_act(desk, routes):
     for method, address in routes:
         if method == "POST" and address != "/sign-out":
             assert ask(rita.client, method, address, csrf=rita.csrf).status_code in (403, 404)
+        elif address.startswith((f"{PAGE}/actions", f"{PAGE}/review")):
+            assert rita.client.get(address).status_code == 403
         elif address.startswith(PAGE):
             assert f'action="{PAGE}/issues' not in rita.read(address)
     assert SECRET_TITLE in rita.read(PAGE)
@@ -90,14 +93,6 @@ def test_every_page_is_sent_under_a_strict_policy(desk, routes):
         assert "default-src 'none'" in policy and "unsafe" not in policy
         assert answer.status_code == (404 if address == "/nowhere" else 200), address
         assert answer.headers["Cache-Control"] == "no-store"
-
-
-def test_a_held_result_is_hidden_from_readers(desk):
-    desk.open_issue("Heap buffer overflow, a security vulnerability", REPORT)
-    maya, rita = desk.sign_in("maya"), desk.sign_in("rita")
-    for address in (PAGE, f"{PAGE}/inbox.csv", f"{PAGE}/issues/1"):
-        assert "Possible vulnerability" in maya.read(address)
-        assert "Possible vulnerability" not in rita.read(address)
 
 
 def test_the_link_signs_in_once(desk):

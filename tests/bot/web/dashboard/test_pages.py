@@ -124,7 +124,10 @@ def test_shadow_mode_posts_when_a_maintainer_says_so(desk, route):
     desk.open_issue()
     maya = desk.sign_in("maya")
     assert "Not posted" in maya.read(f"{PAGE}/issues/1") and not desk.github.replies(REPO, 1)
-    maya.post(f"{PAGE}/{route}", action="post", number=1)
+    if route == "bulk":
+        maya.review_and_post(f"{PAGE}/bulk", [1])
+    else:
+        maya.post(f"{PAGE}/{route}", **maya.seen(f"{PAGE}/issues/1"))
     desk.settle()
     assert len(desk.github.replies(REPO, 1)) == 1
     page = maya.read(f"{PAGE}/issues/1")
@@ -134,7 +137,11 @@ def test_shadow_mode_posts_when_a_maintainer_says_so(desk, route):
 
 def test_a_held_issue_is_never_posted_in_bulk(desk):
     desk.open_issue("Heap buffer overflow, a security vulnerability")
-    desk.sign_in("maya").post(f"{PAGE}/bulk", action="post", number=1)
+    maya = desk.sign_in("maya")
+    maya.review_and_post(f"{PAGE}/bulk", [1])
+    maya.post(
+        f"{PAGE}/bulk", action="post", number=1, **{"seen-1": maya.seen(f"{PAGE}/issues/1")["seen"]}
+    )
     desk.settle()
     assert not desk.github.replies(REPO, 1)
 

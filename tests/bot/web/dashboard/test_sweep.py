@@ -83,7 +83,7 @@ def test_the_button_posts_only_what_a_maintainer_approves(desk, backlog, monkeyp
     assert "3 of 3 open issues" in maya.read(f"{PAGE}/sweep") and not desk.github.writes
     assert "Result on each version" in maya.read(f"{PAGE}/issues/1?sweep=1")
 
-    maya.post(f"{PAGE}/sweep/approve", number=[1, 2, 3])
+    maya.review_and_post(f"{PAGE}/sweep/approve", [1, 2, 3])
     desk.settle()
     assert [len(desk.github.replies(REPO, number)) for number in (1, 2, 3)] == [1, 0, 0]
     assert desk.github.issue(REPO, 1).state == "open"

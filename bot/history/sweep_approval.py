@@ -1,0 +1,59 @@
+"""What may be posted on an issue that the sweep found fixed."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import Literal
+
+from bot.errors import ReprobotError
+from bot.history.sweep_outcome import outcome_of
+from bot.store import sweeps, triages
+from bot.store.database import Database
+from bot.store.holds import get_hold
+from bot.store.reproductions import get_reproduction
+from bot.triage.compose import compose
+from bot.triage.records import from_document, load_triage
+from bot.triage.values import Triage
+from classifiers.thread import Thread
+
+Refusal = Literal["not_fixed", "held", "changed", "running", "newer"]
+
+
+class NotApprovableError(ReprobotError):
+    def __init__(self, code: Refusal) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+def swept_triage(db: Database, repo: str, number: int) -> Triage | None:
+    return from_document(sweeps.get_document(db, repo, number))
+
+
+def run_mark(db: Database, repo: str, number: int) -> str | None:
+    """A digest of the evidence in the issue's own triage, to tell a newer run by."""
+    document = triages.get_triage(db, repo, number) or {}
+    evidence = document.get("triage", {}).get("evidence")
+    return hashlib.sha256(json.dumps(evidence).encode()).hexdigest() if evidence else None
+
+
+def approvable_triage(db: Database, thread: Thread) -> Triage:
+    """The sweep's, or a newer one that agrees with it. It asks nothing: the issue is fixed."""
+    assert thread.number is not None
+    issue = thread.repo, thread.number
+    result, triage = sweeps.get_result(db, *issue), swept_triage(db, *issue)
+    if not result or not triage or result.outcome != "fixed":
+        raise NotApprovableError("not_fixed")
+    if get_hold(db, *issue).held:
+        raise NotApprovableError("held")
+    if thread.state != "open" or thread.digest != triage.assessment.thread_digest:
+        raise NotApprovableError("changed")
+    own = load_triage(db, *issue)
+    if own and own.evidence is None and get_reproduction(db, *issue):
+        raise NotApprovableError("running")
+    is_current = own and own.assessment.thread_digest == thread.digest
+    if own and own.evidence and is_current and run_mark(db, *issue) != result.run_mark:
+        if outcome_of(own.evidence)[0] != "fixed":
+            raise NotApprovableError("newer")
+        triage = own
+    assessment = replace(triage.assessment, missing=())
+    return compose(assessment, triage.evidence, release=True, requested=True)

@@ -1,0 +1,212 @@
+"""Brings an issue on GitHub to the state last decided.
+
+It is told nothing but the issue, and reads what to do from the store as it goes. So a late or
+repeated turn carries out the latest decision, and never an earlier one.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from bot.errors import ReprobotError
+from bot.github import issues
+from bot.github.errors import RefusedError, UnavailableError
+from bot.github.issues import IssueGoneError, LiveIssue
+from bot.jobs import writer
+from bot.jobs.context import Later, Visit
+from bot.jobs.drafts import Draft, is_settled, load_draft
+from bot.jobs.issue_copy import read_issue
+from bot.jobs.label_decisions import note_label_decision
+from bot.jobs.label_plan import folded, status_labels
+from bot.jobs.label_writer import retract_labels, write_label, write_labels
+from bot.jobs.written import Overruled, Written
+from bot.store import actions, corrections, sweeps
+from bot.store.actions import APPROVALS, Action
+from bot.store.holds import get_hold, release_hold
+from bot.store.replies import get_reply, save_reply
+from bot.triage.holds import covered_by_release
+from bot.triage.records import load_triage, record_triage, stored_project
+from bot.triage.values import Triage
+
+
+class ActionFailedError(ReprobotError):
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+def carry_out_actions(visit: Visit, issue: LiveIssue) -> list[str]:
+    """Returns what was changed. Each action fails alone."""
+    tried: set[int] = set()
+    changes: list[str] = []
+    passing: Exception | None = None
+    while action := _next_action(visit, issue.number, tried):
+        if changes or passing:
+            issue = read_issue(visit, issue.number)
+            writer.observe(visit, issue)
+        tried.add(action.id)
+        written = Written(stands=partial(actions.begin_action, visit.db, action))
+        try:
+            _attempt(visit, issue, action, written)
+        except (UnavailableError, Later) as error:
+            passing = error
+        changes += written.changes
+    if passing:
+        raise passing
+    return changes
+
+
+def publish(
+    visit: Visit, issue: LiveIssue, triage: Triage, *, settled: bool, comment: bool
+) -> Written:
+    """The bot's own answer, which nobody was asked about. A hold or a take-down stops it."""
+    place = visit.db, visit.repo, issue.number
+    written = Written(stands=lambda: not get_hold(*place).held and not get_reply(*place).withdrawn)
+    if get_hold(*place).held:
+        written = Written()
+        with written.alone("labels"):
+            retract_labels(visit, issue, status_labels(triage), written)
+    elif written.stands():
+        with suppress(Overruled):
+            writer.write_triage(visit, issue, triage, written, settled=settled, comment=comment)
+    return written
+
+
+def _next_action(visit: Visit, number: int, tried: set[int]) -> Action | None:
+    latest = actions.latest_actions(visit.db, visit.repo, number).values()
+    due = [a for a in latest if a.kind in _STEPS and a.id not in tried]
+    if any(a.state == "deferred" for a in due) and not _in_shadow(visit):
+        return next(a for a in due if a.state in ("pending", "deferred"))
+    return next((a for a in due if a.state == "pending"), None)
+
+
+def _attempt(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    db = visit.db
+    try:
+        _STEPS[action.kind](visit, issue, action, written)
+        if written.problems:
+            raise RefusedError("; ".join(problem.reason for problem in written.problems))
+    except Overruled:
+        pass
+    except ActionFailedError as failure:
+        actions.move_action(db, action, "failed", failure.code)
+    except IssueGoneError:
+        raise
+    except RefusedError as refusal:
+        actions.move_action(db, action, "failed", "refused", str(refusal))
+    else:
+        if not actions.move_action(db, action, "done") and written.changes:
+            _redo_successor(visit, action)
+
+
+def _redo_successor(visit: Visit, action: Action) -> None:
+    """Another process may have carried out a later decision before this write arrived."""
+    later = actions.latest_actions(visit.db, visit.repo, action.number).get(action.subject)
+    if later and later.id != action.id and later.kind in ("label", "take_down"):
+        actions.move_action(visit.db, later, "pending", among=["done"])
+
+
+def _post(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    place = visit.db, visit.repo, issue.number
+    draft, triage = _as_approved(visit, issue, action)
+    stands = written.stands
+    written.stands = lambda: get_hold(*place).version == draft.hold.version and stands()
+    if not action.begun:
+        if not issue.own_comments:  # a maintainer's word brings back one that somebody deleted
+            save_reply(*place, comment_id=None)
+        if draft.reply.first_posted_at is None:
+            save_reply(*place, timed=False)
+    try:
+        if action.kind == "release":  # if the comment is refused, no label gives the result away
+            writer.write_comment(visit, issue, triage, is_settled(triage), written)
+            write_labels(visit, issue, triage, is_settled(triage), written)
+        else:
+            writer.write_triage(visit, issue, triage, written, settled=is_settled(triage))
+        if written.problems:
+            return
+        written.check()
+    except Overruled:
+        raise ActionFailedError("held") from None
+    save_reply(*place, withdrawn=False, requested=True)
+    if action.kind == "release":
+        covered = covered_by_release(issue.thread, triage)
+        release_hold(*place, draft.hold.version, action.actor, covered)
+        actions.supersede(*place, ["hold"])
+    if action.kind == "approve":
+        record_triage(visit.db, triage, swept=True)
+        sweeps.mark_approved(*place, action.actor)
+
+
+def _as_approved(visit: Visit, issue: LiveIssue, action: Action) -> tuple[Draft, Triage]:
+    """What the maintainer saw, if it is still what there is to say."""
+    seen = action.content
+    draft = load_draft(visit.db, visit.repo, issue.number, from_sweep=action.kind == "approve")
+    assert draft is not None
+    if writer.closed_to_writes(visit, issue):
+        raise ActionFailedError("archived" if visit.repository.archived else "locked")
+    if issue.comments_problem:
+        raise RefusedError(issue.comments_problem)
+    if draft.hold.version != seen["hold"]:
+        raise ActionFailedError("held")
+    if draft.reply.muted:
+        raise ActionFailedError("muted")
+    if draft.obstacle in ("newer", "not_fixed"):
+        raise ActionFailedError(draft.obstacle)
+    now = {"thread": issue.thread.digest, "state": issue.thread.state, "comment": draft.comment}
+    triage = draft.triage
+    if not triage or triage.assessment.thread_digest != seen["thread"] or seen != seen | now:
+        raise ActionFailedError("changed")
+    labels = tuple(
+        replace(guess, apply=guess.apply and guess.name.casefold() in seen["labels"])
+        for guess in triage.labels
+    )
+    return draft, replace(triage, labels=labels)
+
+
+def _take_down(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    """Back to the comment and labels that the action names, which are usually none."""
+    place = visit.db, visit.repo, issue.number
+    earlier = None if get_hold(*place).held else action.content["comment"]
+    with written.alone("comment"):
+        writer.withdraw_comment(visit, issue, earlier, written)
+    own = folded(corrections.get_bot_labels(*place))
+    with written.alone("labels"):
+        retract_labels(visit, issue, own - folded(action.content["labels"]), written)
+
+
+def _hold(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    """A label that confirms the report comes off, and so does one that would get it closed."""
+    triage = load_triage(visit.db, visit.repo, issue.number)
+    if triage and triage.held:
+        retract_labels(visit, issue, status_labels(triage), written)
+
+
+def _label(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    db, repo, number = visit.db, visit.repo, issue.number
+    label, present = action.content["label"], action.content["present"]
+    if present != (label.casefold() in folded(issue.thread.labels)):
+        project = stored_project(db, repo)
+        if project.config.shadow and not action.content.get("public"):
+            actions.move_action(db, action, "deferred")
+            raise Overruled
+        creates = present and label.casefold() not in folded(project.labels or ())
+        if creates and not project.config.labels.create:
+            raise ActionFailedError("no_label")
+        event = issues.fetch_label_history(visit.client, repo, number).get(label.casefold())
+        if event and event.actor != visit.me.login and event.at > action.at:
+            note_label_decision(db, repo, number, label, event.added, event.actor)
+            raise Overruled
+    write_label(visit, issue, label, written, present=present, own=bool(action.content.get("own")))
+
+
+def _in_shadow(visit: Visit) -> bool:
+    return stored_project(visit.db, visit.repo).config.shadow
+
+
+_STEPS: dict[str, Callable[[Visit, LiveIssue, Action, Written], None]] = {
+    **dict.fromkeys(APPROVALS, _post),
+    "take_down": _take_down,
+    "hold": _hold,
+    "label": _label,
+}

@@ -1,0 +1,65 @@
+"""Every action that people took in a repository, with its outcome; Retry and Undo."""
+
+from flask import Blueprint, abort, render_template, request
+from werkzeug import Response
+
+from bot.jobs.undo import retry, undo
+from bot.store import actions, inbox
+from bot.store.actions import OPEN, Action
+from bot.web.dashboard.access import require_triage_role, viewer
+from bot.web.dashboard.formats import counted
+from bot.web.dashboard.paging import PAGE_SIZE
+from bot.web.dashboard.progress import NO_WORKER, Progress, has_worker
+from bot.web.dashboard.site import MAX_NUMBER, REPO, done, site, to
+
+ACTION = f"{REPO}/actions/<int(max={MAX_NUMBER}):action_id>"
+
+blueprint = Blueprint("actions", __name__)
+
+
+@blueprint.get(f"{REPO}/actions")
+def show(repo: str) -> str:
+    db, working = site().db, progress(repo)
+    state = next((state for state in OPEN if state == request.args.get("state")), None)
+    page = min(max(request.args.get("page", 1, type=int), 1), MAX_NUMBER // PAGE_SIZE)
+    found = actions.list_actions(db, repo, state, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1)
+    numbers = sorted({action.number for action in found})
+    return render_template(
+        "actions.html",
+        actions=found[:PAGE_SIZE],
+        titles={row.number: row.title for row in inbox.rows(db, repo, numbers)},
+        counts=actions.count_actions(db, repo, OPEN),
+        state=state,
+        page=page,
+        more=len(found) > PAGE_SIZE,
+        progress=working,
+    )
+
+
+@blueprint.get(f"{REPO}/actions/progress")
+def progress(repo: str) -> Progress:
+    require_triage_role(repo)
+    db = site().db
+    counts = actions.count_actions(db, repo, ["pending", "failed"])
+    pending = counts.get("pending", 0)
+    if not pending:
+        return {"busy": False, "text": ""}
+    text = f"{counted(pending, 'action')} pending" if has_worker("fast") else NO_WORKER
+    troubled = sum(bool(a.reason) for a in actions.list_actions(db, repo, "pending", 0, PAGE_SIZE))
+    return {"busy": True, "text": text, "stage": f"{pending} {troubled} {counts.get('failed')}"}
+
+
+@blueprint.post(f"{ACTION}/retry")
+def retry_action(repo: str, action_id: int) -> Response:
+    retry(site().db, _action(repo, action_id), viewer().login)
+    return done("action_retried", to("actions.show", repo=repo))
+
+
+@blueprint.post(f"{ACTION}/undo")
+def undo_action(repo: str, action_id: int) -> Response:
+    undo(site().db, _action(repo, action_id), viewer().login)
+    return done("undone", to("actions.show", repo=repo))
+
+
+def _action(repo: str, action_id: int) -> Action:
+    return actions.get_action(site().db, repo, action_id) or abort(404)
