@@ -40,13 +40,15 @@ class Desk:
     def settle(self):
         """Delivers GitHub's webhooks and runs the jobs, until nothing is left to do."""
         work_off(self.context)
-        while unsent := self.github.unsent():
-            for delivery in unsent:
-                answer = self.app.test_client().post(
-                    "/webhook", data=delivery.body, headers=delivery.headers
-                )
-                delivery.status = answer.status_code
+        while self.deliver():
             work_off(self.context)
+
+    def deliver(self):
+        unsent, client = self.github.unsent(), self.app.test_client()
+        for delivery in unsent:
+            answer = client.post("/webhook", data=delivery.body, headers=delivery.headers)
+            delivery.status = answer.status_code
+        return unsent
 
     def open_issue(self, title="Crash when a gear turns", body=REPORT, repo=REPO):
         number = self.github.open_issue(repo, title, body)

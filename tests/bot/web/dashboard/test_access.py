@@ -144,3 +144,29 @@ def test_signing_out_and_revoking_end_the_session_on_the_server(desk):
     desk.github.emit("github_app_authorization", "revoked", by="maya")
     desk.settle()
     assert again.client.get("/").location == "/sign-in"
+
+
+def test_signing_out_works_while_github_is_down(desk, monkeypatch):
+    maya = desk.sign_in("maya")
+    secret = maya.client.get_cookie(access.SESSION_COOKIE).value
+    monkeypatch.setattr(access, "ROLES_LAST_SECONDS", -1)
+    desk.github.fail("GET", "/user/installations", status=500, times=99)
+    assert 'action="/sign-out"' in maya.client.get("/").text
+    assert maya.post("/sign-out").location == "/sign-in"
+    assert sessions.get_session(desk.db, secret) is None
+
+
+def test_a_role_goes_with_the_repository_and_not_with_its_name(desk):
+    desk.open_issue(SECRET_TITLE)
+    maya = desk.sign_in("maya")
+    desk.github.rename_repo(REPO, "acme/secrets")
+    desk.github.add_repo(REPO, roles={"omar": "admin"})
+    omar = desk.sign_in("omar")
+    assert omar.client.get(PAGE).status_code == 404  # the rename has not been heard of yet
+    desk.settle()
+    assert SECRET_TITLE in maya.read("/repos/acme/secrets")
+
+
+def test_a_new_operator_link_ends_the_last(desk):
+    old, new = (local_sign_in_link(desk.db, "") for _ in range(2))
+    assert [desk.app.test_client().get(link).status_code for link in (old, new)] == [403, 302]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bot.history.backtest import run_backtest
 from bot.repro.evidence import Evidence, Fix, Observation
-from bot.store import corrections, issues, jobs
+from bot.store import corrections, issues, jobs, search
 from bot.store.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project
 from bot.web.dashboard import background
@@ -222,6 +222,7 @@ def test_quality_charts_the_backtest_and_the_corrections(desk):
     page = operator.read(f"{PAGE}/quality")
     assert f"#{backtest.first_number} to #{backtest.last_number}" in page
     assert "<strong>75%</strong><span>of 4 decisions since then" in page
+    assert f"Coverage</dt><dd><strong>{backtest.coverage:.0%}" in page
 
 
 def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
@@ -235,3 +236,26 @@ def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatc
     assert maya.client.get(f"{PAGE}/errors/progress").json["busy"]
     may_finish.set()
     assert "too few teeth" in maya.read(f"{PAGE}/errors")
+
+
+@pytest.mark.parametrize(("config", "mode"), [("shadow: true", "on"), ("", "off")])
+def test_quality_says_whether_it_is_on_how_much_it_says_and_what(desk, config, mode):
+    desk.configure(config)
+    desk.open_issue(), desk.open_issue("Add a dark theme", "Please add a dark theme.")
+    desk.open_issue("Heap buffer overflow in the secret gear")
+    page = desk.sign_in("maya").read(f"{PAGE}/quality")
+    assert f"Shadow mode is {mode}." in page
+    assert "Comments per 100 issues</dt><dd><strong>50</strong>" in page
+    assert render(load_triage(desk.db, REPO, 1).comment) in page and "secret gear" not in page
+
+
+def test_a_search_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
+    desk.open_issue()
+    maya, may_finish = desk.sign_in("maya"), threading.Event()
+    real = search.index_issues
+    monkeypatch.setattr(search, "index_issues", lambda *a: may_finish.wait() and real(*a))
+    with monkeypatch.context() as impatient:
+        impatient.setattr(background, "PATIENCE_SECONDS", 0)
+        assert "Some matches are missing" in maya.read(f"{PAGE}?q=morning")
+    may_finish.set()
+    assert listed(maya.read(f'{PAGE}?q="THIS MORNING"')) == [1]
