@@ -23,7 +23,7 @@ from flask import Flask, render_template_string
 from bot.cli.issue_files import read_threads
 from bot.history.recurring import recurring_errors
 from bot.history.sweep_outcome import result_of
-from bot.repro.evidence import Evidence, Observation
+from bot.repro.evidence import Evidence, RunRecord
 from bot.settings import Settings
 from bot.store import issues, sweeps, triages
 from bot.store.database import open_database, upsert
@@ -42,7 +42,7 @@ SAMPLE = 100
 REPEATS = 15
 
 RUNS = tuple(
-    Observation("search", "library", f"2.{minor}", "3.11", "reproduced", output="a log line\n" * 40)
+    RunRecord("search", "library", f"2.{minor}", "3.11", "reproduced", output="a log line\n" * 40)
     for minor in range(6)
 )
 FAILING = Evidence(

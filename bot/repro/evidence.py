@@ -46,9 +46,6 @@ class RunRecord:
     outcome: Outcome | None = None
 
 
-Observation = RunRecord
-
-
 @dataclass(frozen=True)
 class Change:
     """A statement whose result differs between the reported release and the newest."""

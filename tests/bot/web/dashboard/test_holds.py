@@ -1,7 +1,7 @@
 import pytest
 
 from bot.jobs.execution import work_off
-from bot.repro.evidence import Evidence, Observation
+from bot.repro.evidence import Evidence, RunRecord
 from bot.store import actions, jobs
 from bot.store.holds import get_hold
 from bot.triage.compose import compose
@@ -38,7 +38,7 @@ def edit(desk, body):
 
 
 def ran(desk, version):
-    run = Observation("reported", "widgets", version, "3.12", "reproduced")
+    run = RunRecord("reported", "widgets", version, "3.12", "reproduced")
     evidence = Evidence("reproduced", package="widgets", version=version, runs=(run,))
     record_triage(desk.db, compose(load_triage(desk.db, REPO, 1).assessment, evidence))
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.history.backtest import run_backtest
-from bot.repro.evidence import Evidence, Fix, Observation
+from bot.repro.evidence import Evidence, Fix, RunRecord
 from bot.store import corrections, issues, jobs, search
 from bot.store.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project
@@ -54,7 +54,7 @@ def test_hostile_text_stays_text_on_every_page(desk):
     thread = replace(thread, author=HOSTILE, labels=(HOSTILE,), comments=(Comment(HOSTILE * 999),))
     issues.save_threads(desk.db, [thread])
     error = Failure(HOSTILE, HOSTILE, "s")
-    run = Observation("reported", "p", HOSTILE, "3", "reproduced", HOSTILE, error, HOSTILE)
+    run = RunRecord("reported", "p", HOSTILE, "3", "reproduced", HOSTILE, error, HOSTILE)
     fix = Fix(Suggestion(), False, "report", f"+{HOSTILE}", failure=HOSTILE)
     evidence = Evidence("reproduced", HOSTILE, script=HOSTILE, fixes=(fix,), runs=(run,))
     labels = (LabelGuess(HOSTILE, 1, True, HOSTILE),)
