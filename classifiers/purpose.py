@@ -1,24 +1,27 @@
-"""Tells a project's own business from a user's report: proposals, tasks and reports from CI.
+"""Tells a user's report about Python code from proposals, tasks, reports from CI and native builds.
 
-Each may well show an error, and so count as a bug; but nobody's set-up is in question.
+Each may well show an error, and so count as a bug; but no script or Python set-up is in question.
 """
 
 import re
 from typing import Literal
 
 from classifiers.labels.kind import claims_failure, template_kind
+from classifiers.reading.blocks import visible_text
 from classifiers.reading.distributions import modules_of
 from classifiers.reading.prose import own_prose
 from classifiers.reading.report import Report
 from classifiers.thread import Thread
 
-Purpose = Literal["report", "proposal", "task", "automated"]
+Purpose = Literal["report", "proposal", "task", "automated", "native"]
 
 _MAX_TEXT = 6000
 _CI = r"(?:ci|travis|appveyor|buildbot|jenkins|circle ?ci|azure pipelines?|github actions?)"
 _CI_TITLE = re.compile(
-    rf"(?<![\w/.-]){_CI}\b|^disabled test|\bnightly (?:\w+ )?(?:builds?|wheels?|tests?|jobs?)\b"
-    r"|(?<!\w)test_(?!on_batch|step|size|function|data|split|score)\w{3}|\.tests\.\w"
+    rf"(?<![\w/.`-]){_CI}\b(?!=)|^disabled test|\bnightly (?:\w+ )?(?:tests?|jobs?)\b"
+)
+_TEST_TITLE = re.compile(
+    r"(?<!\w)test_(?!on_batch|step|size|function|data|split|score)\w{3}|\.tests\.\w"
     r"|\b(?:flaky|failing|broken|failed) (?:unit ?)?tests?\b"
     r"|\b(?:doc|unit ?)?tests? (?:\w+ )?(?:fail\w*|errors?)\b"
 )
@@ -27,6 +30,20 @@ _CI_RUN = re.compile(
     r"|ci\.appveyor\.com/|circleci\.com/(?:gh|pipelines)/|/builders/\S{1,100}/builds/"
     r"|cirrus-ci\.com"
 )
+_NATIVE_TITLE = re.compile(
+    r"(?<![\w.])(?:android|ios|java|kotlin|swift|c\+\+|c[- ]api|esp32|arduino|cortex|bazel|cmake"
+    r"|makefile|gcc|clang|msvc|toolchain|cross[- ]compil\w+|from source|source build)(?![a-z])"
+)
+_NATIVE_OUTPUT = re.compile(
+    r"^(?:\S{1,300}\.(?:c|cc|cpp|cu|h|hpp):\d+(?::\d+)?: (?:fatal )?error"
+    r"|\S{0,300}\bmake(?:\[\d+\])?: \*{3}"
+    r"|ERROR: \S{1,300}/(?:BUILD|WORKSPACE)\S*:\d|FAILED: Build did not"
+    r"|CMake Error|ninja: build stopped"
+    r"|.{0,300}(?:undefined reference to|\bjava\.lang\.\w+(?:Exception|Error))"
+    r"|(?:\$ )?(?:bazel (?:build|test)|make -f) )",
+    re.M,
+)
+_ABOUT_DOCS = re.compile(r"\b(?:docs?|documentation|docstring|website|typo|links? .{0,8}broken)\b")
 _TASK_TITLE = re.compile(
     r"\W{0,3}(?:(?:maint|mnt|tst|todo|chore|refactor|rf|meta|tracking|tracker|task|epic|cln|bld"
     r"|dep|depr|wip)\b|(?:deprecate|remove|rename|drop|migrate|bump|clean ?up|investigate|revisit"
@@ -45,9 +62,12 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
     title, body = thread.title.lower(), thread.body[:_MAX_TEXT].lower()
     if thread.by_bot or _CI_TITLE.search(title) or _CI_RUN.search(body):
         return "automated"
-    if _is_own_test(report):
+    runs_tests = "test" in (report.package or "")  # so its users write of their own
+    if _is_own_test(report) or (_TEST_TITLE.search(title) and not runs_tests):
         return "automated"
-    if _TASK_TITLE.match(title):
+    if _is_native(thread, report):
+        return "native"
+    if _TASK_TITLE.match(title) or (_ABOUT_DOCS.search(title) and not report.error):
         return "task"
     if _PROPOSAL_TITLE.match(title) or template_kind(thread) in ("feature", "docs"):
         return "proposal"
@@ -59,6 +79,16 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
     if proposes:
         return "proposal"
     return "report" if report.snippet or claims_failure(thread, report) else "task"
+
+
+def _is_native(thread: Thread, report: Report) -> bool:
+    """A build from source, or a use from another language. A wheel that pip can't build is not."""
+    frames = report.error.frames if report.error else ()
+    if any(frame.path.endswith(".py") for frame in frames) or "pip" in thread.title.lower().split():
+        return False
+    text = visible_text(thread.body)[:30_000]
+    native = _NATIVE_TITLE.search(thread.title.lower()) or _NATIVE_OUTPUT.search(text)
+    return bool(native) and "ailed building wheel" not in text
 
 
 def _is_own_test(report: Report) -> bool:

@@ -5,6 +5,8 @@ from bot.triage.values import Assessment
 from classifiers.missing import python_may_matter
 from classifiers.reading.findings import Detail
 
+_NEEDS_THEIR_MACHINE = frozenset({"install", "accelerator", "platform"})
+
 
 def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Detail, ...]:
     if assessment.unasked or _is_settled(assessment, evidence):
@@ -12,19 +14,23 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
     report = assessment.report
     if assessment.request and report.snippet and evidence is None:
         return ()  # the run that is still to come may make every question idle
-    passed = evidence is not None and evidence.verdict == "not_reproduced"
-    failed_otherwise = evidence is not None and evidence.verdict == "different_error"
-    needs_more = not _can_be_tried(assessment, evidence)
+    verdict, seen = (evidence.verdict, evidence.error) if evidence else (None, None)
+    # Code that anybody can run is the next step by itself, until a run disagrees with the report.
+    cannot_try = report.snippet is None or not _NEEDS_THEIR_MACHINE.isdisjoint(report.topics)
+    disagrees = verdict in ("not_reproduced", "different_error")
+    stuck = evidence is not None and evidence.obstacle not in (None, "sandbox", "environment")
     valuable: dict[Detail, bool] = {
-        "version": needs_more or bool(assessment.unknown_version),
-        "python": python_may_matter(report, evidence.error if evidence else None, passed=passed),
+        "version": cannot_try or disagrees or assessment.unknown_version is not None,
+        "python": python_may_matter(report, seen, passed=verdict == "not_reproduced"),
         # These two are missing only from reports that point at a system or a device.
         "os": True,
         "hardware": True,
-        "code": True,
-        "traceback": needs_more and not failed_otherwise,
+        # A link that was not followed may well hold the code.
+        "code": assessment.config.stages.run or all(k.kind == "drive" for k in report.code_links),
+        "traceback": cannot_try or stuck or verdict == "not_reproduced",
     }
-    return tuple(detail for detail in assessment.missing if valuable[detail])
+    wanted = (detail for detail in assessment.missing if detail not in assessment.needless)
+    return tuple(detail for detail in wanted if valuable[detail])
 
 
 def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:
@@ -32,13 +38,3 @@ def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:
     if evidence and "reproduced" in (evidence.verdict, evidence.latest):
         return True
     return any(link.relation == "duplicate" for link in assessment.related)
-
-
-def _can_be_tried(assessment: Assessment, evidence: Evidence | None) -> bool:
-    """Nobody has run the code yet, and anybody could: that is the next step, whatever is added."""
-    report = assessment.report
-    if report.snippet is None or report.snippet.flaw:
-        return False
-    if not {"install", "accelerator", "platform"}.isdisjoint(report.topics):
-        return False
-    return evidence is None or evidence.obstacle in ("sandbox", "environment")

@@ -14,6 +14,7 @@ from bot.triage.unknown_version import Published, with_real_version
 from bot.triage.values import Assessment, Problem, Project, Unasked
 from bot.triage.workflow_labels import waiting_label
 from classifiers.missing import missing_details
+from classifiers.needless import needless_details
 from classifiers.purpose import purpose_of
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.findings import CodeLink, Kind
@@ -81,6 +82,7 @@ def assess(
         problems=(*stage.problems, *notes, *(Problem("rules", e) for e in rulebook.errors)),
         unknown_version=unknown,
         unasked=_why_not_ask(thread, report, config) or ("habit" if habitual else None),
+        needless=needless_details(thread, report, known) if missing else (),
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.config import Outcome
 from bot.repro.evidence import Evidence
 from bot.triage.asking import worth_asking
 from bot.triage.comment import write_comment
@@ -30,10 +31,19 @@ def compose(
     asked = worth_asking(assessment, evidence)
     speaks = config.stages.comment and not held
     draft = write_comment(assessment, evidence, asked) if speaks else None
-    if draft and (requested or not draft.outcomes.isdisjoint(config.comment.when)):
+    if draft and (requested or _is_wanted(draft.outcomes, assessment)):
         labels = all_labels(assessment, evidence, asked)
         return Triage(assessment, evidence, labels, draft.text, asked=asked)
     labels = all_labels(assessment, None if held else evidence, asked=())
     if held:
         labels = tuple(replace(label, apply=False) for label in labels)
     return Triage(assessment, evidence, labels, None, held, withheld=draft.text if draft else None)
+
+
+def _is_wanted(outcomes: frozenset[Outcome], assessment: Assessment) -> bool:
+    """A proposal's code is a sketch, and its error an illustration; CI repeats itself."""
+    if assessment.unasked in ("proposal", "task", "habit", "automated"):
+        outcomes -= {"not_reproduced", "different_error", "known_error", "questions"}
+    if assessment.unasked == "automated":
+        outcomes -= {"same_error", "similar"}
+    return not outcomes.isdisjoint(assessment.config.comment.when)

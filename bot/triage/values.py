@@ -12,7 +12,7 @@ from classifiers.reading.findings import Detail, Kind
 from classifiers.reading.report import Report
 from classifiers.signatures.known_error import KnownError
 
-Unasked = Literal["proposal", "task", "automated", "insider", "habit"]
+Unasked = Literal["proposal", "task", "automated", "native", "insider", "habit"]
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class Assessment:
     problems: tuple[Problem, ...] = ()
     unknown_version: UnknownVersion | None = None
     unasked: Unasked | None = None  # why nothing is asked of this report, whatever it lacks
+    needless: tuple[Detail, ...] = ()  # lacking, but made up for in another way
 
 
 @dataclass(frozen=True)
