@@ -1,4 +1,4 @@
-"""What the sandbox adds to a run, and what the fork server saves.
+"""What the sandbox and the trace add to a run, and what the fork server saves.
 
 usage: sandbox.py [--rounds N]
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.lab import Lab
-from bot.repro.runs import Limits, Program
+from bot.repro.runs import Limits, Program, Watch
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.repro.sandbox.launcher import VARIABLES
 from bot.repro.sandbox.pythons import fetch_python
@@ -76,10 +76,11 @@ def main():
     lab, limits = Lab(), Limits()
     environment = lab.environment(EnvironmentSpec("tensorflow", "2.15.1", "3.11"), print)
     with lab.warm(environment, limits) as server:
-        plain, fresh, forked = medians(
+        plain, fresh, traced, forked = medians(
             rounds,
             lambda: bare(environment, FIT),
             lambda: passed(lab.run(environment, Program(FIT), limits)),
+            lambda: passed(lab.run(environment, Program(FIT, watch=Watch()), limits)),
             lambda: passed(server.run(Program(FIT))),
         )
     empty_plain, empty_fresh = medians(
@@ -90,6 +91,7 @@ def main():
     print(f"TensorFlow 2.15.1, import and a small fit; medians of {rounds}")
     results = [
         report("Sandboxed run against bare python", fresh, plain, 1.2),
+        report("Traced run against a plain one", traced, fresh, 1.1),
         report("Forked run against a fresh one", forked, fresh, 0.3),
     ]
     print(f"Fixed cost, on an empty script: {(empty_fresh - empty_plain) * 1000:.0f} ms")

@@ -166,6 +166,8 @@ class Run(Section):
     """The role whose code is run unasked. Anyone else's waits for a maintainer's /triage."""
     seconds: Count = 60
     """Time limit of one run."""
+    budget: Count = 300
+    """Seconds for all of one report's runs."""
     memory_mb: int = Field(4096, ge=64)
     """Memory limit of one run."""
     nightly: Distribution | None = None

@@ -35,6 +35,7 @@ class OperatorLimits:
     """Each is set by its name in capitals, after REPROBOT_."""
 
     max_seconds: int = 300
+    max_budget: int = 1800
     max_memory_mb: int = 8192
     concurrent_runs: int = 2  # on each worker
     author_triages_per_hour: int = 60
@@ -97,6 +98,7 @@ class Settings:
         run, package = config.run, config.package
         within = {
             "seconds": min(run.seconds, self.limits.max_seconds),
+            "budget": min(run.budget, self.limits.max_budget),
             "memory_mb": min(run.memory_mb, self.limits.max_memory_mb),
             "allow": tuple(filter(self.permits, run.allow)),
             "packaging": run.packaging and self.allowed_packages is None,

@@ -135,6 +135,7 @@ def _request(
         replies=tuple(post[:_REQUEST_TEXT] for post in thread.reporter_posts[1:8] if "```" in post),
         created_at=None if report.package in report.versions else thread.created_at,
         profile=config.profile,
+        budget_seconds=config.run.budget,
     )
 
 

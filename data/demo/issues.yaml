@@ -83,3 +83,19 @@
   user: {login: reporter-4}
   body: |
     It would be useful to have a weighted median beside `tf.reduce_mean`, for robust losses. Please consider adding one. I would be glad to contribute it.
+
+- number: 5
+  title: cumsum with exclusive=True is one step behind
+  user: {login: reporter-5}
+  body: |
+    tensorflow 2.15.1, Python 3.11. There is no error, but the running totals are off.
+
+    ```python
+    daily = tf.constant([5, 7, 11])
+    tf.cumsum(daily, exclusive=True).numpy().tolist()
+    ```
+
+    I get `[0, 5, 12]`, where I expected `[5, 12, 23]`.
+  comments:
+    - user: {login: commenter-1}
+      body: Replace `exclusive=True` with `exclusive=False`.
