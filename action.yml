@@ -9,7 +9,7 @@ inputs:
     description: A token that can write issues and read contents.
     default: ${{ github.token }}
   sync-minutes:
-    description: Time for fetching history before the triage. A long history arrives over several runs.
+    description: Time for fetching history before the triage. A long history arrives over several scheduled runs.
     default: "2"
   cache-gb:
     description: The most that cached environments may take of the repository's Actions cache.
@@ -19,7 +19,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
       with:
         python-version: "3.12"
         update-environment: false
@@ -40,7 +40,7 @@ runs:
       run: sudo sysctl --quiet --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
 
     - name: Restore the history
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/home
         key: reprobot-history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -48,7 +48,7 @@ runs:
 
     - name: Restore the environments
       id: restored
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/cache
         key: reprobot-environments-${{ runner.arch }}-none
@@ -64,15 +64,17 @@ runs:
         SYNC_MINUTES: ${{ inputs.sync-minutes }}
       run: '"$RUNNER_TEMP/reprobot/venv/bin/reprobot" action --sync-minutes "$SYNC_MINUTES"'
 
+    # The cache is read-only in a run that an issue or a comment starts.
     - name: Save the history
-      if: ${{ !cancelled() }}
-      uses: actions/cache/save@v5
+      if: ${{ !cancelled() && !github.event.issue }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/home
         key: reprobot-history-${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Name the environments
       id: built
+      if: ${{ !github.event.issue }}
       shell: bash
       run: |
         mkdir -p "$RUNNER_TEMP/reprobot/cache" && cd "$_"
@@ -80,8 +82,8 @@ runs:
         echo "key=reprobot-environments-$RUNNER_ARCH-${digest:0:16}" >> "$GITHUB_OUTPUT"
 
     - name: Save the environments, if they changed
-      if: steps.built.outputs.key != steps.restored.outputs.cache-matched-key
-      uses: actions/cache/save@v5
+      if: ${{ !github.event.issue && steps.built.outputs.key != steps.restored.outputs.cache-matched-key }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/cache
         key: ${{ steps.built.outputs.key }}

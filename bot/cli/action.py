@@ -4,6 +4,7 @@ import logging
 import os
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,18 +12,24 @@ import click
 
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event, read_payload
+from bot.github.issues import IssueGoneError
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
+from bot.jobs.by_hand import patiently
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
 from bot.jobs.execution import work_off
 from bot.jobs.learning import seconds_until_spare_quota
+from bot.jobs.recall import recall, watched_since
 from bot.logs import start_logging
+from bot.repro.environments.spec import EnvironmentSpec
 from bot.settings import Settings
 from bot.store import jobs
 from bot.store.database import open_database
+from bot.store.models import freshness
 from bot.triage.records import load_triage, stored_project
 from bot.triage.values import Triage
+from classifiers.issue_format import thread_from_json
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +48,12 @@ def command(sync_minutes: float) -> None:
     """Triage the issue of a GitHub Actions event, as the App would.
 
     It reads GITHUB_EVENT_NAME, GITHUB_EVENT_PATH, GITHUB_REPOSITORY, GITHUB_API_URL and
-    GITHUB_TOKEN. For an event without an issue, such as a schedule, it only syncs and trains.
+    GITHUB_TOKEN. For an event without an issue, such as a schedule, it only fills the cache.
     """
     api = {"REPROBOT_GITHUB_API_URL": os.environ.get("GITHUB_API_URL", "")}
     settings = replace(Settings.from_environment(api | dict(os.environ)), app=None)
     os.environ.pop("GITHUB_TOKEN", None)  # no child process needs it, the installer included
-    event = _event()
+    event, body = _event()
     repo = (event and event.repo) or _required("GITHUB_REPOSITORY")
     if not settings.token:
         raise ReprobotError("GITHUB_TOKEN is not set; pass it `${{ github.token }}`")
@@ -55,7 +62,9 @@ def command(sync_minutes: float) -> None:
     with open_database(settings.database_url) as db:
         context = Context(settings, db)
         if sync_minutes:
-            _learn(context, repo, sync_minutes)
+            _learn(context, repo, sync_minutes, kept=not (event and event.number))
+        if event and event.number and event.action not in ("deleted", "transferred"):
+            _recall(context, event, body)
         if event:
             jobs.add_deliveries(db, [as_delivery(guid, event)])
         click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
@@ -72,7 +81,7 @@ def command(sync_minutes: float) -> None:
         )
     if undone:
         job = undone[0]
-        then = "" if job.state == "parked" else " (the next run carries on)"
+        then = "" if job.state == "parked" else " (re-run the job to try again)"
         raise ReprobotError(f"not finished: {job.error or job.progress}{then}")
 
 
@@ -82,31 +91,55 @@ def _required(name: str) -> str:
     return os.environ[name]
 
 
-def _event() -> Event | None:
+def _event() -> tuple[Event | None, str | None]:
+    """The event; and for a new comment, the issue's text as its writer saw it."""
     name, path = _required("GITHUB_EVENT_NAME"), Path(_required("GITHUB_EVENT_PATH"))
     try:
         with path.open("rb") as file:
-            event = read_event(name, read_payload(file.read(MAX_PAYLOAD_BYTES + 1)))
+            payload = read_payload(file.read(MAX_PAYLOAD_BYTES + 1))
+        event = read_event(name, payload)
     except PayloadError as error:
         raise ReprobotError(f"{path}: {error}") from error
     if event is None and name in ("issues", "issue_comment"):
         click.echo("Nothing to do for this event.")
         raise click.exceptions.Exit(0)
-    return replace(event, installation=None) if event else None
+    if event is None:
+        return None, None
+    commented = (name, event.action) == ("issue_comment", "created")
+    return replace(event, installation=None), thread_from_json(payload).body if commented else None
 
 
-def _learn(context: Context, repo: str, minutes: float) -> None:
-    """History only improves the answer, so failing to get it does not stop the triage."""
+def _recall(context: Context, event: Event, body: str | None) -> None:
+    """Without it, old commands would be obeyed anew, so nothing is done if it fails."""
+
+    def work() -> None:
+        assert event.repo and event.number
+        with suppress(IssueGoneError), context.visit(event.repo, None, event.repo_id) as visit:
+            recall(context, visit, event.number, event.comment_id, body)
+
+    patiently(work)
+
+
+def _learn(context: Context, repo: str, minutes: float, *, kept: bool) -> None:
+    """History only improves the answer, so failing to get it does not stop the triage.
+
+    Only a run without an issue can save the cache, so only its work is `kept`.
+    """
     db, deadline = context.db, time.monotonic() + minutes * 60
     try:
         with context.visit(repo, None, None) as visit:
+            watched_since(visit)
             for _ in sync_steps(db, visit.client, visit.repo):
                 if time.monotonic() > deadline or seconds_until_spare_quota(visit.client):
                     break
-        if needs_training(db, visit.repo):
-            train_repository(db, visit.repo, stored_project(db, visit.repo).config)
+        config = stored_project(db, visit.repo).config
+        if (kept or not freshness(db, visit.repo).stamps) and needs_training(db, visit.repo):
+            train_repository(db, visit.repo, config)
+        if kept and config.package and config.stages.run:
+            for newest in context.lab.releases(config.package)[-1:]:  # every run needs this one
+                context.lab.environment(EnvironmentSpec(config.package, newest))
     except ReprobotError as error:
-        log.warning("the history is not up to date: %s", error)
+        log.warning("the cache is not up to date: %s", error)
 
 
 def _summarise(triage: Triage) -> None:

@@ -53,7 +53,8 @@ def entries(db: Database, repo: str, number: int | None = None, limit: int = 100
 
 
 def forget_old_entries(db: Database) -> None:
-    """Only the bot's own. What a person did is a decision, and is kept with its issue."""
+    """Only the bot's own. What a person did, and a hold, is a decision and stays with its issue."""
     before = (datetime.now(UTC) - timedelta(days=KEPT_DAYS)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    routine = (audit.c.actor == BOT) & ~audit.c.action.startswith("held")
     with db.begin() as connection:
-        connection.execute(audit.delete().where(audit.c.actor == BOT, audit.c.at < before))
+        connection.execute(audit.delete().where(routine, audit.c.at < before))

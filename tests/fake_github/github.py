@@ -186,6 +186,10 @@ class FakeGitHub:
     def edit_issue(self, repo, number, by=None, action="edited", **changes):
         issue = self.issue(repo, number)
         with self.lock:
+            if "body" in changes:
+                model.revise(issue, changes["body"])
+            if "title" in changes:
+                issue.timeline.append({"previousTitle": issue.title})
             vars(issue).update(changes)
             self.touch(self.repos[repo], issue, "issues", action, by or issue.author, changes={})
 
@@ -217,6 +221,10 @@ class FakeGitHub:
 
     def delete_comment(self, repo, number, comment, by):
         self.issue(repo, number).comments.remove(comment)
+        if by != comment.author:
+            named = {"actor": by, "deletedCommentAuthor": comment.author}
+            event = {key: {"login": login.removesuffix("[bot]")} for key, login in named.items()}
+            self.issue(repo, number).timeline.append(event | {"createdAt": now()})
         self.touch_comment(repo, number, comment, "deleted", by)
 
     def touch_comment(self, repo, number, comment, action, by, **parts):

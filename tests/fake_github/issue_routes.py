@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, g, jsonify, request
 
 from tests.fake_github.lookups import REPO, find_issue, find_repo, login, paged
-from tests.fake_github.model import now
+from tests.fake_github.model import now, revise
 
 routes = Blueprint("issues", __name__)
 ISSUE = f"{REPO}/issues/<int:number>"
@@ -72,7 +72,7 @@ def post_comment(owner, name, number):
 def edit_comment(owner, name, comment_id):
     repo, issue, comment = find_comment(owner, name, comment_id)
     changes = {"body": {"from": comment.body}}
-    comment.body, comment.updated_at = comment_body(), now()
+    revise(comment, comment_body())
     g.github.touch_comment(repo.name, issue.number, comment, "edited", login(), changes=changes)
     return g.shapes.comment(repo, issue, comment)
 
@@ -90,8 +90,18 @@ def react(owner, name, comment_id):
     content = request.json["content"]
     new = (login(), content) not in comment.reactions
     comment.reactions += [(login(), content)] if new else []
-    shape = {"id": 1, "node_id": "R_1", "user": g.shapes.user(login()), "created_at": now()}
-    return shape | {"content": content}, 201 if new else 200
+    return reaction(login(), content), 201 if new else 200
+
+
+@routes.get(f"{COMMENT}/reactions")
+def reactions(owner, name, comment_id):
+    *_, comment = find_comment(owner, name, comment_id)
+    return paged(comment.reactions, lambda given: reaction(*given))
+
+
+def reaction(by, content):
+    made = {"user": g.shapes.user(by), "content": content, "created_at": now()}
+    return {"id": 1, "node_id": "R_1", **made}
 
 
 @routes.get(f"{ISSUE}/events")
@@ -123,6 +133,10 @@ def graphql():
     if "viewer" in request.json["query"]:
         return {"data": {"viewer": {"login": login()}}}
     variables = request.json["variables"]
+    if "userContentEdits" in request.json["query"]:
+        every = (issue for repo in g.github.repos.values() for issue in repo.issues.values())
+        found = next(issue for issue in every if f"N_{issue.id}" == variables["id"])
+        return {"data": {"node": past(found, int(variables["after"] or 0))}}
     if "ids" not in variables:
         repo = g.github.repos[f"{variables['owner']}/{variables['name']}"]
         count = sum(not issue.pull_request for issue in repo.issues.values())
@@ -131,6 +145,21 @@ def graphql():
     nodes = [marks(*known[node]) if node in known else None for node in variables["ids"]]
     errors = {"errors": [{"type": "NOT_FOUND", "message": "No such node"}]} if None in nodes else {}
     return {"data": {"nodes": nodes}, **errors}
+
+
+def past(issue, start):
+    def edits(post):
+        nodes = [
+            {"editedAt": at, "deletedAt": at if text is None else None, "diff": text}
+            for at, text in reversed(post.revisions)
+        ]
+        return {"userContentEdits": {"nodes": nodes[:100]}}
+
+    end = start + 50
+    comments = [edits(c) | {"fullDatabaseId": str(c.id)} for c in issue.comments[start:end]]
+    page = {"hasNextPage": end < len(issue.comments), "endCursor": str(end)}
+    parts = {"comments": {"pageInfo": page, "nodes": comments}}
+    return edits(issue) | parts | {"timelineItems": {"nodes": issue.timeline}}
 
 
 def marks(repo, issue):

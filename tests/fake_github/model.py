@@ -20,6 +20,11 @@ def now():
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def revise(post, body):
+    post.revisions = [*(post.revisions or [(post.created_at, post.body)]), (now(), body)]
+    post.body, post.updated_at = body, now()
+
+
 @dataclass
 class Comment:
     author: str
@@ -29,6 +34,7 @@ class Comment:
     updated_at: str = field(default_factory=now)
     reactions: list = field(default_factory=list)  # (login, content)
     hidden: str | None = None  # the reason, if a maintainer hid it
+    revisions: list = field(default_factory=list)  # as on Issue
 
 
 @dataclass
@@ -41,6 +47,8 @@ class Issue:
     labels: list = field(default_factory=list)
     comments: list = field(default_factory=list)
     events: list = field(default_factory=list)  # (labeled or unlabeled, label, login, when)
+    revisions: list = field(default_factory=list)  # (when, text or None if deleted), once edited
+    timeline: list = field(default_factory=list)  # GraphQL's events for deletions and new titles
     state: str = "open"
     state_reason: str | None = None
     locked: bool = False

@@ -23,14 +23,14 @@ def action(github, tmp_path, monkeypatch):
     monkeypatch.setattr("bot.cli.action.start_logging", lambda settings: None)
     github.repos[REPO].roles[LOGIN] = "write"
 
-    def run(event, payload, status=0):
+    def run(event, payload, status=0, login=LOGIN):
         (tmp_path / "event.json").write_text(json.dumps(payload))
         variables = {
             "GITHUB_EVENT_NAME": event,
             "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
             "GITHUB_REPOSITORY": REPO,
             "GITHUB_API_URL": github.api_url,
-            "GITHUB_TOKEN": github.token_for(LOGIN),
+            "GITHUB_TOKEN": github.token_for(login),
             "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
         }
         result = CliRunner().invoke(main, ["action"], env=variables)
@@ -66,6 +66,23 @@ def test_a_lost_cache_costs_no_second_comment(action, github, home):
         assert len(github.replies(REPO, number, LOGIN)) == comments
     assert github.replies(REPO, number, LOGIN) == ["Another workflow says hello."]
     assert github.issue(REPO, number).labels == []
+
+
+def test_with_an_apps_token_it_knows_its_own_comment(action, github, home):
+    login = "acme-helper[bot]"
+    github.repos[REPO].roles[login] = "write"
+    number = github.open_issue(REPO, "Loader crashes with a TypeError", VAGUE)
+    action("issues", github.deliveries[0].payload, login=login)
+    shutil.rmtree(home)
+    github.comment(REPO, number, "/triage", "maya")
+    action("issue_comment", github.deliveries[-1].payload, login=login)
+    assert len(github.replies(REPO, number, login)) == 1
+
+
+def test_other_actions_are_pinned_and_leave_the_callers_python_alone():
+    steps = yaml.safe_load((ROOT / "action.yml").read_bytes())["runs"]["steps"]
+    assert {len(step["uses"].partition("@")[2]) for step in steps if "uses" in step} == {40}
+    assert steps[0]["with"]["update-environment"] is False
 
 
 def test_a_payload_that_github_really_sent_is_understood(action, github):

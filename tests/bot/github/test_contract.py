@@ -3,7 +3,7 @@
 import graphql
 import pytest
 
-from bot.github import access, history
+from bot.github import access, history, issue_past
 from tests.fake_github import contract
 from tests.fake_github.model import Exchange
 from tests.tools import lacking
@@ -29,8 +29,8 @@ def test_a_departure_from_the_description_is_caught(exchange, said):
 
 @pytest.mark.parametrize(
     "query",
-    [history.MARKS_QUERY, history.COUNT_QUERY, access.VIEWER_QUERY],
-    ids=["marks", "count", "viewer"],
+    [history.MARKS_QUERY, history.COUNT_QUERY, access.VIEWER_QUERY, issue_past.PAST_QUERY],
+    ids=["marks", "count", "viewer", "past"],
 )
 def test_the_graphql_queries_fit_the_schema(query):
     if not contract.graphql_schema():

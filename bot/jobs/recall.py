@@ -1,0 +1,130 @@
+"""Rebuilds what was decided on an issue from GitHub's own records, for a run with no database.
+
+A workflow run that an issue starts can save nothing. But the bot's reaction marks a command as
+handled, and GitHub keeps each earlier text and each deletion. A reporter can forge none of these.
+"""
+
+from dataclasses import replace
+
+from bot.config import skip_reason
+from bot.github.issue_past import Past, fetch_past, has_reacted
+from bot.github.issues import LiveIssue
+from bot.history.sync_repository import refresh_project
+from bot.jobs.commands import new_commands, obey_commands
+from bot.jobs.context import Context, Visit
+from bot.jobs.issue_copy import read_issue
+from bot.jobs.permission_to_run import approvals
+from bot.jobs.triage import take_note
+from bot.store import audit
+from bot.store.bookmarks import get_bookmark, save_bookmark
+from bot.store.database import now
+from bot.store.holds import place_hold
+from bot.store.replies import get_reply, save_reply
+from bot.triage.assess import assess
+from bot.triage.values import Project
+from classifiers.thread import Comment, Thread
+
+_DELETED = 0  # in place of the id of a comment that a person deleted
+
+
+def recall(
+    context: Context, visit: Visit, number: int, latest: int | None, body: str | None
+) -> None:
+    """`latest` is the comment that started the run, and `body` the issue's text at that moment."""
+    db, repo = visit.db, visit.repo
+    issue, (project, _) = read_issue(visit, number), refresh_project(db, visit.client, repo)
+    past = fetch_past(visit.client, visit.me, issue.node_id)
+    thread = issue.thread
+    if (thread.created_at or "") >= watched_since(visit) and not skip_reason(
+        project.config, thread
+    ):
+        save_reply(db, repo, number, followed=True)
+    if past:
+        _recall_holds(visit, issue, past)
+    asked_at = ""
+    for comment, _ in new_commands(issue, get_reply(db, repo, number)):
+        seen = _as_seen(thread, past, comment, body if comment.id == latest else None)
+        if _replay(context, visit, issue, project, comment, seen, latest):
+            asked_at = comment.created_at or ""
+    if past and (past.comment_deleted_at or "") > asked_at and not issue.own_comments:
+        save_reply(db, repo, number, comment_id=_DELETED, followed=True)
+
+
+def watched_since(visit: Visit) -> str:
+    """When the first run was, as far as the cache remembers. Older issues are left alone."""
+    if not (since := get_bookmark(visit.db, visit.repo, "watched since")):
+        save_bookmark(visit.db, visit.repo, "watched since", since := now())
+    return str(since)
+
+
+def _replay(
+    context: Context,
+    visit: Visit,
+    issue: LiveIssue,
+    project: Project,
+    comment: Comment,
+    seen: Thread | None,
+    latest: int | None,
+) -> bool:
+    """Obeys one comment, silently if that was done before. True if a maintainer asked for a triage."""
+    assert comment.id is not None
+    place, config = (visit.db, visit.repo, issue.number), project.config
+    handled = has_reacted(visit.client, visit.me, visit.repo, comment.id)
+    owed = get_reply(*place).asked_by
+    save_reply(*place, asked_by=None)
+    alone = replace(issue, thread=replace(issue.thread, comments=(comment,)))
+    obey_commands(
+        visit, alone, config.model_copy(update={"shadow": True}) if handled else config, latest
+    )
+    reply = get_reply(*place)
+    asker = reply.asked_by
+    if asker in ("triage", "write"):
+        save_reply(*place, followed=True, **({} if issue.own_comments else {"comment_id": None}))
+    if config.run.who != "everyone" and asker in (config.run.who, "write"):
+        save_reply(*place, approved=_approved(context, project, seen))
+        if not handled and (seen is None or seen.digest != issue.thread.digest):
+            # A maintainer's standing would approve the thread as it is now.
+            save_reply(*place, asked_by="reporter")
+    if handled or not asker:
+        save_reply(*place, asked_by=None if reply.muted else owed)
+    return asker in ("triage", "write")
+
+
+def _approved(context: Context, project: Project, seen: Thread | None) -> list[str]:
+    """Without linked code, which may have changed since and leaves no record here."""
+    if seen is None:
+        return []
+    capped = replace(project, config=context.settings.cap(project.config))
+    request = assess(seen, capped, context.knowledge, published=context.lab.published).request
+    return approvals(request) if request else []
+
+
+def _as_seen(
+    thread: Thread, past: Past | None, command: Comment, body: str | None
+) -> Thread | None:
+    """The thread when the command was written; None if that can't be known."""
+    earlier = thread.comments[: thread.comments.index(command)]
+    moment = command.created_at or ""
+    if past:
+        texts = [past.text_at(comment.id, comment.body, moment) for comment in earlier]
+        body = past.text_at(None, thread.body, moment) if body is None else body
+    else:  # a reporter's comment may have been edited since
+        texts = [None if comment.author == thread.author else comment.body for comment in earlier]
+    if body is None or None in texts:
+        return None
+    comments = [replace(c, body=text or "") for c, text in zip(earlier, texts, strict=True)]
+    return replace(thread, body=body, comments=(*comments, command))
+
+
+def _recall_holds(visit: Visit, issue: LiveIssue, past: Past) -> None:
+    """Words that got the issue held still count once they have been edited away."""
+    thread = issue.thread
+    posts = {None: Comment("", thread.author), **{c.id: c for c in thread.comments if not c.by_bot}}
+    earlier = [(post, r.text) for key, post in posts.items() for r in past.revisions.get(key, ())]
+    earlier += [(posts[None], title) for title in past.titles]
+    said = tuple(replace(post, body=text) for post, text in earlier if text)
+    if said:
+        take_note(visit, replace(issue, thread=replace(thread, comments=said)))
+    erased = any(text is None and post.author == thread.author for post, text in earlier)
+    if erased and not issue.own_comments:  # what it said can't be known; `/triage release` lifts it
+        place_hold(visit.db, visit.repo, issue.number, "person", audit.BOT)
