@@ -62,7 +62,7 @@ def main(folder):
             github.edit_issue(OTHER, 1, body=RUNNABLE)
             send()
             edited = time.monotonic()
-            until(lambda: f'"job": {old.id}' in bot.output.partition("was cancelled")[2], 300)
+            until(lambda: "its run was cancelled" in bot.output, 300)
             ended = time.monotonic() - edited
             until(lambda: "Reproduced" in "".join(github.replies(OTHER, 1)), 900)
     print(

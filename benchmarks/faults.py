@@ -21,7 +21,7 @@ from bot.store import jobs
 from bot.store.database import open_database
 from bot.store.issues import get_thread
 from tests.fake_github import BOT, FakeGitHub, Fault
-from tests.installed_app import REPO, VAGUE
+from tests.installed_app import OLD_PYTHON, REPO
 from tests.postgres import free_port, new_database, running_postgres
 from tests.processes import start, until
 
@@ -84,7 +84,8 @@ def act(github, chance):
     """One thing that a person does. A reporter's answer must end up in the bot's comment."""
     opened = len(github.repos[REPO].issues)
     if opened < ISSUES and (opened < 10 or chance.random() < 0.35):
-        github.open_issue(REPO, f"Loader {opened} crashes with a TypeError", VAGUE, f"u{opened}")
+        title = f"Loader {opened} crashes with a TypeError"
+        github.open_issue(REPO, title, OLD_PYTHON, f"u{opened}")
         return
     issue = github.issue(REPO, chance.randint(max(1, opened - 80), opened))
     roll = chance.random()
@@ -141,7 +142,7 @@ def count_lost(github, db):
 def count_doubled(github):
     """Every comment ever created counts, even one that was deleted again."""
     created = Counter(
-        d.payload["issue"]["number"]
+        d.payload["issue"]["id"]
         for d in github.deliveries
         if d.event == "issue_comment"
         and (d.payload["action"], d.payload["sender"]["login"]) == ("created", BOT)

@@ -1,6 +1,8 @@
 """Faults of the machine, for tests and benchmarks. Each touches only what it is given."""
 
 import contextlib
+import struct
+import threading
 
 import psutil
 import psycopg
@@ -59,3 +61,43 @@ def damage(db, path, table="issues"):
     with path.open("r+b") as file:
         file.seek((page - 1) * 4096)
         file.write(b"\xff" * 4096)
+
+
+_CLOCK = """
+import mmap, struct, time
+with open({path!r}, "rb") as file:
+    error = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
+real = time.time_ns
+time.time_ns = lambda: real() + struct.unpack("q", error)[0] * 10**9
+time.time = lambda: time.time_ns() / 1e9
+"""
+
+
+class Clock:
+    """The wall clock of every Python process that is started with `variables`."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        self._path, self.variables = folder / "error", {"PYTHONPATH": str(folder)}
+        self._path.write_bytes(bytes(8))
+        (folder / "sitecustomize.py").write_text(_CLOCK.format(path=str(self._path)))
+
+    @contextlib.contextmanager
+    def ahead(self, seconds):
+        with self._path.open("r+b", buffering=0) as file:
+            file.write(struct.pack("q", seconds))
+            try:
+                yield
+            finally:
+                file.seek(0)
+                file.write(bytes(8))
+
+
+@contextlib.contextmanager
+def serving(server):
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

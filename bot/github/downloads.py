@@ -33,6 +33,8 @@ def download(settings: Settings, url: str, max_bytes: int, seconds: float = 20) 
         for _ in range(5):
             if not is_github(settings, url):
                 raise RefusedError("it is not hosted on GitHub")
+            if urlsplit(url).path == "/login":  # an Enterprise site in private mode
+                raise RefusedError("GitHub shows it only to those who are signed in")
             try:
                 with session.get(
                     url, stream=True, allow_redirects=False, timeout=TIMEOUT_SECONDS

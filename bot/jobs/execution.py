@@ -10,6 +10,7 @@ from bot.jobs.context import Context, Later
 from bot.jobs.kinds import HANDLERS
 from bot.jobs.retries import fail, will_retry
 from bot.logs import log_fields
+from bot.repro.reproduce import Cancelled
 from bot.store import jobs
 from bot.store.jobs import Job
 from bot.store.repositories import get_repository
@@ -42,6 +43,8 @@ def work_off(context: Context, patience: float = 0) -> None:
 def _attempt(context: Context, job: Job) -> str:
     try:
         HANDLERS[job.kind](context, job)
+    except Cancelled:
+        log.info("its run was cancelled")
     except Later as later:
         return _postpone(context, job, later.seconds, later.why)
     except RateLimitedError as limit:

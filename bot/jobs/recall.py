@@ -66,7 +66,7 @@ def _replay(
     seen: Thread | None,
     latest: int | None,
 ) -> bool:
-    """Obeys one comment, silently if that was done before. True if a maintainer asked for a triage."""
+    """Obeys one comment, silently if it was before. True if a maintainer asked for a triage."""
     assert comment.id is not None
     place, config = (visit.db, visit.repo, issue.number), project.config
     handled = has_reacted(visit.client, visit.me, visit.repo, comment.id)
@@ -80,6 +80,8 @@ def _replay(
     asker = reply.asked_by
     if asker in ("triage", "write"):
         save_reply(*place, followed=True, **({} if issue.own_comments else {"comment_id": None}))
+    elif asker and not skip_reason(config, issue.thread):
+        save_reply(*place, followed=True)
     if config.run.who != "everyone" and asker in (config.run.who, "write"):
         save_reply(*place, approved=_approved(context, project, seen))
         if not handled and (seen is None or seen.digest != issue.thread.digest):

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -15,8 +16,10 @@ from pydantic import TypeAdapter, ValidationError
 from bot.errors import ReprobotError
 from bot.github import checkouts as archives
 from bot.github.errors import GitHubError, RefusedError
+from bot.jobs.cancellation import cancellation
 from bot.jobs.context import Context, Later
 from bot.repro.checkout import read_checkout
+from bot.repro.environments.spec import PassingTrouble
 from bot.repro.evidence import Evidence
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
@@ -30,6 +33,7 @@ from bot.store.reproductions import Reproduction
 
 FRESH_SECONDS = 3600  # asking again within this time reuses the result
 
+_OUR_TROUBLE = ("sandbox", "environment")
 _REQUEST, _EVIDENCE = TypeAdapter(Request), TypeAdapter(Evidence)
 
 
@@ -102,12 +106,18 @@ def run(context: Context, job: Job) -> None:
         _pay(context, wanted)
         request = _within_limits(context, _REQUEST.validate_python(wanted.request))
         commit = get_checkout(db, wanted.repo).commit
+        progress = partial(set_progress, db, job.id)
+
+        def dropped() -> bool:  # the issue is deleted, or has nothing left to run
+            return store.reproduction_with(db, ticket) is None
+
         with unpacked_checkout(context, wanted.repo, request) as checkout:
-            evidence = reproduce(
-                request, context.lab, checkout, lambda text: set_progress(db, job.id, text)
-            )
+            cancelled = cancellation(context, job, dropped)
+            evidence = reproduce(request, context.lab, checkout, progress, cancelled)
         if context.stopping.is_set():
             raise Later(0)  # the signal that stops us may have ended a run too
+        if _says_nothing(evidence, wanted):
+            raise PassingTrouble(evidence.reason)
         store.save_evidence(db, ticket, _EVIDENCE.dump_python(evidence, mode="json"), commit)
     if wanted := store.reproduction_with(db, ticket):  # else the thread has changed since
         report_back(context, wanted, job.delivery)
@@ -118,6 +128,12 @@ def report_back(context: Context, wanted: Reproduction, delivery: str | None = N
     add_job(context.db, "triage", "fast", wanted.repo, wanted.number, arguments, delivery=delivery)
 
 
+def _says_nothing(evidence: Evidence, wanted: Reproduction) -> bool:
+    """An outage is no verdict. Nor is this machine's failure to run what it has run before."""
+    ran_before = wanted.earlier and wanted.earlier.get("obstacle") not in _OUR_TROUBLE
+    return evidence.obstacle == "index" or bool(ran_before and evidence.obstacle in _OUR_TROUBLE)
+
+
 def _worth_repeating(
     context: Context, stored: Reproduction, payer: str | None, again: bool
 ) -> bool:
@@ -126,7 +142,7 @@ def _worth_repeating(
     if (evidence := evidence_of(stored)) is None:
         return True
     return again and (
-        evidence.obstacle in ("sandbox", "environment")
+        evidence.obstacle in _OUR_TROUBLE
         or abs(time.time() - stored.requested_at) > FRESH_SECONDS
         or (evidence.used_checkout and _head(context, stored.repo) != stored.commit)
     )

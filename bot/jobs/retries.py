@@ -12,6 +12,7 @@ from bot.errors import ReprobotError
 from bot.github.errors import GitHubError, NotFoundError, RefusedError, UnavailableError
 from bot.jobs.context import Context
 from bot.logs import redact
+from bot.repro.environments.spec import PassingTrouble
 from bot.store import jobs
 from bot.store.actions import note_failure
 from bot.store.jobs import Job
@@ -21,7 +22,13 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = (1, 2, 5, 10, 30, 60, 300, 900, 1800, 3600)
 NOT_FOUND_RETRIES = 4  # GitHub can announce a thing before it can show it
 
-_OUTAGES = (UnavailableError, OSError, sa.exc.OperationalError, sqlite3.OperationalError)
+_OUTAGES = (
+    UnavailableError,
+    PassingTrouble,
+    OSError,
+    sa.exc.OperationalError,
+    sqlite3.OperationalError,
+)
 
 
 def will_retry(job: Job, error: Exception) -> bool:

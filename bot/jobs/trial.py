@@ -1,7 +1,9 @@
 """Triages an issue that was pasted into the dashboard. Nothing is posted."""
 
 from dataclasses import replace
+from functools import partial
 
+from bot.jobs.cancellation import cancellation
 from bot.jobs.context import Context
 from bot.repro.reproduce import reproduce
 from bot.store import trials
@@ -28,9 +30,8 @@ def run(context: Context, job: Job) -> None:
         return
     read = from_document(trial.triage)
     if job.queue == "slow" and read and read.assessment.request:
-        evidence = reproduce(
-            read.assessment.request, context.lab, None, lambda text: set_progress(db, job.id, text)
-        )
+        progress, cancelled = partial(set_progress, db, job.id), cancellation(context, job)
+        evidence = reproduce(read.assessment.request, context.lab, None, progress, cancelled)
         trials.save_trial_result(
             db, trial.id, to_document(compose(read.assessment, evidence)), True
         )

@@ -17,34 +17,44 @@ _CODE_FILE = r"[^?#]+\.(?:py|ipynb)"
 # A template's links come with instructions to the reporter.
 _INSTRUCTION = re.compile(r"\bhow to \w+ your\b")
 
+_GIST = r"(?P<gist>(?:[\w-]+/)?[0-9a-f]{20,32})\b"
+_BLOB = rf"(?P<repo>{_REPOSITORY})/(?:blob|raw)/(?P<path>{_CODE_FILE})(?:$|\?|#(?!L\d))"
+_RAW = rf"(?P<repo>{_REPOSITORY})/(?:refs/heads/)?(?P<path>{_CODE_FILE})$"
+_ATTACHMENT = rf"(?:user-attachments|{_REPOSITORY})/files/\d+/[^/?#]+\.(?:py|ipynb|txt|zip)$"
+_AS_BLOB = r"\g<repo>/blob/\g<path>"
+
+_Kind = Literal["gist", "github_file", "attachment", "drive"]
+
 # kind, what follows the scheme, and the address on GitHub that it stands for
-_LINKS: tuple[tuple[Literal["gist", "github_file", "attachment", "drive"], str, str], ...] = (
+_LINKS: tuple[tuple[_Kind, str, str], ...] = (
     (
         "gist",
-        rf"(?:gist\.github(?:usercontent)?\.com|{_COLAB}/gist|nbviewer\.[\w.]+/gist)"
-        r"/((?:[\w-]+/)?[0-9a-f]{20,32})\b",
-        r"https://gist.github.com/\1",
+        rf"(?:gist\.github(?:usercontent)?\.com|{_COLAB}/gist|nbviewer\.[\w.]+/gist)/{_GIST}",
+        r"https://gist.github.com/\g<gist>",
     ),
     (
         "github_file",
-        rf"(?:(?:www\.)?github\.com|{_COLAB}/github|nbviewer\.[\w.]+/github)"
-        rf"/({_REPOSITORY})/(?:blob|raw)/({_CODE_FILE})(?:$|\?|#(?!L\d))",
-        r"https://github.com/\1/blob/\2",
+        rf"(?:(?:www\.)?github\.com|{_COLAB}/github|nbviewer\.[\w.]+/github)/{_BLOB}",
+        rf"https://github.com/{_AS_BLOB}",
     ),
-    (
-        "github_file",
-        rf"raw\.githubusercontent\.com/({_REPOSITORY})/(?:refs/heads/)?({_CODE_FILE})$",
-        r"https://github.com/\1/blob/\2",
-    ),
-    (
-        "attachment",
-        rf"(github\.com/(?:user-attachments|{_REPOSITORY})/files/\d+/[^/?#]+\.(?:py|ipynb|txt"
-        rf"|zip))$",
-        r"https://\1",
-    ),
+    ("github_file", rf"raw\.githubusercontent\.com/{_RAW}", rf"https://github.com/{_AS_BLOB}"),
+    ("attachment", rf"github\.com/{_ATTACHMENT}", r"https://\g<0>"),
     ("drive", rf"((?:{_COLAB}/drive|drive\.google\.com)/.+)", r"https://\1"),
 )
-_PATTERNS = tuple((kind, re.compile(pattern), address) for kind, pattern, address in _LINKS)
+# GitHub Enterprise can have any host name, so these go by the path. Only the fetcher knows which
+# host is the installation's own, and it refuses the rest.
+_HOST = r"(?![\w.-]*\bgithub\.com\b)(?P<host>[\w.-]+(?::\d+)?)"
+_ENTERPRISE_LINKS: tuple[tuple[_Kind, str, str], ...] = (
+    ("gist", rf"gist\.{_HOST}/{_GIST}", r"\g<host>/gist/\g<gist>"),
+    ("gist", rf"{_HOST}/gist/{_GIST}", r"\g<host>/gist/\g<gist>"),
+    ("github_file", rf"raw\.{_HOST}/{_RAW}", rf"\g<host>/{_AS_BLOB}"),
+    ("github_file", rf"{_HOST}/raw/{_RAW}", rf"\g<host>/{_AS_BLOB}"),
+    ("github_file", rf"{_HOST}/{_BLOB}", rf"\g<host>/{_AS_BLOB}"),
+    ("attachment", rf"{_HOST}/{_ATTACHMENT}", r"\g<0>"),
+)
+_PATTERNS = tuple(
+    (kind, re.compile(pattern), address) for kind, pattern, address in (*_LINKS, *_ENTERPRISE_LINKS)
+)
 _NOT_CODE = re.compile(
     r"(?<![a-z])(?:log|env(?:ironment)?|(?:stack)?trace(?:back)?|error|output|requirement|freeze)"
     r"s?(?:log|file)?(?![a-z])[^/]*\.(?:txt|zip)$",
@@ -65,14 +75,15 @@ def code_links(thread: Thread) -> tuple[CodeLink, ...]:
 
 
 def _code_link(url: str, repo: str) -> CodeLink | None:
-    rest = url.partition("://")[2]
+    scheme, _, rest = url.partition("://")
     for kind, pattern, address in _PATTERNS:
         if found := pattern.match(rest):
             if kind == "attachment" and _NOT_CODE.search(rest):
                 return None
-            if kind == "github_file" and _is_library_source(found[1], found[2], repo):
+            if kind == "github_file" and _is_library_source(found["repo"], found["path"], repo):
                 return None
-            return CodeLink(found.expand(address), kind)
+            own_scheme = f"{scheme}://" if "host" in pattern.groupindex else ""
+            return CodeLink(own_scheme + found.expand(address), kind)
     return None
 
 
@@ -90,7 +101,7 @@ def cited_issues(thread: Thread) -> tuple[int, ...]:
 
 
 def _citations(post: str, repo: str) -> Iterator[int]:
-    if "#" not in post and "github.com" not in post and "GH-" not in post and "gh-" not in post:
+    if not any(sign in post for sign in ("#", "/issues/", "/pull/", "GH-", "gh-")):
         return
     by_address = re.compile(rf"{re.escape(repo)}(?:/issues/|/pull/|#)(\d{{1,8}})\b", re.I)
     for block in split_blocks(post):

@@ -113,3 +113,8 @@ def test_a_rate_limit_is_not_taken_for_a_refusal(github, app_settings, answer):
     ]
     linked_code.fetch_linked_code(app_settings, links, lambda _, error: errors.append(error))
     assert [type(error) for error in errors] == [RateLimitedError] * 2
+
+
+def test_a_private_sites_sign_in_page_is_not_taken_for_code(github, fetch):
+    github.fail("GET", "/a.py$", status=302, headers={"Location": "/login?return_to=a.py"})
+    assert "signed in" in fetch("user-attachments/files/1/a.py")

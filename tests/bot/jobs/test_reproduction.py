@@ -8,6 +8,7 @@ import pytest
 from bot.jobs import upkeep
 from bot.jobs.context import Context
 from bot.jobs.requests import request_triage
+from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
 from bot.settings import Settings
 from bot.store import jobs
 from bot.store.issues import save_threads
@@ -73,6 +74,54 @@ def test_evidence_for_a_thread_that_changed_during_the_run_is_dropped(app, githu
     app.settle()
     assert app.triage(number).evidence.verdict == "no_code"
     assert not any("Reproduced" in str(exchange.body) for exchange in github.exchanges)
+
+
+@pytest.mark.parametrize("body", [RUNNABLE, "Never mind, the mistake was my own."])
+def test_an_edit_ends_the_run_that_is_under_way(app, github, monkeypatch, caplog, body):
+    caplog.set_level("INFO")
+    endless = RUNNABLE.replace("import yaml\n", "import time, yaml\ntime.sleep(3000)\n")
+    number = github.open_issue(REPO, TITLE, endless)
+    app.settle(queues=WITHOUT_SANDBOX)
+    real_run, stops = app.context.lab.run, []
+
+    def edit_and_run(*arguments):
+        monkeypatch.setattr(app.context.lab, "run", real_run)
+        github.edit_issue(REPO, number, body=body)
+        app.settle(queues=WITHOUT_SANDBOX)
+        run = real_run(*arguments)
+        stops.append(arguments[-1]())
+        return run
+
+    monkeypatch.setattr(app.context.lab, "run", edit_and_run)
+    app.settle()
+    assert (stops, "its run was cancelled" in caplog.text) == ([True], True)
+    assert app.triage(number).evidence.verdict == ("reproduced" if body == RUNNABLE else "no_code")
+
+
+@pytest.mark.parametrize("trouble", [IndexUnavailable, EnvironmentUnavailable])
+def test_an_outage_is_retried_and_earlier_evidence_stands(app, github, monkeypatch, trouble):
+    github.repos[REPO].labels.append("confirmed")
+    app.configure("labels: {verdicts: {reproduced: confirmed}}")
+    number = app.report(RUNNABLE, TITLE)
+    said = app.replies(number)
+
+    def fail(*_):
+        raise trouble("It is down.")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(app.context.lab, "environment", fail)
+        outage.setattr("bot.jobs.reproduction.FRESH_SECONDS", 0)
+        outage.setattr(upkeep, "COMMENT_WAITS_SECONDS", 0)
+        github.comment(REPO, number, "/triage", "maya")
+        app.settle(clean=False)
+        upkeep.schedule(app.context)
+        app.settle(clean=False, queues=WITHOUT_SANDBOX)
+        [job] = jobs.open_jobs(app.db, [REPO], number)
+        assert (job.kind, job.outage, "It is down" in job.error) == ("reproduce", True, True)
+        assert ("confirmed" in app.labels(number), app.replies(number)) == (True, said)
+    app.wait()
+    app.settle()
+    assert get_reproduction(app.db, REPO, number).evidence["verdict"] == "reproduced"
 
 
 def test_a_comment_does_not_wait_for_ever(app, github, monkeypatch):
