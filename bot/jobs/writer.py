@@ -76,7 +76,8 @@ def write_comment(
     place = visit.db, visit.repo, issue.number
     existing, reply = _only_comment(visit, issue, written), get_reply(*place)
     if triage.comment is None:
-        broken = triage.evidence and triage.evidence.obstacle in ("sandbox", "environment")
+        obstacle = triage.evidence and triage.evidence.obstacle
+        broken = obstacle in ("sandbox", "environment", "index")
         if existing and settled and not broken:  # all that it said is answered or outdated
             _delete(visit, issue.number, existing, written)
     elif existing is None:

@@ -96,7 +96,8 @@ def _findings(triage: Triage) -> Iterator[str]:
     facts += [f"rule {assessment.known_error.id}"] if assessment.known_error else []
     if evidence:
         facts += [f"run {run.version} {run.verdict} {code}" for run in evidence.runs]
-        facts += [f"fix {fix.diff}" for fix in evidence.fixes if fix.verified]
+        facts += [f"fix {fix.brief}" for fix in evidence.fixes if fix.verified]
+        facts += [f"change {change.statement}" for change in evidence.changes]
     return map(_digest, facts)
 
 

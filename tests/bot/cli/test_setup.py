@@ -1,6 +1,8 @@
 import html
 import re
+from urllib.parse import urljoin
 
+import pytest
 import requests
 from click.testing import CliRunner
 
@@ -17,6 +19,8 @@ def test_the_manifest_flow_leaves_working_private_credentials(github, home, tmp_
         forged = requests.get(address.partition("?")[0] + "registered?code=x&state=y", timeout=10)
         assert forged.status_code == 403
         page = requests.get(address, timeout=10).text
+        sheets = re.findall(r'rel="stylesheet" href="([^"]*)"', page)
+        assert sheets and all(requests.get(urljoin(address, s), timeout=10).ok for s in sheets)
         action, manifest = map(html.unescape, re.findall(r'(?:action|value)="([^"]*)"', page))
         assert "is registered" in requests.post(action, {"manifest": manifest}, timeout=10).text
         assert setup.process.wait(30) == 0
@@ -27,3 +31,9 @@ def test_the_manifest_flow_leaves_working_private_credentials(github, home, tmp_
     assert (home / "app.json").stat().st_mode & 0o777 == 0o600
     assert Access(Settings.from_environment()).registration["slug"] == "reprobot"
     assert "--force" in CliRunner().invoke(main, ["setup", *options]).output
+
+
+@pytest.mark.parametrize("url", ["https://bot.example/triage", "https://bot.example/?key=1"])
+def test_an_address_below_the_root_is_refused(url):
+    refused = CliRunner().invoke(main, ["setup", "--url", url, "--no-browser"])
+    assert refused.exit_code == 1 and "give --url https://bot.example\n" in refused.output

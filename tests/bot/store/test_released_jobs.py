@@ -4,14 +4,13 @@ import json
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command, config
 
-from bot.store import database, jobs
-from bot.store.database import Database, open_database
+from bot.store import jobs
+from bot.store.database import open_database
 from bot.store.spool import Spool
+from tests.bot.store.released import released_database
 
 STATES = ("waiting", "queued", "running", "parked", "done")
 INSERT = sa.text(
@@ -22,14 +21,8 @@ INSERT = sa.text(
 
 
 def write_as_released(url):
-    with Database(database._engine(url)) as db:
-        if db.path:
-            database._create_file(db.path)
+    with released_database(url) as db:
         with db.begin() as connection:
-            settings = config.Config(attributes={"connection": connection})
-            scripts = Path(database.__file__).with_name("migrations")
-            settings.set_main_option("script_location", str(scripts))
-            command.upgrade(settings, "0004")
             for issue, state in enumerate(STATES, 1):
                 row = {"issue": issue, "state": state, "later": time.time() + 900}
                 row |= {"error": "no", "arguments": json.dumps({"by": "maya"})}

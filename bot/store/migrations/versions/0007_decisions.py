@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import make_dataclass
 from datetime import datetime
 from typing import Any
 
@@ -54,6 +55,7 @@ def upgrade() -> None:
         "SELECT 1 FROM sweep_results s WHERE s.repo = replies.repo AND s.number = replies.number "
         "AND s.approved_by IS NOT NULL)"
     )
+    _renew_permissions_to_run()
     op.execute("UPDATE sessions SET roles = '{}', checked_at = 0")  # they were kept by name
 
     for name in ("next_action", "kind", "verdict", "obstacle", "dismissed"):
@@ -199,7 +201,7 @@ def _seen(repo: str, number: int) -> Iterator[str]:
         facts += [f"code {code}", f"rule {(assessment['known_error'] or {}).get('id')}"]
         facts += [f"run {r['version']} {r['verdict']} {code}" for r in evidence.get("runs", ())]
         facts += [f"fix {fix['diff']}" for fix in evidence.get("fixes", ())]
-    return (hashlib.sha256(fact.encode(errors="replace")).hexdigest()[:16] for fact in facts)
+    return (_sha256(fact)[:16] for fact in facts)
 
 
 def _unwritten_decisions(listed: dict[Issue, dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -222,6 +224,32 @@ def _unwritten_decisions(listed: dict[Issue, dict[str, Any]]) -> Iterator[dict[s
                 "content": json.dumps(content | {"before": before}),
                 "at": datetime.fromisoformat(row.at).timestamp(),
             }
+
+
+def _renew_permissions_to_run() -> None:
+    """They named a snippet by its repr. The stored one gets the new digests, if it is that one."""
+    update = sa.text("UPDATE replies SET approved = :approved WHERE repo = :repo AND number = :n")
+    query = "SELECT * FROM replies JOIN triage_documents USING (repo, number)"
+    for row in list(_rows(f"{query} WHERE approved IS NOT NULL")):
+        approved = json.loads(row.approved) or []
+        request = json.loads(row.document)["triage"]["assessment"]["request"]
+        snippet = request and request["report"]["snippet"]
+        if request and _sha256(ascii(_as_released(snippet))) in approved:
+            for reading in [snippet, *snippet["alternatives"]] if snippet else [{}]:
+                run = {k: reading[k] for k in ("code", "arguments", "variables") if reading.get(k)}
+                approved.append(_sha256(json.dumps(run, sort_keys=True)))
+            values = {"approved": json.dumps(approved), "repo": row.repo, "n": row.number}
+            op.get_bind().execute(update, values)
+
+
+def _as_released(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        return make_dataclass("Snippet", stored)(*map(_as_released, stored.values()))
+    return tuple(map(_as_released, stored)) if isinstance(stored, list) else stored
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _rows(query: str, **values: object) -> Iterable[Any]:

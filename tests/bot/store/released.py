@@ -1,0 +1,21 @@
+"""An empty database with the tables of version 0.1.0."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+from alembic import command, config
+
+from bot.store import database
+
+
+@contextmanager
+def released_database(url):
+    with database.Database(database._engine(url)) as db:
+        if db.path:
+            database._create_file(db.path)
+        with db.begin() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            scripts = Path(database.__file__).with_name("migrations")
+            settings.set_main_option("script_location", str(scripts))
+            command.upgrade(settings, "0004")
+        yield db
