@@ -32,25 +32,30 @@ _CI_RUN = re.compile(
 )
 _NATIVE_TITLE = re.compile(
     r"(?<![\w.])(?:android|ios|java|kotlin|swift|c\+\+|c[- ]api|esp32|arduino|cortex|bazel|cmake"
-    r"|makefile|gcc|clang|msvc|toolchain|cross[- ]compil\w+|from source|source build)(?![a-z])"
+    r"|makefile|gcc|clang|msvc|toolchain|cross[- ]compil\w+|from source|source build"
+    r"|lib\w+\.(?:so|a|dylib) build)(?![a-z])"
 )
 _NATIVE_OUTPUT = re.compile(
     r"^(?:\S{1,300}\.(?:c|cc|cpp|cu|h|hpp):\d+(?::\d+)?: (?:fatal )?error"
     r"|\S{0,300}\bmake(?:\[\d+\])?: \*{3}"
     r"|ERROR: \S{1,300}/(?:BUILD|WORKSPACE)\S*:\d|FAILED: Build did not"
-    r"|CMake Error|ninja: build stopped"
+    r"|CMake Error|ninja: build stopped|FAILED: \S{1,300}\.o(?:bj)?\b|\S{0,300}meson\.build:\d"
     r"|.{0,300}(?:undefined reference to|\bjava\.lang\.\w+(?:Exception|Error))"
-    r"|(?:\$ )?(?:bazel (?:build|test)|make -f) )",
+    r"|(?:\S{0,100}[$#>])?[ `]{0,9}(?:bazel (?:build|test)|make -f) )",
     re.M,
 )
-_ABOUT_DOCS = re.compile(r"\b(?:docs?|documentation|docstring|website|typo|links? .{0,8}broken)\b")
+_NOT_ABOUT_RUNNING = re.compile(
+    r"\b(?:docs?|documentation|docstring|website|typo|links? .{0,8}broken|diagram|user guide"
+    r"|readme|changelog|intersphinx|auto[- ]?complet\w+|intellisense)\b"
+)
+_CONTRIBUTING = re.compile(rf"\b(?:{_CI} (?:jobs?|runs?)|the ci|(?:our|common) tests|test suite)\b")
 _TASK_TITLE = re.compile(
     r"\W{0,3}(?:(?:maint|mnt|tst|todo|chore|refactor|rf|meta|tracking|tracker|task|epic|cln|bld"
     r"|dep|depr|wip)\b|(?:deprecate|remove|rename|drop|migrate|bump|clean ?up|investigate|revisit"
     r"|review|replace|unify|simplify|switch|ensure|avoid|release \d) )"
 )
 _CHECKLIST = re.compile(r"^ *[-*] \[ \] (?!i\b)", re.M)
-_PROPOSAL_TITLE = re.compile(r"\W{0,3}(?:rfc|proposal|api|idea|discussion|should we)\b")
+_PROPOSAL_TITLE = re.compile(r"\W{0,3}(?:rfc|proposal|api|idea|discussion|consider|should we)\b")
 _PROPOSES = re.compile(
     r"\bwe (?:should|could|might|may|need to|ought to|(?:probably |might )?want to)\b"
     r"|\b(?:should|shall|could) we\b|\bi (?:would |'d )?(?:propose|suggest)\b|\blet'?s\b"
@@ -67,7 +72,7 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
         return "automated"
     if _is_native(thread, report):
         return "native"
-    if _TASK_TITLE.match(title) or (_ABOUT_DOCS.search(title) and not report.error):
+    if _TASK_TITLE.match(title) or (_NOT_ABOUT_RUNNING.search(title) and not report.error):
         return "task"
     if _PROPOSAL_TITLE.match(title) or template_kind(thread) in ("feature", "docs"):
         return "proposal"
@@ -75,9 +80,11 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
         return "report"
     if len(_CHECKLIST.findall(body)) > 2 and not report.snippet:
         return "task"
-    proposes = _PROPOSES.search(f"{title}\n{own_prose(thread.body)[:_MAX_TEXT].lower()}")
-    if proposes:
+    said = f"{title}\n{own_prose(thread.body)[:_MAX_TEXT].lower()}"
+    if _PROPOSES.search(said):
         return "proposal"
+    if _CONTRIBUTING.search(said) and not report.snippet:
+        return "task"
     return "report" if report.snippet or claims_failure(thread, report) else "task"
 
 
@@ -86,7 +93,7 @@ def _is_native(thread: Thread, report: Report) -> bool:
     frames = report.error.frames if report.error else ()
     if any(frame.path.endswith(".py") for frame in frames) or "pip" in thread.title.lower().split():
         return False
-    text = visible_text(thread.body)[:30_000]
+    text = f"{report.error_output or ''}\n{visible_text(thread.body)[:30_000]}"
     native = _NATIVE_TITLE.search(thread.title.lower()) or _NATIVE_OUTPUT.search(text)
     return bool(native) and "ailed building wheel" not in text
 

@@ -75,6 +75,6 @@ class Proposer:
         if asked and (bot.questions or 0) > max(_TOO_OFTEN * asked, _LEAST_QUESTIONS):
             why = (
                 f"Without `questions`: the bot would have asked on {bot.questions:,} issues, "
-                f"and people did on {asked:,}."
+                f"and the stored history shows that people did on {asked:,}."
             )
             yield "comment.when", [o for o in tried.comment.when if o != "questions"], why

@@ -16,17 +16,18 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
         return ()  # the run that is still to come may make every question idle
     verdict, seen = (evidence.verdict, evidence.error) if evidence else (None, None)
     # Code that anybody can run is the next step by itself, until a run disagrees with the report.
-    cannot_try = report.snippet is None or not _NEEDS_THEIR_MACHINE.isdisjoint(report.topics)
+    needs_machine = not _NEEDS_THEIR_MACHINE.isdisjoint(report.topics)
+    cannot_try = report.snippet is None or needs_machine
     disagrees = verdict in ("not_reproduced", "different_error")
     stuck = evidence is not None and evidence.obstacle not in (None, "sandbox", "environment")
     valuable: dict[Detail, bool] = {
         "version": cannot_try or disagrees or assessment.unknown_version is not None,
         "python": python_may_matter(report, seen, passed=verdict == "not_reproduced"),
         # These two are missing only from reports that point at a system or a device.
-        "os": True,
+        "os": cannot_try or stuck or disagrees,
         "hardware": True,
-        # A link that was not followed may well hold the code.
-        "code": assessment.config.stages.run or all(k.kind == "drive" for k in report.code_links),
+        # A maintainer can open any link. Only the bot needs the code, and only if it would run it.
+        "code": not report.code_links or (assessment.config.stages.run and not needs_machine),
         "traceback": cannot_try or stuck or verdict == "not_reproduced",
     }
     wanted = (detail for detail in assessment.missing if detail not in assessment.needless)

@@ -1,7 +1,7 @@
 """Puts the comment's sections in order, and names the outcomes that they report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.config import Outcome
 from bot.repro.evidence import Evidence
@@ -32,7 +32,7 @@ def write_comment(
     needs_cuda = "accelerator" in report.topics or (
         assessment.known_error is not None and assessment.known_error.needs_hardware
     )
-    ran = tuple(_run_outcomes(evidence))
+    ran, linked = tuple(_run_outcomes(evidence)), _with_wanted_links(assessment)
     # Each section, with the outcomes that it reports. One that reports none is never said alone.
     sections: list[tuple[str | None, tuple[Outcome, ...]]] = [
         (voice.opening, ()),
@@ -44,7 +44,7 @@ def write_comment(
         (advice_that_failed(assessment, evidence), ran),
         (cuda_mismatch(report) if needs_cuda else None, ("known_error",)),
         (why_not_run(evidence) if _reporter_can_help(evidence) else None, ()),
-        (earlier_issues(assessment), link_outcomes(assessment)),
+        (earlier_issues(linked), link_outcomes(linked)),
         (no_such_version(assessment), ("questions",)),
         (questions(assessment, evidence, asked), ("questions",)),
         (what_i_ran(evidence), ()),
@@ -52,6 +52,14 @@ def write_comment(
     ]
     outcomes = frozenset(outcome for text, reported in sections if text for outcome in reported)
     return Draft("\n\n".join(text for text, _ in sections if text), outcomes) if outcomes else None
+
+
+def _with_wanted_links(assessment: Assessment) -> Assessment:
+    """Where mere likeness is not worth a comment, it is not worth a list in one either."""
+    if "similar" in assessment.config.comment.when:
+        return assessment
+    shown = tuple(link for link in assessment.related if link.relation != "candidate")
+    return replace(assessment, related=tuple(k for k in shown if k.rests_on_evidence) or shown[:1])
 
 
 def _run_outcomes(evidence: Evidence | None) -> Iterator[Outcome]:
