@@ -37,6 +37,8 @@ _CUES = re.compile(
 )
 _SAID_AFTER = re.compile(r"(?i)\W*(?:is|was|would be) (?:the )?(?:expected|correct|right)\b")
 _HEADING = re.compile(r"\s*(#{1,6} |\*\*[^*]+\*\*:?\s*$|[\w ]{3,30}:\s*$)")
+_BULLET = re.compile(r"^(?:>+ ?|[-*+] +)+")
+_FULL_STOP = re.compile(r"(?<=\d)\.(?=\s*$|\s+[A-Z])")
 _ROLE_OF_PIECE: dict[str, Role] = {"working": "context", "expected": "expected"}
 
 
@@ -144,7 +146,7 @@ def _in_prose(prose: str, code_role: Role, code_lead: str) -> Iterator[Quote]:
             continue
         bare.append(line)
         lead = code_lead if code_role != "wrong" or carried else ""
-        for quote in _in_sentence(line.strip().lstrip(">*- "), role, whole_line=True):
+        for quote in _in_sentence(_BULLET.sub("", line.strip()), role, whole_line=True):
             in_context = code_role == "context" and carried == quote.role == "wrong"
             yield replace(quote, role="context" if in_context else quote.role, lead=lead)
         cues = list(_CUES.finditer(line))
@@ -170,7 +172,7 @@ def _in_sentence(line: str, role: Role, whole_line: bool = False) -> Iterator[Qu
             own = role = "wrong"
         part, strong = line[start:end], stressed and own == "wrong"
         yield from (Quote(span, own, "span", stressed=strong) for span in _SPAN.findall(part))
-        yield Quote(part.replace("`", ""), own, "phrase", stressed=strong)
+        yield Quote(_FULL_STOP.sub("", part).replace("`", ""), own, "phrase", stressed=strong)
 
 
 def _end_of_spans(masked: str, start: int, end: int) -> int:

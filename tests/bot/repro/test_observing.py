@@ -1,0 +1,147 @@
+"""Reports with no traceback, other kinds of step and the deadline, in the real sandbox."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.config import Config, Stages
+from bot.repro.lab import Lab
+from bot.repro.reproduce import Cancelled, reproduce
+from bot.repro.runs import Limits, Program
+from bot.store.database import open_database
+from bot.triage.assess import assess
+from bot.triage.compose import compose
+from bot.triage.knowledge import Knowledge
+from bot.triage.values import Project
+from classifiers.profile import Profile
+from classifiers.thread import Comment, Thread
+from tests.bot.repro.verdicts.traces import fence
+
+# packaging 22.0 gave requirements an `==`, and markers a default `extra`.
+EQUAL = 'from packaging.requirements import Requirement\nRequirement("a>1") == Requirement("a>1")'
+MARKER = "from packaging.markers import Marker\nMarker(\"extra == 'x'\").evaluate()"
+NO_EXTRA = "UndefinedEnvironmentName: 'extra' does not exist in evaluation environment."
+APP = """from packaging.version import Version
+
+class Site:
+    def __call__(self, request, start):
+        start("200 OK", [])
+        return [("the major release is %d" % Version(request["PATH_INFO"][1:]).minor).encode()]
+
+app = Site()"""
+
+
+@pytest.fixture(scope="module")
+def lab():
+    return Lab()
+
+
+@pytest.fixture
+def assessed(tmp_path):
+    with open_database(f"sqlite:///{tmp_path / 'db'}") as db:
+
+        def run(body, *comments, version="21.3", bisect=False, created_at=None, **settings):
+            body = f"### Issue type\n\nBug\n\n### What\n\nPython 3.11.\n{body}"
+            body += f"\npackaging {version}" if version else ""
+            thread = Thread("o/r", 1, "It is off", body, "ann", comments, created_at=created_at)
+            config = Config(package="packaging", stages=Stages(bisect=bisect), **settings)
+            return assess(thread, Project(config), Knowledge(db))
+
+        yield run
+
+
+@pytest.fixture
+def triage(assessed, lab):
+    def run(*args, **options):
+        assessment = assessed(*args, **options)
+        return compose(assessment, reproduce(assessment.request, lab))
+
+    return run
+
+
+def test_an_error_that_went_away_is_fixed_in_a_release(triage):
+    result = triage(fence(MARKER) + fence(NO_EXTRA), bisect=True)
+    assert "**Fixed in 22.0**: 21.3 fails and 22.0 passes" in result.comment
+
+
+def test_a_wrong_value_in_a_sentence_is_reproduced_and_seen_fixed(triage):
+    result = triage(fence(EQUAL) + "I get `False`, and it should be `True`.")
+    [change] = result.evidence.changes
+    assert (result.evidence.verdict, change.before, change.after) == ("reproduced", "False", "True")
+    assert "gives the expected result" in result.comment
+
+
+def test_a_change_is_shown_with_no_verdict_where_the_post_quotes_nothing(triage):
+    result = triage(fence(EQUAL) + "That looks odd to me.", bisect=True)
+    assert result.evidence.verdict == "not_runnable"
+    assert result.evidence.changes[0].version == "22.0"
+    assert "**The result of your code differs**" in result.comment
+    assert "ixed" not in result.comment
+
+
+def test_with_no_version_the_release_of_the_issues_date_is_tried(triage):
+    body = fence(MARKER) + fence(NO_EXTRA)
+    evidence = triage(body, version=None, created_at="2022-03-01T00:00:00Z").evidence
+    assert (evidence.verdict, evidence.version, evidence.chosen_by) == (
+        "reproduced",
+        "21.3",
+        "date",
+    )
+
+
+def test_a_script_is_carried_over_a_renamed_api(triage):
+    code = 'from packaging import version\nversion.LegacyVersion("1.0").major'
+    error = "AttributeError: 'LegacyVersion' object has no attribute 'major'"
+    rename = {"versions": ">=22", "pattern": "LegacyVersion", "replacement": "Version"}
+    result = triage(fence(code) + fence(error), profile=Profile(renamed=[rename]))
+    assert result.evidence.latest == "not_reproduced"
+    assert 'I wrote `version.Version("1.0").major`' in result.comment
+
+
+def test_a_curl_line_is_replayed_against_the_posted_app(triage):
+    curl = "$ curl localhost:8000/4.7\nthe major release is 7"
+    evidence = triage(fence(APP, "python") + "Wrong answer:" + fence(curl)).evidence
+    assert evidence.verdict == "reproduced"
+
+
+def test_the_script_to_replay_writes_the_files_and_runs_pytest(triage, lab):
+    test = "from tags import same\n\ndef test_same():\n    assert same()"
+    module = EQUAL.replace("\nReq", "\ndef same():\n    return Req")
+    shell = "$ pytest -q test_tags.py\n>       assert same()\nE       assert False\n"
+    shell += "E        +  where False = same()\n1 failed in 0.03s"
+    evidence = triage(f"tags.py:{fence(module)}test_tags.py:{fence(test)}{fence(shell)}").evidence
+    assert (evidence.verdict, evidence.latest) == ("reproduced", "not_reproduced")
+    environment = lab.environment(evidence.reproduction.spec)
+    assert "1 failed" in lab.run(environment, Program(evidence.script), Limits()).stdout
+
+
+def test_at_the_deadline_what_was_learned_is_reported(assessed, lab):
+    assessment = assessed(fence(MARKER) + fence(NO_EXTRA), bisect=True)
+    result = compose(assessment, reproduce(replace(assessment.request, budget_seconds=0), lab))
+    assert result.evidence.verdict == "reproduced"
+    assert {run.version for run in result.evidence.runs} == {"21.3"}
+    assert "The time for this report ran out" in result.comment
+
+
+def test_a_cancelled_report_stops_its_run(assessed, lab):
+    request = assessed(fence("import packaging, time\ntime.sleep(600)") + fence(NO_EXTRA)).request
+    steps = []
+    with pytest.raises(Cancelled):
+        reproduce(request, lab, None, steps.append, lambda: "Running" in "".join(steps))
+
+
+def test_a_thumbs_up_is_no_reason_to_run_again(assessed):
+    advice = Comment("Replace `evaluate()` with `evaluate({'extra': ''})`", "bo")
+    plain, liked = (
+        assessed(fence(MARKER) + fence(NO_EXTRA), replace(advice, thumbs_up=count)).request
+        for count in (0, 5)
+    )
+    assert plain.suggestions != liked.suggestions
+    assert plain.digest == liked.digest
+
+
+def test_files_that_cannot_be_laid_out_are_a_verdict_and_no_crash(assessed, lab):
+    request = assessed(fence(MARKER) + fence(NO_EXTRA)).request
+    snippet = replace(request.report.snippet, files=(("../outside.txt", ""),))
+    evidence = reproduce(replace(request, report=replace(request.report, snippet=snippet)), lab)
+    assert (evidence.verdict, evidence.code) == ("not_runnable", "bad_program")
