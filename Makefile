@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test test-lowest lint lock
 
 install: .venv/installed
 
@@ -15,6 +15,14 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The same tests, with the oldest release of each dependency that pyproject.toml allows.
+test-lowest: install
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
+	$(BIN)/uv pip install --quiet --python .venv-lowest --upgrade --resolution lowest-direct \
+	  --only-binary :all: --requirement pyproject.toml --extra embeddings
+	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .

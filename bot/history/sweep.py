@@ -10,6 +10,7 @@ from pathlib import Path
 from bot.errors import ReprobotError
 from bot.history.sweep_approval import run_mark
 from bot.history.sweep_outcome import result_of, still_valid
+from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.evidence import Evidence
 from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.repro.reproduce import reproduce
@@ -57,6 +58,8 @@ class Sweeper:
     progress: Callable[[str], None]
     checkout: Callable[[Request], AbstractContextManager[Path | None]]
     interrupted: Callable[[], bool] = lambda: False
+    cancelled: Callable[[], bool] | None = None
+    wait_for_index: bool = False  # an outage raises, so that the caller can carry on later
     _releases: dict[str, str | None] = field(default_factory=dict)
 
     def advance(self, repo: str, seconds: float = float("inf")) -> bool:
@@ -145,6 +148,11 @@ class Sweeper:
         )
         if self.interrupted():
             return False  # the signal may have ended a run, too
+        if triage.evidence and triage.evidence.obstacle == "index":
+            if self.wait_for_index:
+                raise IndexUnavailable(triage.evidence.reason)
+            if before and before.inputs == inputs:
+                return True  # the earlier result stands
         if triage.assessment.request:  # else the sweep has nothing to make public
             check_thread(self.db, thread)
             check_triage(self.db, triage)
@@ -184,7 +192,7 @@ class Sweeper:
             assessment.request, known_error=None, try_fixes=False, nightly=None, bisect=sweep.bisect
         )
         with self.checkout(request) as checkout:
-            return reproduce(request, self.lab, checkout, progress)
+            return reproduce(request, self.lab, checkout, progress, self.cancelled)
 
 
 def _describes(assessment: Assessment, thread: Thread, project: Project) -> bool:

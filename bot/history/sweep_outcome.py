@@ -24,12 +24,13 @@ CAUSES = {
     "fragment": "Only a fragment",
     "limit": "Hit a limit",
     "environment": "No environment could be built",
+    "index": "The package index was down",
     "sandbox": "No sandbox",
     "inconclusive": "Inconclusive",
 }
 
 # Trouble on this machine, which another try may not meet.
-_PASSING_TROUBLE = ("environment", "sandbox", "newest_not_run")
+_PASSING_TROUBLE = ("environment", "index", "sandbox", "newest_not_run")
 
 
 def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Result:

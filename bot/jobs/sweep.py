@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
+from bot.jobs.cancellation import cancellation
 from bot.jobs.context import Context, Later
 from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
@@ -15,6 +16,7 @@ from bot.store.repositories import list_repositories
 from bot.triage.records import stored_project
 
 TURN_SECONDS = 60  # then new issues get the sandbox
+INDEX_RETRIES = 8  # then it goes on, since the index may lack only what one issue needs
 
 
 def request_sweep(db: Database, repo: str, by: str, minutes: float | None = None) -> None:
@@ -41,6 +43,8 @@ def run(context: Context, job: Job) -> None:
         progress=partial(set_progress, db, job.id),
         checkout=partial(unpacked_checkout, context, job.repo),
         interrupted=context.stopping.is_set,
+        cancelled=cancellation(context, job),
+        wait_for_index=job.failures < INDEX_RETRIES,
     )
     with suppress(RunsOffError):  # switched off since it began; the page says so
         if sweeper.advance(job.repo, TURN_SECONDS):
