@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 from bot.errors import ReprobotError
+from bot.repro.commits.library import Library
 from bot.repro.environments.spec import (
     Environment,
     EnvironmentSpec,
@@ -58,7 +59,7 @@ class Attempt:
 
 
 class Bench(ExitStack):
-    """Closing it ends the warm server, if one was started."""
+    """Closing it ends any warm server, and removes the library's source trees."""
 
     def __init__(
         self,
@@ -78,9 +79,14 @@ class Bench(ExitStack):
         self.outage: IndexUnavailable | None = None
         self._cancelled = cancelled or (lambda: False)
         self._warm: tuple[Environment, WarmServer] | None = None
+        self._warming = self.enter_context(ExitStack())
+        self.library: Library | None = None  # where the checkout is the library under test
 
     def environment(self, spec: EnvironmentSpec) -> Environment:
+        library = self.library
         try:
+            if library and spec.package == library.package and (spec.commit or library.from_tags):
+                return library.environment(spec, self.progress)
             return self.lab.environment(spec, self.progress)
         except IndexUnavailable as outage:
             self.outage = outage
@@ -93,7 +99,8 @@ class Bench(ExitStack):
         timed = bool(self.runs) and not needed
         self.check_time(timed)
         environment = self.environment(spec)
-        self.progress(f"Running on {environment.package} {environment.version}")
+        where = f"at {spec.commit[:12]}" if spec.commit else environment.version
+        self.progress(f"Running on {environment.package} {where}")
         server = None if fresh else self._warm_server(environment)
 
         def stop() -> bool:
@@ -154,6 +161,7 @@ class Bench(ExitStack):
             change=change,
             code=judgement.why.code,
             outcome=run.outcome,
+            commit=environment.commit,
         )
         self.runs.append(record)
         return replace(attempt, record=record)
@@ -181,12 +189,12 @@ class Bench(ExitStack):
         at_import = error and any(f.library and f.function == "<module>" for f in error.frames)
         dies = (error and error.type.startswith("SIG")) or {"crash", "hang"} & set(report.topics)
         is_slow = self.profiles.of(environment.package).slow_import
-        if not is_slow or at_import or dies or "warn" in title:
+        if not is_slow or environment.base or at_import or dies or "warn" in title:
             return None
         if self._warm is None or self._warm[0] != environment:
-            self.close()
+            self._warming.close()
             preload = modules_of(environment.package)[:1]
             opening = self.lab.warm(environment, self.request.limits, preload)
-            self._warm = environment, self.enter_context(opening)
-            self.callback(setattr, self, "_warm", None)
+            self._warm = environment, self._warming.enter_context(opening)
+            self._warming.callback(setattr, self, "_warm", None)
         return self._warm[1]

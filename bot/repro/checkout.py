@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import re
 import tomllib
 import warnings
 from collections.abc import Iterable
@@ -22,6 +23,7 @@ class Checkout:
     path: Path
     name: str | None = None  # of the distribution that it builds
     requirements: tuple[str, ...] = ()  # names and versions only: no addresses or options
+    python: str | None = None  # the versions that pyproject.toml admits
 
 
 def read_checkout(path: Path) -> Checkout:
@@ -37,7 +39,8 @@ def read_checkout(path: Path) -> Checkout:
             requirements = requirements or _plain(lines)
             if not name and isinstance(stated_name, str):
                 name = canonicalize_name(stated_name, validate=True)
-    return Checkout(path, name, requirements)
+    python = re.search(r"""(?m)^requires-python *= *["'](.*?)["']""", _text(path, "pyproject.toml"))
+    return Checkout(path, name, requirements, python[1] if python else None)
 
 
 def _text(checkout: Path, name: str) -> str:

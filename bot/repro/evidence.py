@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.repro.commits.findings import Commit, CommitRun, Range
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.reasons import Obstacle
 from bot.repro.runs import Outcome, Program
@@ -22,6 +23,8 @@ Purpose = Literal[
     "unpinned",
     "fix",
     "example",
+    "main",
+    "commit",
 ]
 Nature = Literal["usage", "workaround", "library", "environment"]
 
@@ -44,6 +47,7 @@ class RunRecord:
     change: str = ""  # the diff that was being tried
     code: str = ""  # of the reason
     outcome: Outcome | None = None
+    commit: str | None = None  # whose source was laid over the release
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Change:
     after: str
     version: str | None = None  # the first release that no longer gives `before`
     last_version: str | None = None  # the one before that
+    commit: Commit | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,12 @@ class Evidence:
     legacy: str | None = None  # what the run in a library's legacy mode used
     out_of_time: bool = False  # the deadline came before all runs were made
     reproduction: Reproduction | None = None  # of the problem, or else of the first change
+    main: CommitRun | None = None  # on the default branch
+    broke_by: Commit | None = None
+    fixed_by: Commit | None = None
+    ranges: tuple[Range, ...] = ()  # where no single commit could be named
+    commit_runs: tuple[RunRecord, ...] = ()  # `runs` has those on releases
+    commit_notes: tuple[str, ...] = ()  # why a commit was not run or not found
 
     def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

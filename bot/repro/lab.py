@@ -4,24 +4,30 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
 
+from packaging.version import InvalidVersion, Version
+
 from bot.repro.environments.allow_list import normal_name
 from bot.repro.environments.builder import Builder
 from bot.repro.environments.chores import build_wheel
+from bot.repro.environments.from_source import Source, install_source
 from bot.repro.environments.index import Index
-from bot.repro.environments.installer import Installer
+from bot.repro.environments.installer import Installer, Progress
 from bot.repro.environments.planner import Planner
 from bot.repro.environments.releases import Release, nearest_release
 from bot.repro.environments.resolver import Resolver
 from bot.repro.environments.shelf import Shelf, size_cap, total_size
+from bot.repro.environments.source_tree import BASE, SourceTree
 from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.environments.uv import Uv
 from bot.repro.runs import Limits, Program, Run
+from bot.repro.sandbox.bubblewrap import Mount
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.repro.sandbox.canaries import proven_sandbox, require_linux
 from bot.repro.sandbox.errors import SandboxUnavailable
@@ -71,6 +77,7 @@ class Lab:
         self._shelf = Shelf(self._cache)
         self._proving = threading.Lock()
         self._proven: Sandbox | None = None
+        self._unpublished: dict[str, list[Release]] = {}
 
     def check(self) -> None:
         """Raises SandboxUnavailable, with the reason, unless the sandbox passes its canaries."""
@@ -89,9 +96,10 @@ class Lab:
         return [str(release.version) for release in self._releases(package)]
 
     def release_date(self, package: str, version: str) -> date | None:
-        with _disk_trouble():
-            release = self._index.release(normal_name(package), version)
-        return release.day if release else None
+        with suppress(InvalidVersion):
+            wanted = Version(version)
+            return next((r.day for r in self._releases(package) if r.version == wanted), None)
+        return None
 
     def resolve(self, package: str, reported: str) -> str | None:
         """The release that "2.4", "2.2.0rc1" or a nightly's version stands for."""
@@ -106,12 +114,34 @@ class Lab:
     def environment(
         self, spec: EnvironmentSpec, progress: Callable[[str], None] | None = None
     ) -> Environment:
-        sandbox = self._sandbox()
-        build = partial(build_wheel, sandbox, self._uv, self._index)
-        planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
-        installer = Installer(sandbox, self._uv, self._index, self._shelf)
+        builder = self._builder()
         with _disk_trouble():
-            return Builder(planner, installer).environment(spec, progress or (lambda _: None))
+            return builder.environment(spec, progress or (lambda _: None))
+
+    def with_releases(self, package: str, releases: list[Release]) -> "Lab":
+        """This lab, knowing the releases of a library that no index has."""
+        lab = copy(self)
+        lab._unpublished = {normal_name(package): releases}
+        return lab
+
+    def install_source(
+        self, spec: EnvironmentSpec, source: Source, python: str, progress: Progress
+    ) -> Path:
+        with _disk_trouble():
+            return install_source(self._builder(), spec, source, python, progress)
+
+    def dependencies(
+        self, spec: EnvironmentSpec, python: str, released: date, progress: Progress
+    ) -> Environment:
+        with _disk_trouble():
+            return self._builder().dependencies(spec, python, released, progress)
+
+    @contextmanager
+    def source_tree(self, base: Environment, library: Path, record: str) -> Iterator[SourceTree]:
+        with self._shelf.hold(base.site_packages.parent.name), self._cache.scratch() as folder:
+            with _disk_trouble():
+                tree = SourceTree(self._sandbox(), folder, base, library, record)
+            yield tree
 
     def run(
         self, environment: Environment, program: Program, limits: Limits, stop: Stop | None = None
@@ -160,8 +190,15 @@ class Lab:
         )
 
     def _releases(self, package: str) -> list[Release]:
+        name = normal_name(package)
         with _disk_trouble():
-            return self._index.releases(normal_name(package))
+            return self._unpublished.get(name) or self._index.releases(name)
+
+    def _builder(self) -> Builder:
+        sandbox = self._sandbox()
+        build = partial(build_wheel, sandbox, self._uv, self._index)
+        planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
+        return Builder(planner, Installer(sandbox, self._uv, self._index, self._shelf))
 
     def _sandbox(self) -> Sandbox:
         with self._proving:
@@ -172,12 +209,13 @@ class Lab:
     @contextmanager
     def _using(self, environment: Environment) -> Iterator[Layout]:
         require_linux()
-        key = environment.site_packages.parent.name
+        key = (environment.base or environment.site_packages).parent.name
         with self._shelf.hold(key):
             if not self._shelf.touch(key):
                 raise EnvironmentUnavailable("The environment was removed from the cache.")
             python = fetch_python(self._cache, environment.python)
             mounts = graphviz_mounts(self._cache, environment.installed)
+            mounts += (Mount(environment.base, BASE),) if environment.base else ()
             yield Layout(python, environment.site_packages, mounts, environment.variables)
 
 

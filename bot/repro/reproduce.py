@@ -6,6 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.repro.bench import NO_RUN, Attempt, Bench, Cancelled, Progress
+from bot.repro.commits.opening import open_library
+from bot.repro.commits.stage import (
+    on_default_branch,
+    with_breaking_commit,
+    with_changing_commit,
+    with_fixing_commit,
+)
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
 from bot.repro.evidence import Evidence, Reproduction
@@ -51,7 +58,12 @@ def reproduce(
             evidence = with_example(bench, evidence)
     if bench.outage:  # half a result would be taken for the whole, and never tried again
         return _unrunnable("no_index", bench.outage)
-    return replace(evidence, runs=tuple(bench.runs), out_of_time=bench.ran_out_of_time)
+    return replace(
+        evidence,
+        runs=tuple(run for run in bench.runs if not run.commit),
+        commit_runs=tuple(run for run in bench.runs if run.commit),
+        out_of_time=bench.ran_out_of_time,
+    )
 
 
 def _unrunnable(code: str, detail: object) -> Evidence:
@@ -68,7 +80,7 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if not readings:
         return _unrunnable("invalid", pasted.flaw)
     bench.lab.check()
-    watched, chosen_by = _on_reported_release(bench, checkout, readings)
+    watched, chosen_by = _on_reported_release(bench, open_library(bench, checkout), readings)
     first, flaky = confirmed(bench, watched)
     if pasted.flaw and first.verdict != "reproduced":
         return _unrunnable("invalid", pasted.flaw)
@@ -79,7 +91,12 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if first.verdict == "reproduced" and not flaky:
         evidence = _follow_up(bench, first, evidence)
     elif evidence.changes and bench.request.bisect:
-        evidence = search_change(bench, start, evidence)
+        evidence = with_changing_commit(bench, start, search_change(bench, start, evidence))
+    if first.verdict == "reproduced" and flaky:
+        evidence = on_default_branch(bench, first, evidence)[0]
+    elif first.verdict != "reproduced" and evidence.latest:
+        evidence, on_main = on_default_branch(bench, watched, evidence)
+        start = on_main if on_main.verdict == "reproduced" else start
     return replace(evidence, reproduction=_reproduction(start))
 
 
@@ -108,8 +125,12 @@ def _follow_up(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
     if request.try_fixes:
         evidence = replace(evidence, fixes=fixes_for_report(bench, first, evidence))
     evidence = on_other_builds(bench, first, evidence)
-    if request.bisect and evidence.pins_cleared and not evidence.stand_in:
-        evidence = search_earlier(bench, first, search_later(bench, first, evidence))
+    searching = request.bisect and evidence.pins_cleared and not evidence.stand_in
+    if searching:
+        evidence = with_fixing_commit(bench, first, search_later(bench, first, evidence))
+    evidence = on_default_branch(bench, first, evidence)[0]
+    if searching:
+        evidence = with_breaking_commit(bench, first, search_earlier(bench, first, evidence))
     return with_upgrade(evidence) if request.try_fixes else evidence
 
 

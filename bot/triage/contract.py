@@ -38,6 +38,7 @@ def _error(error: Failure | None) -> Json | None:
 
 
 def _repro(evidence: Evidence) -> Json:
+    main = evidence.main
     return {
         "verdict": evidence.verdict,
         "reason": evidence.reason,
@@ -47,6 +48,11 @@ def _repro(evidence: Evidence) -> Json:
         "latest_version": evidence.latest_version,
         "fixed_in": evidence.fixed_in,
         "broke_in": evidence.broke_in,
+        "main": {"verdict": main.verdict, "commit": main.commit} if main else None,
+        "broke_by": asdict(evidence.broke_by) if evidence.broke_by else None,
+        "fixed_by": asdict(evidence.fixed_by) if evidence.fixed_by else None,
+        "ranges": [asdict(found) for found in evidence.ranges],
+        "commit_notes": list(evidence.commit_notes),
         "changes": [_change(change) for change in evidence.changes],
         "version": evidence.version,
         "obstacle": evidence.obstacle,
@@ -65,7 +71,7 @@ def _change(change: Change) -> Json:
         "before": change.before,
         "after": change.after,
         "version": change.version,
-        "commit": None,
+        "commit": asdict(change.commit) if change.commit else None,
     }
 
 

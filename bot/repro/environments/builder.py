@@ -72,6 +72,15 @@ class Builder:
             f"{wishes.package} {wishes.version} could not be set up {failures[0]}"
         )
 
+    def dependencies(
+        self, spec: EnvironmentSpec, python: str, released: date | None, progress: Progress
+    ) -> Environment:
+        """An environment that lacks only the library itself."""
+        wishes = read_wishes(spec)
+        plan = self.planner.plan_dependencies(wishes, python, released)
+        built = self._installed(wishes, plan, progress)
+        return replace(built, notes=(*_python_note(spec, python), *wishes.notes, *built.notes))
+
     def _remembered_or_built(
         self, wishes: Wishes, release: Release, python: str, progress: Progress
     ) -> Environment:
@@ -125,24 +134,27 @@ class Builder:
         self, wishes: Wishes, python: str, day: date | None, progress: Progress
     ) -> tuple[Plan, Environment]:
         plan = self.planner.plan(wishes, python, day)
+        environment = self._installed(wishes, plan, progress)
+        error = self._import_error(environment, wishes, progress)
+        if forgotten := _undeclared_dependency(error, wishes, environment):
+            more = replace(wishes, companions=(*wishes.companions, forgotten))
+            return self._attempt(more, python, day, progress)
+        return plan, replace(environment, import_error=error)
+
+    def _installed(self, wishes: Wishes, plan: Plan, progress: Progress) -> Environment:
         key = self.installer.install(plan.resolution, progress)
         installed = {normal_name(name): found for name, found in plan.resolution.versions.items()}
         installed[wishes.package] = str(wishes.version)
-        environment = Environment(
+        return Environment(
             wishes.package,
             str(wishes.version),
-            python,
+            plan.resolution.python,
             installed,
             self.installer.shelf.site_packages(key),
             plan.resolution.as_of,
             plan.notes,
             variables=variables_for(installed),
         )
-        error = self._import_error(environment, wishes, progress)
-        if forgotten := _undeclared_dependency(error, wishes, environment):
-            more = replace(wishes, companions=(*wishes.companions, forgotten))
-            return self._attempt(more, python, day, progress)
-        return plan, replace(environment, import_error=error)
 
     def _import_error(
         self, environment: Environment, wishes: Wishes, progress: Progress

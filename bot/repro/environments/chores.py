@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from bot.repro.sandbox.bubblewrap import Mount, hand_to_sandbox
 from bot.repro.sandbox.cache import is_root, make_folder
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import Python, fetch_python
+from classifiers.reading.distributions import modules_of
 
 _LIMITS = Limits(seconds=600)
 _BUILD_TOOLS = ("pip", "setuptools<70", "wheel<0.46", "flit-core", "hatchling")
@@ -51,12 +52,18 @@ import importlib, sys
 for name in sys.argv[1:]:
     importlib.import_module(name)
 """
+_LIST = """
+for module in list(sys.modules.values()):
+    print(str(getattr(module, "__dict__", {}).get("__file__")).partition("site-packages/")[2])
+"""
 
 
-def compile_bytecode(sandbox: Sandbox, python: Python, site_packages: Path) -> None:
+def compile_bytecode(
+    sandbox: Sandbox, python: Python, site_packages: Path, only: Iterable[str] | None = None
+) -> None:
     """Without bytecode, every run of TensorFlow takes twice as long."""
     names = (path.relative_to(site_packages).as_posix() for path in site_packages.rglob("*.py"))
-    sources = [name for name in names if not _TESTS.search(name)]
+    sources = [name for name in (names if only is None else only) if not _TESTS.search(name)]
     if not sources:
         return
     with sandbox.cache.scratch() as output:
@@ -78,6 +85,12 @@ def try_imports(sandbox: Sandbox, layout: Layout, modules: Sequence[str]) -> Run
     return sandbox.run(layout, Program(_IMPORT, tuple(modules)), Limits(seconds=180))
 
 
+def loaded_files(sandbox: Sandbox, layout: Layout, package: str) -> set[str]:
+    """The files under site-packages that importing a library loads."""
+    run = sandbox.run(layout, Program(_IMPORT + _LIST, modules_of(package)[:1]), Limits(180))
+    return set(run.stdout.split())
+
+
 def build_wheel(
     sandbox: Sandbox, uv: Uv, index: Index, name: str, release: Release, minor: str
 ) -> Path:
@@ -95,7 +108,7 @@ def build_wheel(
             mounts = Mount(work, "/input"), Mount(output, "/output", writable=True)
             layout = Layout(fetch_python(cache, minor), _build_tools(sandbox, uv, minor), mounts)
             run = sandbox.run(layout, Program(_BUILD, (f"/input/{source.name}",)), _LIMITS)
-            wheel = _built_wheel(output, name)
+            wheel = built_wheel(output, name)
             if run.outcome != "passed" or wheel is None:
                 raise EnvironmentUnavailable(
                     f"{name} {release.version} has no wheel for Python {minor}, and building one "
@@ -117,7 +130,7 @@ def failure_of(run: Run) -> str:
     return " ".join(words.split())[:300]
 
 
-def _built_wheel(output: Path, name: str) -> Path | None:
+def built_wheel(output: Path, name: str) -> Path | None:
     """The build script wrote this folder, so a link in it could point at any file of ours."""
     for path in output.glob("*.whl"):
         with suppress(ValueError):

@@ -75,12 +75,12 @@ class Installer:
             if missing:
                 progress(f"Installing {len(missing)} of {len(wanted)} packages")
                 self.uv.install(missing, python.minor, site_packages, "--no-deps")
-                _repoint_commands(site_packages, python)
+                repoint_commands(site_packages, python)
                 progress("Compiling bytecode")
                 compile_bytecode(self.sandbox, python, site_packages)
             packages = _describe(site_packages, wanted, origin=folder.name)
             for name, (lender, package) in loans.items():
-                intact = _link(lender, package, site_packages, python.minor)
+                intact = link_package(lender, package.record, site_packages, python.minor)
                 packages[name] = replace(package, lendable=intact)
         (folder / "manifest.json").write_bytes(MANIFEST.dump_json(Manifest(python.minor, packages)))
 
@@ -99,14 +99,14 @@ class Installer:
         return loans
 
 
-def _repoint_commands(site_packages: Path, python: Python) -> None:
+def repoint_commands(site_packages: Path, python: Python) -> None:
     """uv writes our own interpreter into console scripts, which some libraries start."""
     for command in site_packages.glob("bin/*"):
         if command.is_file() and (found := _SHEBANG.match(text := command.read_bytes())):
             command.write_bytes(f"#!{python.executable}".encode() + text[found.end() :])
 
 
-def _recorded_files(site_packages: Path, record: str) -> Iterator[tuple[str, str, int]]:
+def recorded_files(site_packages: Path, record: str) -> Iterator[tuple[str, str, int]]:
     """Path, checksum and size of each file that a package installed."""
     with (site_packages / record / "RECORD").open(encoding="utf-8", newline="") as lines:
         for path, checksum, size in (row for row in csv.reader(lines) if len(row) == 3):
@@ -121,7 +121,7 @@ def _describe(site_packages: Path, wanted: dict[str, str], origin: str) -> dict[
     for record in site_packages.glob("*.dist-info"):
         name: str = canonicalize_name(record.stem.rpartition("-")[0])
         total = 0
-        for path, checksum, size in _recorded_files(site_packages, record.name):
+        for path, checksum, size in recorded_files(site_packages, record.name):
             total += 2 * size if path.endswith(".py") else size  # with its bytecode
             owner, owners_checksum = owners.setdefault(path, (name, checksum))
             if owners_checksum != checksum and path.endswith((".py", ".so")):
@@ -130,11 +130,11 @@ def _describe(site_packages: Path, wanted: dict[str, str], origin: str) -> dict[
     return {name: replace(found, lendable=name not in clashing) for name, found in packages.items()}
 
 
-def _link(lender: Path, package: Package, site_packages: Path, python: str) -> bool:
+def link_package(lender: Path, record: str, site_packages: Path, python: str) -> bool:
     """Hard-links a package with its bytecode. False if another package held one of its modules."""
     intact = True
     folders = set()
-    for name, _, _ in _recorded_files(lender, package.record):
+    for name, _, _ in recorded_files(lender, record):
         path = PurePosixPath(name)
         names = [path]
         if path.suffix == ".py":

@@ -30,8 +30,10 @@ def usual_day(release: Release, python: str) -> date | None:
     """Today's dependencies often break an old release at import; those of its first month don't."""
     wheel = release.wheel_for(python)
     released = wheel.uploaded if wheel else release.day
-    if released is None:
-        return None
+    return _settled(released, python) if released else None
+
+
+def _settled(released: date, python: str) -> date:
     return min(
         max(released + _AFTER_RELEASE, python_released(python) + _AFTER_PYTHON), date.today()
     )
@@ -53,6 +55,17 @@ class Planner:
 
     def plan(self, wishes: Wishes, python: str, as_of: date | None) -> Plan:
         question, resolution = self._resolve_required(wishes, python, as_of)
+        return self._with_all_pins(wishes, question, resolution)
+
+    def plan_dependencies(self, wishes: Wishes, python: str, released: date | None) -> Plan:
+        """All but the library itself, which no index has."""
+        if refused := [item.name for item in wishes.conditions]:
+            raise EnvironmentUnavailable(f"{refused[0]} is not on the allow-list.")
+        wanted = (*wishes.companions, *map(str, wishes.requirements), "setuptools")
+        question = Question(python, _settled(released, python) if released else None, wanted)
+        return self._with_all_pins(wishes, question, self.resolver.resolve(question))
+
+    def _with_all_pins(self, wishes: Wishes, question: Question, resolution: Resolution) -> Plan:
         plan = Plan(resolution, {})
         seen: set[str] = set()
         # A pinned version can bring in packages that have pins of their own.

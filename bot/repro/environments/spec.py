@@ -33,6 +33,7 @@ class EnvironmentSpec:
     requirements: tuple[str, ...] = ()  # must hold, and override pins
     allow: tuple[str, ...] = ()  # the maintainer's additions to the allow-list
     distribution: str | None = None  # installed in place of `package`, such as tf-nightly
+    commit: str | None = None  # its source is laid over the release
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,5 @@ class Environment:
     notes: tuple[str, ...] = ()  # sentences on how it differs from what was asked for
     import_error: str | None = None  # when the pins or requirements break the library's import
     variables: tuple[tuple[str, str], ...] = ()  # set for every run, such as KERAS_BACKEND
+    commit: str | None = None
+    base: Path | None = None  # the site-packages that a source tree has its other packages from

@@ -15,6 +15,7 @@ from bot.repro.versions.moving import on_release
 
 # Dense near the reported release: bugs come and go, and the nearest change is the one that matters.
 _STEPS = (1, 2, 3, 5, 9, 17, 33, 65, 129)
+_SERIES_BACK = (1, 2, 4)  # where to look for a regression that nobody claims
 
 
 def search_later(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
@@ -36,10 +37,10 @@ def search_later(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
 
 def search_change(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
     """For the release where the first of the changes came. `start` has its old result."""
-    versions, symptom = _from_reported(bench, start), start.judgement.symptoms[0]
+    versions = _from_reported(bench, start)
 
     @cache
-    def is_as_before(version: str) -> bool | None:
+    def is_unchanged(version: str) -> bool | None:
         if version in (versions[0], versions[-1]):
             return version == versions[0]
         try:
@@ -49,37 +50,86 @@ def search_change(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
         if attempt.record and attempt.judgement.why.code == "result":  # which nobody reported
             why = Reason("as_before")
             bench.runs[-1] = replace(attempt.record, code=why.code, reason=str(why))
-        if attempt.verdict == "different_error" and attempt.judgement.why.code != "api_missing":
-            return attempt.judgement.why.code == "reworded"
-        is_quiet = (
-            symptom.kind == "result" and not symptom.shown and attempt.run.outcome == "passed"
-        )
-        return is_quiet or {"reproduced": True, "not_reproduced": False}.get(attempt.verdict)
+        return is_as_before(start, attempt)
 
-    before, after = boundary(versions, lambda version: is_as_before(version) is False)
-    if not is_as_before(before):
+    before, after = boundary(versions, lambda version: is_unchanged(version) is False)
+    if not is_unchanged(before):
         return evidence
     first, *others = evidence.changes
     return replace(evidence, changes=(replace(first, version=after, last_version=before), *others))
 
 
+def is_as_before(start: Attempt, attempt: Attempt) -> bool | None:
+    symptom, code = start.judgement.symptoms[0], attempt.judgement.why.code
+    if attempt.verdict == "different_error" and code != "api_missing":
+        return code == "reworded"
+    is_quiet = symptom.kind == "result" and not symptom.shown and attempt.run.outcome == "passed"
+    return is_quiet or {"reproduced": True, "not_reproduced": False}.get(attempt.verdict)
+
+
 def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
-    """For the release that broke it, where the reporter names one that worked."""
+    """For the release that broke it: from one that the reporter says worked, or else a few."""
     named, reported = bench.request.report.working_version, first.environment.version
     working = bench.lab.resolve(first.spec.package, named) if named else None
-    if working is None or Version(working) >= Version(reported):
-        return evidence
-    verdict_on = verdicts_by_release(bench, first, {reported: "reproduced"})
-    if verdict_on(working) != "not_reproduced":
-        return evidence
     releases = reversed(bench.lab.releases(first.spec.package))
-    between = [v for v in releases if Version(working) < Version(v) < Version(reported)]
+    earlier = [version for version in releases if Version(version) < Version(reported)]
+    verdict_on = verdicts_by_release(bench, first, {reported: "reproduced"})
+    is_claimed = working is not None and Version(working) < Version(reported)
+    failing = reported
+    if working is None or not is_claimed or verdict_on(working) != "not_reproduced":
+        if evidence.api_added:
+            return evidence
+        is_claimed = False
+        working = None
+        for working in _worth_trying(reported, earlier):
+            if verdict_on(working) != "reproduced":
+                break
+            failing = working
+        if working is None or working == failing or not _works(bench, verdict_on, working):
+            return evidence
+    between = [v for v in earlier if Version(working) < Version(v) < Version(failing)]
     broken, good = boundary(
-        [reported, *between, working], lambda v: verdict_on(v) == "not_reproduced"
+        [failing, *between, working], lambda v: verdict_on(v) == "not_reproduced"
     )
     if verdict_on(broken) != "reproduced":
         return evidence
+    if not is_claimed and not (
+        _works(bench, verdict_on, good) and _fails_unpinned(bench, first, broken)
+    ):
+        return evidence
     return replace(evidence, broke_in=broken, last_working=good)
+
+
+def _worth_trying(reported: str, earlier: list[str]) -> list[str]:
+    """The last release of some earlier series. `earlier` has the newest first."""
+    series: dict[tuple[int, ...], str] = {}
+    for version in earlier:
+        series.setdefault(Version(version).release[:2], version)
+    own = series.pop(Version(reported).release[:2], None)
+    lasts = list(series.values())
+    if not lasts:
+        return earlier[-1:] if own else []
+    return list(dict.fromkeys(lasts[min(back, len(lasts)) - 1] for back in _SERIES_BACK))
+
+
+def _works(bench: Bench, verdict_on: Callable[[str], Verdict | None], version: str) -> bool:
+    """Where nobody says that it worked, a result that is merely different does not show it."""
+    if verdict_on(version) != "not_reproduced":
+        return False
+    return not any(run.version == version and run.code == "other_result" for run in bench.runs)
+
+
+def _fails_unpinned(bench: Bench, first: Attempt, version: str) -> bool:
+    """Earlier releases ran without the reporter's pins, which may be all that differs."""
+    pinned = any(first.environment.installed.get(name) == v for name, v in first.spec.pins)
+    if version != first.environment.version or not pinned:
+        return True
+    if run := next((run for run in bench.runs if run.purpose == "unpinned"), None):
+        return run.verdict == "reproduced"
+    try:
+        return on_release(bench, "unpinned", first, version).verdict == "reproduced"
+    except NO_RUN:
+        return False
 
 
 def _from_reported(bench: Bench, first: Attempt) -> list[str]:

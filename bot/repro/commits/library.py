@@ -1,0 +1,185 @@
+"""The library under test as a checkout has it: its tags, and an environment for any commit."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from importlib.metadata import Distribution
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from bot.repro.commits import snapshots
+from bot.repro.commits.git import Clone, GitError
+from bot.repro.commits.names import release_tags
+from bot.repro.commits.overlay import lay_over
+from bot.repro.commits.snapshots import WORKING_TREE, Snapshot
+from bot.repro.environments.allow_list import normal_name
+from bot.repro.environments.from_source import Source
+from bot.repro.environments.installer import Progress
+from bot.repro.environments.releases import File, Release, pythons_to_try
+from bot.repro.environments.source_tree import SourceTree, record_of
+from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.lab import Lab
+
+
+class Library(ExitStack):
+    """An environment holds its commit only until the next is asked for. Closing removes them."""
+
+    def __init__(self, lab: Lab, path: Path, package: str, trust_packaging: bool) -> None:
+        super().__init__()
+        self.clone = Clone(path)
+        self.package = package
+        self.lab = lab
+        self.problem: str | None = None  # why it has no history
+        self.untrusted: set[str] = set()  # commits whose packaging files allow nothing
+        self.snapshot = lru_cache(maxsize=8)(self._snapshot)
+        self._trust_packaging = trust_packaging
+        self._trees: dict[EnvironmentSpec, SourceTree] = {}
+        self._requirements: dict[frozenset[tuple[str, str]], list[Requirement]] = {}
+        self.from_tags = False
+        try:
+            self.clone.check()
+        except GitError as error:
+            self.problem = error.reason
+
+    @cached_property
+    def tags(self) -> dict[Version, str]:
+        return {} if self.problem else release_tags(self.clone.tags, self.package)
+
+    def use_tags_as_releases(self) -> None:
+        releases = []
+        for version, tag in sorted(self.tags.items()):
+            day = self.clone.entry(self.clone.tags[tag]).day
+            releases.append(Release(version, (), File(tag, "", uploaded=day)))
+        self.lab, self.from_tags = self.lab.with_releases(self.package, releases), True
+
+    def commit_of(self, version: str) -> str | None:
+        tag = self.tags.get(Version(version))
+        return self.clone.tags[tag] if tag else None
+
+    def releases_around(self, commit: str) -> tuple[str | None, str | None]:
+        """The newest tagged release that does not come after a commit, and the next that does."""
+        tagged = [v for v in self.lab.releases(self.package) if Version(v) in self.tags]
+        if not tagged:
+            return None, None
+        commit = self.clone.head if commit == WORKING_TREE else commit
+        containing = self.clone.tags_containing(commit)
+        later = [
+            version
+            for version in tagged
+            if self.tags[Version(version)] in containing and self.commit_of(version) != commit
+        ]
+        earlier = tagged[: tagged.index(later[0])] if later else tagged
+        return next(reversed(earlier), None), next(iter(later), None)
+
+    def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        """The release that `spec` names, with the source of its commit if it has one."""
+        tree = self._tree(replace(spec, commit=None), progress)
+        if spec.commit and (unmet := self.unmet(spec.commit, tree.base)):
+            tree = self._tree(self._requiring(spec, unmet), progress)
+        tag = self.commit_of(spec.version)
+        try:
+            if spec.commit:
+                lay_over(tree, self.snapshot(spec.commit), self.snapshot(tag) if tag else None)
+            else:
+                tree.swap({}, lambda _: {})
+        except OSError as error:
+            raise EnvironmentUnavailable(
+                f"Its files can't be laid out: {error.strerror}."
+            ) from error
+        base = tree.base
+        return replace(
+            base,
+            site_packages=tree.folder,
+            base=base.site_packages,
+            commit=spec.commit,
+            import_error=None,
+        )
+
+    def base(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
+        """What is installed for a release, with no swap."""
+        return self._tree(spec, progress).base
+
+    def has_extensions(self, spec: EnvironmentSpec, progress: Progress) -> bool:
+        return self._tree(spec, progress).has_extensions
+
+    def unmet(self, commit: str, environment: Environment) -> list[Requirement]:
+        """What a commit requires, and an environment lacks."""
+        snapshot = self.snapshot(commit)
+        key = frozenset(snapshot.packaging_files.items())
+        if key not in self._requirements:
+            self._requirements[key] = [*map(Requirement, snapshot.packaging().requirements)]
+        return [
+            requirement
+            for requirement in _applying(self._requirements[key], environment.python)
+            if (version := environment.installed.get(normal_name(requirement.name))) is None
+            or not requirement.specifier.contains(version, prereleases=True)
+        ]
+
+    def _requiring(self, spec: EnvironmentSpec, unmet: list[Requirement]) -> EnvironmentSpec:
+        trusted = self._trust_packaging and spec.commit not in self.untrusted
+        return replace(
+            spec,
+            commit=None,
+            requirements=(*spec.requirements, *(f"{r.name}{r.specifier}" for r in unmet)),
+            allow=(*spec.allow, *(r.name for r in unmet if trusted)),
+        )
+
+    def _snapshot(self, commit: str) -> Snapshot:
+        if commit == WORKING_TREE:
+            return snapshots.of_folder(self.clone.path)
+        return snapshots.of_commit(self.clone, commit)
+
+    def _tree(self, spec: EnvironmentSpec, progress: Progress) -> SourceTree:
+        if spec not in self._trees:
+            if self.from_tags:
+                base, installed = self._built(spec, progress)
+            else:
+                base = self.lab.environment(spec, progress)
+                installed = base.site_packages
+            record = record_of(installed, self._is_named)
+            self._trees[spec] = self.enter_context(self.lab.source_tree(base, installed, record))
+        return self._trees[spec]
+
+    def _is_named(self, distribution: str) -> bool:
+        return normal_name(distribution) == normal_name(self.package)
+
+    def _built(self, spec: EnvironmentSpec, progress: Progress) -> tuple[Environment, Path]:
+        """The environment of a tag's dependencies, and the folder where it is installed."""
+        commit = self.commit_of(spec.version)
+        if commit is None:
+            raise GitError(f"The clone has no tag for {spec.version}.")
+        snapshot, day = self.snapshot(commit), self.clone.entry(commit).day
+        source = File("", "", uploaded=day, requires_python=snapshot.packaging().python)
+        pythons = pythons_to_try(Release(Version(spec.version), (), source), spec.python)
+        if not pythons:
+            raise EnvironmentUnavailable(f"{spec.version} needs a Python that I don't have.")
+        write = partial(snapshot.write, paths=snapshot.files)
+        built = Source(commit, day, write, self._trust_packaging)
+        installed = self.lab.install_source(spec, built, pythons[0], progress)
+        declared = Distribution.at(installed / record_of(installed, self._is_named)).requires
+        firm = {normal_name(Requirement(text).name) for text in spec.requirements}
+        needs = [
+            requirement
+            for requirement in _applying([*map(Requirement, declared or ())], pythons[0])
+            if normal_name(requirement.name) not in firm
+        ]
+        wanted = replace(
+            spec,
+            requirements=(*spec.requirements, *(f"{r.name}{r.specifier}" for r in needs)),
+            allow=(*spec.allow, *(r.name for r in needs if self._trust_packaging)),
+        )
+        base = self.lab.dependencies(wanted, pythons[0], day, progress)
+        tag = self.tags[Version(spec.version)]
+        note = f"No package index has {spec.package}, so I built it from the tag {tag}."
+        return replace(base, notes=(*base.notes, note)), installed
+
+
+def _applying(requirements: list[Requirement], python: str) -> Iterator[Requirement]:
+    values = {"python_version": python, "python_full_version": f"{python}.99", "extra": ""}
+    for requirement in requirements:
+        with suppress(ValueError):
+            if not requirement.marker or requirement.marker.evaluate(values):
+                yield requirement

@@ -1,0 +1,244 @@
+"""Bisects the commits between two releases, or between a release and the default branch."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from packaging.version import Version
+
+from bot.repro.bench import Attempt, Bench, OutOfTime
+from bot.repro.commits.bisecting import bisect
+from bot.repro.commits.findings import Commit, Range
+from bot.repro.commits.git import Entry, GitError
+from bot.repro.commits.names import described, is_origin_of
+from bot.repro.commits.overlay import NeedsCompiling
+from bot.repro.commits.reached import Reached, files_reached, suspects, touching
+from bot.repro.commits.running import library_of, on_commit
+from bot.repro.commits.snapshots import is_compiled, is_packaging
+from bot.repro.confirming import confirmed
+from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
+from bot.repro.lab import BadProgram
+from classifiers.reading.distributions import modules_of
+
+Changed = Callable[[Attempt], bool | None]  # None where a run shows neither side
+
+_DEEPEST_MERGE = 3
+_MOST_ORIGINS = 3
+_WORTH_A_TRACE = 8  # commits
+
+
+class NotFound(EnvironmentUnavailable):
+    """The commits do not differ as the releases do. The message says how."""
+
+
+@dataclass
+class Search:
+    bench: Bench
+    start: Attempt  # it has the baseline
+    of: Literal["fix", "break", "change"]
+    changed: Changed
+    releases: Sequence[str] = ()  # whose environments the commits run in
+    _runs: dict[tuple[str, tuple[str, ...]], Attempt | None] = field(default_factory=dict)
+    _compiled: bool = False
+
+    def __post_init__(self) -> None:
+        self.library = library_of(self.bench)
+        self.clone = self.library.clone
+
+    @cached_property
+    def reached(self) -> Reached:
+        return files_reached(self.bench, self.start)
+
+    def between(self, old: str, new: str | None) -> Commit | Range:
+        """`new` is a release, or None for the default branch."""
+        first, last = (
+            self.library.commit_of(old),
+            self.library.commit_of(new) if new else self.clone.head,
+        )
+        if last is None or (first is None and not self.clone.is_shallow):
+            lacking = new if last is None else old
+            raise GitError(f"The clone has no tag for {lacking}: `git fetch --tags` may bring it.")
+        line = self._line(first, last)
+        self.releases = [old, new] if new else [old]
+        if new and self._ends(line) in ((False, False), (True, True)):
+            self.releases = [new, old]  # the change may need the later dependencies as well
+        found = self._along(line, ends=(old, new))
+        if isinstance(found, Range):
+            return found
+        with suppress(OutOfTime, NotFound):
+            found = self._inside(found)
+            found = (self._origin(found, new) if new else None) or found
+        return described(found)
+
+    def _line(self, first: str | None, last: str) -> list[Entry]:
+        """From where the two part, since a release is often tagged on a branch of its own."""
+        line = self.clone.first_parents(first, last)
+        if not line:
+            raise NotFound("No commit lies between the two.")
+        return [*map(self.clone.entry, line[0].parents[:1]), *line]
+
+    def _ends(self, line: list[Entry]) -> tuple[bool | None, bool | None]:
+        return self._test(line[0]), self._test(line[-1])
+
+    def _along(
+        self,
+        line: list[Entry],
+        ends: tuple[str, str | None] | None = None,
+        hint: Sequence[str] = (),
+    ) -> Entry | Range:
+        """`ends` are the releases that were seen to differ. `hint` has paths to try first."""
+        at_start, at_end = self._ends(line)
+        if at_start is True and at_end is not False and not self._compiled:
+            line = self._from_unchanged(line)
+        elif at_end is False or at_start is True:
+            raise NotFound(
+                "Its commits all behave alike in one environment, so the difference may come from "
+                "a dependency or from the build."
+            )
+        paths = self.clone.changed_files(line[1:])
+        late = False
+
+        def test(place: int) -> bool | None:
+            nonlocal late
+            try:
+                return None if late else self._test(line[place])
+            except OutOfTime:
+                late = True
+                return None
+
+        untestable = self._needing_a_build(line, paths)
+        likely = self._likely(line, paths, hint)
+        low, high = bisect(len(line) - 1, test, likely, untestable)
+        seen = [self._runs.get(self._key(line[place])) for place in (low, high)]
+        before, after = (
+            attempt if attempt and self.changed(attempt) is not None else None for attempt in seen
+        )
+        if high - low == 1 and before and after:
+            if any(
+                confirmed(self.bench, each)[0].verdict != each.verdict for each in (before, after)
+            ):
+                raise NotFound("The result on its commits differs from run to run.")
+            return line[high]
+        inside = line[low + 1 : high + 1]
+        why = "the commits in between can't be run"
+        why = "they change compiled code, which I don't build" if self._compiled else why
+        why = "the time for this report ran out" if late else why
+        found = Range(self.of, line[low].hash, line[high].hash, "commits", why, len(inside))
+        if not (before and after):
+            if ends is None or (ends[1] is None and not after):
+                raise NotFound(f"No commit can be named: {why}.")
+            if ends[1]:
+                found = replace(found, after=ends[0], until=ends[1], ends="releases")
+        return replace(found, suspects=suspects(inside, paths, self.reached))
+
+    def _from_unchanged(self, line: list[Entry]) -> list[Entry]:
+        """The older release has a backport, so the line may get that only later."""
+        for place in dict.fromkeys(len(line) * eighths // 8 for eighths in (4, 2, 6, 1, 3, 5, 7)):
+            if self._test(line[place]) is False:
+                return line[place:]
+        if self.clone.is_shallow and not line[0].parents:
+            raise NotFound("The clone is shallow, and lacks it: `git fetch --unshallow` brings it.")
+        raise NotFound(
+            "Its commits all behave alike in one environment, so the difference may come from a "
+            "dependency or from a release branch."
+        )
+
+    def _likely(
+        self, line: list[Entry], paths: dict[str, list[str]], hint: Sequence[str]
+    ) -> list[set[int]]:
+        every = {path for changed in paths.values() for path in changed}
+        modules = {name.partition(".")[0] for name in modules_of(self.library.package)}
+        shipped = {p for p in every if modules & set(p.removesuffix(".py").split("/")[:3])}
+        tiers = [shipped & set(hint)]
+        if len(line) > _WORTH_A_TRACE:
+            tiers += [touching(every, self.reached.running)]
+        tiers += [shipped | set(filter(is_packaging, every))]
+        return [
+            {
+                place
+                for place, entry in enumerate(line)
+                if tier.intersection(paths.get(entry.hash, ()))
+            }
+            for tier in tiers
+        ]
+
+    def _needing_a_build(self, line: list[Entry], paths: dict[str, list[str]]) -> range:
+        """From the first change to compiled code until the last, neither release's wheel fits."""
+        places = [n for n, e in enumerate(line) if any(map(is_compiled, paths.get(e.hash, ())))]
+        spec = replace(self.start.spec, commit=None)
+        if not places or not self.library.has_extensions(spec, self.bench.progress):
+            return range(0)
+        self._compiled = True
+        return range(places[0], places[-1])
+
+    def _inside(self, found: Entry) -> Entry:
+        """A merge of a whole branch, such as one of features, has the real change inside it."""
+        best = found
+        for _ in range(_DEEPEST_MERGE):
+            if len(found.parents) < 2:
+                break
+            has_pulls = any(described(each).pull_request for each in self.clone.merged_by(found))
+            if described(found).pull_request and not has_pulls:
+                break
+            try:
+                inner = self._along(self._line(*found.parents[:2]))
+            except NotFound:
+                break
+            if isinstance(inner, Range):
+                break
+            found = inner
+            if described(found).pull_request or not described(best).pull_request:
+                best = found
+        return best
+
+    def _origin(self, backport: Entry, release: str) -> Entry | None:
+        """The same change on the default branch, where this one is on a release branch."""
+        main = self.clone.first_parents(backport.hash, self.clone.head)
+        if not main or self.clone.is_ancestor(backport.hash, main[0].hash):
+            return None
+        # It came before the next release that was cut from the default branch.
+        later = (
+            v
+            for v in self.bench.lab.releases(self.library.package)
+            if Version(v) > Version(release)
+        )
+        cut = next((v for v in later if self._has(v, main[0])), None)
+        if cut and (end := self.library.commit_of(cut)):
+            unreleased = {entry.hash for entry in self.clone.first_parents(end, self.clone.head)}
+            main = [entry for entry in main if entry.hash not in unreleased]
+            self.releases = [*self.releases, cut]
+        parts = [backport, *(self.clone.merged_by(backport) if len(backport.parents) > 1 else ())]
+        for entry in [each for each in main if is_origin_of(parts, each)][:_MOST_ORIGINS]:
+            with suppress(NotFound):
+                pair = [*map(self.clone.entry, entry.parents[:1]), entry]
+                if self._ends(pair) == (False, True) and self._along(pair) is entry:
+                    return self._inside(entry)
+        if not main:
+            return None
+        line = [*map(self.clone.entry, main[0].parents[:1]), *main]
+        found = self._along(line, hint=self.clone.changed_files([backport])[backport.hash])
+        return None if isinstance(found, Range) else self._inside(found)
+
+    def _has(self, release: str, entry: Entry) -> bool:
+        commit = self.library.commit_of(release)
+        return commit is not None and self.clone.is_ancestor(entry.hash, commit)
+
+    def _key(self, entry: Entry) -> tuple[str, tuple[str, ...]]:
+        return entry.hash, tuple(self.releases)
+
+    def _test(self, entry: Entry) -> bool | None:
+        key = self._key(entry)
+        if key not in self._runs:
+            try:
+                self._runs[key] = on_commit(
+                    self.bench, "commit", self.start, entry.hash, self.releases
+                )
+            except IndexUnavailable:
+                raise
+            except (EnvironmentUnavailable, BadProgram) as trouble:
+                self._runs[key] = None
+                self._compiled |= isinstance(trouble, NeedsCompiling)
+        attempt = self._runs[key]
+        return self.changed(attempt) if attempt else None

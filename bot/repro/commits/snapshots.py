@@ -1,0 +1,119 @@
+"""The files of a commit or of a working tree, and where a wheel puts them."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from bot.repro.checkout import Checkout, read_checkout
+from bot.repro.commits.git import Clone, GitError
+from bot.repro.environments.spec import EnvironmentUnavailable
+from bot.repro.sandbox.cache import make_folder
+
+WORKING_TREE = "working tree"  # stands where a commit's hash would
+
+_PACKAGING = re.compile(r"pyproject\.toml|setup\.(cfg|py)|requirements[^/]*(/[^/]+)?\.(txt|in)")
+_COMPILED = re.compile(r"\.(c|cc|cpp|cxx|cu|h|hpp|pyx|pxd|pxi|rs|f|f90|pyf|proto)(\.(in|tp|src))?$")
+_NOT_BUILT = re.compile(r"(^|/)(docs?|examples?|benchmarks?|tests?)/|_test\.\w+$")
+_NOT_THE_LIBRARY = re.compile(r"(^|/)(\.|(docs?|examples?|tests?|build|_?vendor\w*|third_party)/)")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: dict[str, str]  # the blob of each path
+    read: Callable[[Collection[str]], dict[str, bytes]]  # the content of each of these paths
+
+    def root_of(self, modules: Iterable[str]) -> str | None:
+        """The folder that holds one of these top-level modules, such as "" or "src/"."""
+        names = "|".join(re.escape(module.replace(".", "/")) for module in modules)
+        for ending in (r"(/__init__)?\.py", r"/.+\.py"):  # the second is a namespace package
+            pattern = re.compile(rf"((?:[^/]+/){{0,3}}?)(?:{names}){ending}")
+            roots = {found[1] for path in self.files if (found := pattern.fullmatch(path))}
+            if roots := {root for root in roots if self._can_be_root(root)}:
+                return min(roots, key=lambda root: (root.count("/"), root))
+        return None
+
+    def _can_be_root(self, folder: str) -> bool:
+        is_package = folder not in ("", "src/") and f"{folder}__init__.py" in self.files
+        return not is_package and not _NOT_THE_LIBRARY.search(folder)
+
+    @property
+    def packaging_files(self) -> dict[str, str]:
+        return {path: blob for path, blob in self.files.items() if is_packaging(path)}
+
+    def packaging(self) -> Checkout:
+        with tempfile.TemporaryDirectory() as folder:
+            self.write(Path(folder), self.packaging_files)
+            return read_checkout(Path(folder))
+
+    def write(self, folder: Path, paths: Collection[str]) -> None:
+        for path, content in self.read(paths).items():
+            make_folder((folder / path).parent)
+            (folder / path).write_bytes(content)
+            (folder / path).chmod(0o755)
+
+
+def of_commit(clone: Clone, commit: str) -> Snapshot:
+    files = {path: blob for path, blob in clone.files(commit).items() if _stays_inside(path)}
+
+    def read(paths: Collection[str]) -> dict[str, bytes]:
+        contents = clone.read(files[path] for path in paths)
+        return {path: contents[files[path]] for path in paths}
+
+    return Snapshot(files, read)
+
+
+def of_folder(folder: Path) -> Snapshot:
+    """With uncommitted changes. Hidden files, where tokens live, and links are left out."""
+    clone, folder = Clone(folder), folder.resolve()
+    try:
+        clone.check()
+        names = clone.working_files()
+    except GitError:
+        names = _walk(folder)
+    visible = (name for name in names if not re.search(r"(^|/)\.", name))
+    paths = {name: folder / name for name in visible}
+    try:
+        files = {n: blob_of(p) for n, p in paths.items() if p.is_file() and p.resolve() == p}
+    except OSError as error:
+        raise EnvironmentUnavailable(f"The checkout can't be read: {error}.") from error
+    return Snapshot(files, lambda wanted: {name: paths[name].read_bytes() for name in wanted})
+
+
+def blob_of(path: Path) -> str:
+    """The name that git gives to a file's content."""
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: start).hexdigest()
+
+
+def is_packaging(path: str) -> bool:
+    return bool(_PACKAGING.fullmatch(path))
+
+
+def is_compiled(path: str) -> bool:
+    """Whether this is the source of an extension module."""
+    return bool(_COMPILED.search(path)) and not _NOT_BUILT.search(path)
+
+
+def _walk(top: Path) -> list[str]:
+    names = []
+    for folder, folders, files in os.walk(top):
+        skipped = ("__pycache__", "node_modules")
+        folders[:] = [
+            name
+            for name in folders
+            if name[0] != "."
+            and name not in skipped
+            and not Path(folder, name, "pyvenv.cfg").exists()
+        ]
+        names += [Path(folder, name).relative_to(top).as_posix() for name in files]
+    return names
+
+
+def _stays_inside(path: str) -> bool:
+    """A tree that was made by hand can name any path."""
+    return not path.startswith("/") and not {"..", ".git"} & set(PurePosixPath(path).parts)
