@@ -1,11 +1,13 @@
-"""Times every dashboard page with a large history stored, beside a bare Flask list of its issues.
+"""Times every dashboard page with 3,000 and with 30,000 issues stored, and a bare Flask list.
 
 usage: dashboard.py FILE... [--home FOLDER]
 
-The issues are imported and indexed as a user would. Triaging and running them all would take days,
-so an even sample is assessed, and every issue is stored with the triage of one of those and with
-made-up runs, a reply and a sweep result. That gives the tables their real size; only time is
-measured. With --home, the database is kept there and used again.
+The issues are imported and indexed as a user would; the smaller history is every tenth of them.
+Triaging and running them all would take days, so a sample is assessed, and every issue is stored
+with the triage of one of those and with made-up runs, a reply and a sweep result. One in ten also
+has an action, and one in ten an unanswered question. That gives the tables their real size; only
+time is measured. Requests to the two sizes alternate. With --home, the databases are kept there
+and used again.
 """
 
 import argparse
@@ -13,8 +15,9 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import asdict, replace
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -25,10 +28,11 @@ from bot.history.recurring import recurring_errors
 from bot.history.sweep_outcome import result_of
 from bot.repro.evidence import Evidence, RunRecord
 from bot.settings import Settings
-from bot.store import issues, sweeps, triages
+from bot.store import actions, issues, search, sweeps, triages
 from bot.store.database import open_database, upsert
+from bot.store.listings import update_listings
+from bot.store.questions import record_question
 from bot.store.replies import replies
-from bot.store.repositories import list_repositories
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
@@ -37,7 +41,9 @@ from bot.triage.values import Project
 from bot.web.app import create_app
 from bot.web.dashboard import local_sign_in_link
 
+ISSUES = 30_000
 TARGET_MS = 200
+TARGET_GROWTH = 3
 SAMPLE = 100
 REPEATS = 15
 
@@ -55,23 +61,33 @@ EVIDENCE = (
 )
 
 
-def fill(db, repo, numbers):
-    knowledge, sample = Knowledge(db), []
-    threads = issues.get_threads(db, repo, numbers[:: max(len(numbers) // SAMPLE, 1)])
-    for thread, evidence in zip(threads.values(), cycle(EVIDENCE)):
+def assessed(db, threads):
+    knowledge = Knowledge(db)
+    for thread, evidence in zip(threads, cycle(EVIDENCE)):
         assessment = assess(thread, Project(), knowledge)
         triage = compose(assessment, evidence if assessment.request else None)
         result = asdict(result_of(0, triage, "", lambda _: None))
-        sample.append((to_document(triage), summarise(triage), result))
-    pairs = list(zip(numbers, cycle(sample)))
+        yield to_document(triage), summarise(triage), result
+
+
+def fill(db, threads, sample):
+    """`sample` has a triage and a sweep result for each thread in turn."""
+    repo, pairs = threads[0].repo, list(zip((t.number for t in threads), sample, strict=False))
+    for thread in threads[3::10]:
+        record_question(db, thread, ("version",))
+        actions.add_action(db, repo, thread.number, "hold", "hold", "maya", state="done")
     for start in range(0, len(pairs), 1000):
-        batch = pairs[start : start + 1000]
-        triages.save_triages(db, [(repo, n, document, line) for n, (document, line, _) in batch])
+        batch = [({"repo": repo, "number": n}, *rest) for n, rest in pairs[start : start + 1000]]
         with db.begin() as connection:
-            rows = [{**result, "repo": repo, "number": n} for n, (*_, result) in batch]
-            upsert(connection, sweeps.sweep_results, rows)
-            rows = [{"repo": repo, "number": n, "first_posted_at": time.time()} for n, _ in batch]
-            upsert(connection, replies, rows)
+            upsert(connection, sweeps.sweep_results, [found | key for key, *_, found in batch])
+            swept = [
+                key | {"sweep_outcome": found["outcome"], "sweep_cause": found["cause"]}
+                for key, *_, found in batch
+            ]
+            update_listings(connection, swept)
+            posted = {"first_posted_at": time.time(), "timed": True}
+            upsert(connection, replies, [key | posted for key, *_ in batch])
+        triages.save_triages(db, [(repo, key["number"], doc, line) for key, doc, line, _ in batch])
 
 
 def bare_list(db, repo):
@@ -91,23 +107,26 @@ def bare_list(db, repo):
     return app.test_client()
 
 
-def measure(client, address):
-    """Median and worst wall time and median CPU time, in ms, once the page has been seen."""
-    while "data-progress" in client.get(address).text:
-        time.sleep(0.2)
-    walls, cpus = [], []
+def measure(clients, address):
+    """For each client, the median wall and CPU time in ms, once the page has been seen."""
+    for client in clients:
+        while "data-progress" in client.get(address).text:
+            time.sleep(0.2)
+    times = [([], []) for _ in clients]
     for _ in range(REPEATS):
-        wall, cpu = time.perf_counter(), time.process_time()
-        answer = client.get(address)
-        walls.append(1000 * (time.perf_counter() - wall))
-        cpus.append(1000 * (time.process_time() - cpu))
-        if answer.status_code != 200:
-            sys.exit(f"{address} answered {answer.status_code}")
-    return statistics.median(walls), max(walls), statistics.median(cpus)
+        for client, (walls, cpus) in zip(clients, times, strict=True):
+            wall, cpu = time.perf_counter(), time.process_time()
+            answer = client.get(address)
+            walls.append(1000 * (time.perf_counter() - wall))
+            cpus.append(1000 * (time.process_time() - cpu))
+            if answer.status_code != 200:
+                sys.exit(f"{address} answered {answer.status_code}")
+    return [(statistics.median(walls), statistics.median(cpus)) for walls, cpus in times]
 
 
-def pages(db, repo, numbers):
-    sizes = {t.number: len(t.body) for t in issues.iter_threads(db, repo) if t.number is not None}
+def pages(threads):
+    repo, numbers = threads[0].repo, [thread.number for thread in threads]
+    sizes = {thread.number: len(thread.body) for thread in threads}
     rendered = max((n for n in sizes if sizes[n] <= 30_000), key=sizes.get)
     base = f"/repos/{repo if '/' in repo else f'~/{repo}'}"
     return {
@@ -119,6 +138,9 @@ def pages(db, repo, numbers):
         "issue": f"{base}/issues/{numbers[len(numbers) // 2]}",
         "issue, longest as Markdown": f"{base}/issues/{rendered}",
         "issue, longest": f"{base}/issues/{max(sizes, key=sizes.get)}",
+        "review of ten": f"{base}/review?{'&'.join(f'number={n}' for n in numbers[:10])}",
+        "waiting": f"{base}/silent",
+        "actions": f"{base}/actions",
         "errors": f"{base}/errors",
         "sweep": f"{base}/sweep",
         "sweep, last page": f"{base}/sweep?outcome=unknown&page=99999",
@@ -129,30 +151,38 @@ def pages(db, repo, numbers):
 
 
 def main(files, home):
-    settings = Settings.from_environment({"REPROBOT_HOME": str(home)})
-    with open_database(settings.database_url) as db:
-        started = time.perf_counter()
-        saved = issues.save_threads(db, (t for f in files for t in read_threads(f, None, sys.exit)))
-        print(f"import: {saved.added:,} new issues in {time.perf_counter() - started:.1f} s")
-        repo = list_repositories(db)[0].repo
-        numbers = issues.issue_numbers(db, repo)
-        recurring_errors(db, repo)  # builds the index, as `reprobot train` would
-        if triages.get_triage(db, repo, numbers[-1]) is None:
-            fill(db, repo, numbers)
-        client = create_app(settings, db).test_client()
-        client.get(local_sign_in_link(db, ""))
-        print(
-            f"{len(numbers):,} issues with triages; median, worst and CPU ms of {REPEATS} requests"
-        )
-        line = "{:30} {:6.1f} {:6.1f} {:6.1f}"
-        print(line.format("baseline: bare Flask list", *measure(bare_list(db, repo), "/")))
-        missed = False
-        for name, address in pages(db, repo, numbers).items():
-            figures = measure(client, address)
-            missed |= figures[0] >= TARGET_MS
-            verdict = "ok" if figures[0] < TARGET_MS else "MISS"
-            print(line.format(name, *figures), f" target {TARGET_MS}  {verdict}", flush=True)
-    return missed
+    read = (t for f in files for t in read_threads(f, None, sys.exit) if t.number is not None)
+    large = list(islice({thread.number: thread for thread in read}.values(), ISSUES))
+    small, repo, clients, bare, sample = large[::10], large[0].repo, [], [], []
+    with ExitStack() as stack:
+        for threads in (small, large):
+            settings = Settings.from_environment({"REPROBOT_HOME": f"{home}/{len(threads)}"})
+            db = stack.enter_context(open_database(settings.database_url))
+            if triages.get_triage(db, repo, threads[-1].number) is None:
+                issues.save_threads(db, threads)
+                sample = sample or list(assessed(db, small[:: max(len(small) // SAMPLE, 1)]))
+                # So that an issue has the same triage in both.
+                each = len(threads) // len(small)
+                fill(db, threads, (one for one in cycle(sample) for _ in range(each)))
+            recurring_errors(db, repo)  # builds the index, as `reprobot train` would
+            search.index_issues(db, repo)
+            clients.append(create_app(settings, db).test_client())
+            clients[-1].get(local_sign_in_link(db, ""))
+            bare.append(bare_list(db, repo))
+        print(f"Median ms of {REPEATS} requests (CPU ms), with {len(small):,} and {len(large):,}")
+        report("baseline: bare Flask list", bare, "/")
+        met = [report(name, clients, address) for name, address in pages(small).items()]
+    print(f"{sum(met)} of {len(met)} pages within {TARGET_MS} ms and {TARGET_GROWTH} times")
+    return not all(met)
+
+
+def report(name, clients, address):
+    (few, few_cpu), (many, many_cpu) = measure(clients, address)
+    growth = many_cpu / few_cpu  # of CPU time, which other work on the machine disturbs least
+    met = many < TARGET_MS and growth <= TARGET_GROWTH
+    times = f"{few:6.1f} ({few_cpu:5.1f}) {many:6.1f} ({many_cpu:5.1f})"
+    print(f"{name:30} {times} {growth:4.1f} times  {'ok' if met else 'MISS'}", flush=True)
+    return met
 
 
 if __name__ == "__main__":

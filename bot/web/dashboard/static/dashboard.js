@@ -147,7 +147,10 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("submit", rememberFocus);
+document.addEventListener("submit", () => {
+  // After a search, the keys are for its results.
+  if (!document.activeElement.matches("[type=search]")) rememberFocus();
+});
 
 // After Back, a browser shows the controls as they were left, not as the address has them.
 addEventListener("pageshow", (event) => {

@@ -13,6 +13,7 @@ from bot.settings import Settings
 from bot.store.database import open_database
 from bot.web.app import create_app
 from bot.web.dashboard import background, local_sign_in_link
+from tests.bot.web.dashboard.chromium import browser, page  # noqa: F401
 from tests.fake_github import FakeGitHub
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 

@@ -1,20 +1,12 @@
-"""The dashboard in headless Chromium: the one on PATH, or the one that CHROMIUM names."""
-
-import os
-import shutil
-import threading
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
+from playwright.sync_api import expect
 
 from bot.store import corrections
 from bot.web.dashboard import local_sign_in_link
 from tests.bot.web.dashboard.conftest import HOSTILE, PAGE, REPO, REPORT
-from tests.fake_github.github import QuietHandler
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
 PAGES = {
+    "Waiting": "Crash when a gear turns",
+    "Actions": "No actions yet",
     "Errors": "too few teeth",
     "Sweep": "Find the issues that are already fixed",
     "Quality": "Time to first reply",
@@ -22,36 +14,14 @@ PAGES = {
     "Operations": "Sandbox",
     "Inbox": "Crash when a gear turns",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-    if path is None:
-        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        refuse("no Chromium is on PATH, and CHROMIUM names none")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, desk):
-    """Fails its test on a script error, a breach of the policy, or a request to another site."""
-    server = make_server("127.0.0.1", 0, desk.app, threaded=True, request_handler=QuietHandler)
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    site, faults, asked = f"http://127.0.0.1:{server.port}", [], []
-    with browser.new_context(base_url=site) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-        page.on("request", lambda request: asked.append(request.url))
-        yield page
-    server.shutdown()
-    server.server_close()
-    assert faults == []
-    assert [url for url in asked if not url.startswith((site, desk.github.url))] == []
+WATCH_FOCUS = """() => {
+  const controls = document.querySelectorAll("a[href], button, input, select, textarea, summary");
+  window.unreached = new Set([...controls].filter((c) => c.checkVisibility() && !c.disabled));
+  addEventListener("focusin", ({ target }) => {
+    if (getComputedStyle(target).outlineStyle !== "none") unreached.delete(target);
+  });
+  return unreached.size;
+}"""
 
 
 def test_sign_in_with_github_and_visit_each_page_on_a_phone(desk, page):
@@ -107,3 +77,31 @@ def test_work_the_inbox_by_keyboard_and_keep_the_theme(desk, page):
     page.keyboard.type("gq")
     page.wait_for_url("**/quality")
     assert page.evaluate(background) != light
+
+
+def test_after_back_the_filters_are_those_of_the_address(desk, page):
+    desk.open_issue()
+    page.goto(local_sign_in_link(desk.db, ""))
+    page.get_by_label("Kind").select_option("feature")
+    expect(page.locator("main")).to_contain_text("No issue matches")
+    page.go_back()
+    expect(page.locator("main")).to_contain_text("Crash when a gear turns")
+    expect(page.get_by_label("Kind")).to_have_value("")
+    page.go_forward()
+    expect(page.get_by_label("Kind")).to_have_value("feature")
+
+
+def test_tab_reaches_every_control_of_every_page_and_shows_where_it_is(desk, page):
+    desk.configure("shadow: true")
+    desk.open_issue()
+    desk.sign_in("maya").post(f"{PAGE}/issues/1/label", label="bug", decision="accept")
+    desk.settle()
+    page.goto(local_sign_in_link(desk.db, ""))
+    own = ("", "/issues/1", "/review?number=1", "/silent", "/actions", "/errors", "/sweep")
+    for address in (*(PAGE + end for end in (*own, "/quality")), "/try", "/operations"):
+        page.goto(address)
+        count = page.evaluate(WATCH_FOCUS)
+        for _ in range(count + 5):  # a box that scrolls takes a stop too
+            page.keyboard.press("Tab")
+        assert count > 10
+        assert page.evaluate("[...unreached].map((c) => c.outerHTML)") == [], address
