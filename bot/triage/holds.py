@@ -98,6 +98,7 @@ def _findings(triage: Triage) -> Iterator[str]:
         facts += [f"run {run.version} {run.verdict} {code}" for run in evidence.runs]
         facts += [f"fix {fix.brief}" for fix in evidence.fixes if fix.verified]
         facts += [f"change {change.statement}" for change in evidence.changes]
+        facts += [f"commit {run.commit} {run.verdict}" for run in evidence.commit_runs]
     return map(_digest, facts)
 
 

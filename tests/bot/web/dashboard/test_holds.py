@@ -1,7 +1,7 @@
 import pytest
 
 from bot.jobs.execution import work_off
-from bot.repro.evidence import Evidence, RunRecord
+from bot.repro.evidence import Change, Evidence, RunRecord
 from bot.store import actions, jobs
 from bot.store.holds import get_hold
 from bot.triage.compose import compose
@@ -37,9 +37,9 @@ def edit(desk, body):
     desk.settle()
 
 
-def ran(desk, version):
+def ran(desk, version, **found):
     run = RunRecord("reported", "widgets", version, "3.12", "reproduced")
-    evidence = Evidence("reproduced", package="widgets", version=version, runs=(run,))
+    evidence = Evidence("reproduced", package="widgets", version=version, runs=(run,), **found)
     record_triage(desk.db, compose(load_triage(desk.db, REPO, 1).assessment, evidence))
 
 
@@ -130,6 +130,22 @@ def test_a_released_issue_is_held_again_by_a_new_result(desk, maya):
 
 
 @pytest.mark.parametrize("how", ["button", "command"])
+@pytest.mark.parametrize(
+    "found",
+    [
+        {"changes": (Change("gear.turn()", "1", "2"),)},
+        {"commit_runs": (RunRecord("commit", "widgets", "1.0", "3.12", "reproduced", commit="a"),)},
+    ],
+)
+def test_a_change_or_a_commit_is_a_new_result(desk, maya, found):
+    ran(desk, "1.0")
+    release(desk, maya)
+    ran(desk, "1.0")
+    assert not is_held(desk)
+    ran(desk, "1.0", **found)
+    assert is_held(desk)
+
+
 def test_a_hold_tells_the_truth_and_the_comment_can_be_taken_down(desk, how):
     desk.open_issue()
     maya = desk.sign_in("maya")

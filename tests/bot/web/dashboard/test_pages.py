@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.history.backtest import run_backtest
-from bot.repro.evidence import Evidence, Fix, RunRecord
+from bot.repro.evidence import Change, Evidence, Fix, RunRecord
 from bot.store import corrections, issues, jobs, search
 from bot.store.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project
@@ -57,6 +57,7 @@ def test_hostile_text_stays_text_on_every_page(desk):
     run = RunRecord("reported", "p", HOSTILE, "3", "reproduced", HOSTILE, error, HOSTILE)
     fix = Fix(Suggestion(), False, "report", f"+{HOSTILE}", failure=HOSTILE)
     evidence = Evidence("reproduced", HOSTILE, script=HOSTILE, fixes=(fix,), runs=(run,))
+    evidence = replace(evidence, changes=(Change(HOSTILE, HOSTILE, HOSTILE, HOSTILE, HOSTILE),))
     labels = (LabelGuess(HOSTILE, 1, True, HOSTILE),)
     triage = load_triage(desk.db, REPO, 2)
     record_triage(desk.db, replace(triage, evidence=evidence, labels=labels, comment=HOSTILE))
@@ -259,3 +260,13 @@ def test_a_search_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
         assert "Some matches are missing" in maya.read(f"{PAGE}?q=morning")
     may_finish.set()
     assert listed(maya.read(f'{PAGE}?q="THIS MORNING"')) == [1]
+
+
+def test_the_issue_page_shows_what_changed_between_releases(desk):
+    desk.open_issue()
+    change = Change("gear.ratio()", "3.5", "4", "1.4", "1.3")
+    evidence = Evidence("not_runnable", version="1.0", latest_version="2.0", changes=(change,))
+    record_triage(desk.db, replace(load_triage(desk.db, REPO, 1), evidence=evidence))
+    card = desk.sign_in("rita").read(f"{PAGE}/issues/1").partition('id="changes"')[2]
+    text = " ".join(re.sub("<[^>]*>", " ", card).split())
+    assert "gear.ratio() 1.0 3.5 2.0 4 It changed in 1.4, the release after 1.3." in text

@@ -125,3 +125,14 @@ def test_a_new_release_starts_a_sweep_where_that_is_asked_for(desk, backlog, run
     assert starts_one() and not starts_one()
     assert (sweeps.get_result(desk.db, REPO, 1).outcome, len(runs)) == ("fixed", 4)
     assert not desk.github.writes
+
+
+def test_the_library_is_inferred_from_an_import(desk):
+    body = (
+        "It crashes.\n```python\nimport click\nclick.shout('hello')\n```\n"
+        '```\nTraceback (most recent call last):\n  File "<stdin>", line 2, in <module>\n'
+        "AttributeError: shout\n```"
+    )
+    issues.save_threads(desk.db, [Thread(REPO, 1, "No shout", body, "reporter")])
+    assert outcomes() == {"No shout": "still_fails"}
+    assert sweeps.get_result(desk.db, REPO, 1).package == "click"
