@@ -23,6 +23,7 @@ _PASSED = "it ran without the problem, but "
 # code: (what stands in the way of a verdict, if anything; the words, with {} for a detail)
 _REASONS: dict[str, tuple[Obstacle | None, str]] = {
     "no_code": (None, "the report holds no code to run"),
+    "no_bug": (None, "it is no bug report"),
     "error": (None, "it failed with the reported error"),
     "printed_error": (None, "it printed the reported error"),
     "warning": (None, "it gave the reported warning"),

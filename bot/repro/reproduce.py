@@ -54,6 +54,9 @@ def reproduce(
             evidence = _unrunnable("no_environment", trouble)
         except BadProgram as trouble:
             evidence = _unrunnable("bad_program", trouble)
+        is_gone = (evidence.verdict, evidence.latest) == ("reproduced", "not_reproduced")
+        if request.only_if_gone and not is_gone:
+            evidence = Evidence("no_code", str(Reason("no_bug")), code="no_bug")
         with suppress(SandboxUnavailable, *NO_RUN):
             evidence = with_example(bench, evidence)
     if bench.outage:  # half a result would be taken for the whole, and never tried again
@@ -85,7 +88,11 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if pasted.flaw and first.verdict != "reproduced":
         return _unrunnable("invalid", pasted.flaw)
     evidence = replace(_evidence_of(first), flaky=flaky, chosen_by=chosen_by)
+    if bench.request.only_if_gone and first.verdict != "reproduced":
+        return evidence
     evidence, start = on_newest(bench, first, watched, evidence)
+    if bench.request.only_if_gone and evidence.latest != "not_reproduced":
+        return evidence
     if first.verdict != "not_runnable":
         on_requested(bench, first if first.verdict == "reproduced" else watched)
     if first.verdict == "reproduced" and not flaky:

@@ -29,6 +29,7 @@ class Request:
     created_at: str | None = None  # the issue's, where it names no version
     profile: Profile | None = None  # the repository's own
     budget_seconds: int = 300  # for all of the runs
+    only_if_gone: bool = False  # no bug report: all that is news is that the newest differs
 
     @property
     def digest(self) -> str:

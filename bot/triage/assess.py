@@ -119,7 +119,8 @@ def _wants_linked_code(report: Report) -> bool:
 def _request(
     thread: Thread, report: Report, kind: Kind, known: KnownError | None, config: Config
 ) -> Request | None:
-    snippet = report.snippet if kind == "bug" else None
+    shows_failure = report.error or (kind != "feature" and not report.stated_kind)
+    snippet = report.snippet if kind == "bug" or (kind != "docs" and shows_failure) else None
     if not config.stages.run or not (snippet or (known and known.example)):
         return None
     return Request(
@@ -136,6 +137,7 @@ def _request(
         created_at=None if report.package in report.versions else thread.created_at,
         profile=config.profile,
         budget_seconds=config.run.budget,
+        only_if_gone=kind != "bug",
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.config import Outcome
 from bot.repro.evidence import Evidence
+from bot.repro.reasons import Reason
 from bot.triage.asking import worth_asking
 from bot.triage.comment import write_comment
 from bot.triage.values import Assessment, Triage
@@ -23,10 +24,8 @@ def compose(
     """
     config = assessment.config
     if evidence is None and assessment.request is None and config.stages.run:
-        reason = (
-            "the report holds no code to run" if assessment.kind == "bug" else "it is no bug report"
-        )
-        evidence = Evidence("no_code", reason)
+        why = Reason("no_code" if assessment.kind == "bug" else "no_bug")
+        evidence = Evidence("no_code", str(why), code=why.code)
     held = "vulnerability" in assessment.report.topics and not release
     asked = worth_asking(assessment, evidence)
     speaks = config.stages.comment and not held

@@ -27,3 +27,9 @@ renamed:
 companions:
   - {when: '\blambdify\(', install: [numpy]}
   - {when: '\bplot\w*\(', install: [matplotlib, numpy]}
+  - {when: '\bparse_(latex|autolev)\(', install: [antlr4-python3-runtime]}
+# Its parsers were generated for one version each.
+ranges:
+  - {package: sympy, versions: "<1.11", companion: antlr4-python3-runtime, range: "==4.7.*"}
+  - {package: sympy, versions: "<1.12", companion: antlr4-python3-runtime, range: "==4.10.*"}
+  - {package: sympy, companion: antlr4-python3-runtime, range: "==4.11.*"}

@@ -56,6 +56,14 @@ renamed:
   - {versions: ">=2.16", pattern: '\blayers\.experimental\.preprocessing\.', replacement: layers.}
 
 repairs:
+  - pattern: '\bhub\.KerasLayer\(\s*(?:handle ?= ?)?(?:["'']http[^"'']*["'']|\w+(?=\s*[,)]))'
+    replacement: hub.KerasLayer(stand_in_model
+    when: 'https?://(?:tfhub\.dev|www\.kaggle\.com)'
+    says: used a model that does nothing in place of the download from TensorFlow Hub
+    stand_in: stand-in data
+    define: |
+      def stand_in_model(inputs):
+          return inputs
   - pattern: '\b(?:tfds|tensorflow_datasets)\.load\((?=\s*(?:name ?= ?)?(?:\w+\s*[,)]|["''](?:(?:fashion_)?mnist|cifar100?|imdb_reviews)["'':]))'
     replacement: stand_in_load(
     says: used random data in place of the dataset's download

@@ -11,7 +11,7 @@ renamed:
   - {versions: ">=2022.6", pattern: '\bxr\.ufuncs\.(?=[a-z])', replacement: '__import__("numpy").'}
 
 companions:
-  - {when: '\.chunk\(|\bchunks ?=|open_mfdataset', install: [dask, toolz]}
+  - {when: '\.chunk\(|\bchunks ?=|open_mfdataset|dask', install: [dask, toolz]}
   - {when: 'to_netcdf\(|open_data(set|array)\(', install: [netcdf4, scipy]}
   - {when: '_zarr\(', install: [zarr]}
   - {when: '\.interp(_like|olate_na)?\(', install: [scipy]}

@@ -75,7 +75,7 @@ def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -
     if ours:
         return reproduced(*ours)
     # An error that never passes through the library may be shown only for comparison.
-    results = _results(run, claim, again, errors_seen=bool(errors))
+    results = _results(run, claim, again, errors_seen=bool(errors) or _fails_on_purpose(claim))
     if results and results.verdict == "reproduced":
         return results
     if errors:
@@ -138,6 +138,12 @@ def _is_own_check(failed: Failed, claim: Claim) -> bool:
     return bool(own) and "assert" in own[-1] and not re.search(r"(?i)gpu|cuda|version", own[-1])
 
 
+def _fails_on_purpose(claim: Claim) -> bool:
+    """A test with `assert False` is there for what the test runner then prints."""
+    error = claim.report.error
+    return error is not None and bool(re.fullmatch(r"assert (False|[\d =]+)", error.message))
+
+
 def _results(run: Run, claim: Claim, again: Trace, errors_seen: bool) -> Judgement | None:
     """Beside an error that did not come, whatever was printed is only context."""
     report = claim.report
@@ -169,7 +175,7 @@ def _says_it_raises(claim: Claim) -> bool:
 
 def _printed_error(run: Run, claim: Claim, environment: Environment) -> Symptom | None:
     """One from a command, a thread or a child process, or one that the script catches."""
-    for seen in run.trace if claim.report.error else ():
+    for seen in run.trace if claim.report.error and not _fails_on_purpose(claim) else ():
         error = None if seen.raised else printed_failure(seen, claim.report.error)
         if error:
             failed = Failed(seen, error)

@@ -18,7 +18,7 @@ _LACKS = {
     r".{0,60}(not (be )?found|not installed|unavailable|No such file)"
     r"|(Failed to (find|execute|process string with)|No such file or directory:?)"
     r" '?(tex|latex|dot)\b"
-    r"|cannot open shared object|\bTensorRT\b|libnvinfer",
+    r"|(unable to execute|command) '?(gcc|g\+\+|cc|gfortran)\b|cannot open shared object|\bTensorRT\b|libnvinfer",
 }
 _NO_FILE = re.compile(
     r"(?i)FileNotFoundError|No such file or directory|(file|path|directory)\b.{0,200}does not exist"
@@ -31,6 +31,7 @@ _NO_ACCELERATOR = re.compile(
     r"|[GT]PU:\d.{0,40}unknown device|\bTPU (Name|system|cores?|devices?)|\bno (\w+ )?[GT]PUs?\b"
     r"|not compiled with CUDA|no NVIDIA driver|GPU device not found|libcuda|\bNCCL\b"
     r"|(Unknown|Unable to initialize) backend:? '?(gpu|tpu|cuda)|not linked with support for"
+    r"|while parsing the device spec"
 )
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File too large")
 _MISSING_MODULE = re.compile(r"No module named '?([\w.]+)")
@@ -63,8 +64,8 @@ def obstacle_in(
 
 def asks_for_package(kind: str, message: str) -> bool:
     is_import = kind in ("ImportError", "ModuleNotFoundError")
-    wants = is_import and re.search(r"No module named|(?i:require|install|need)", message)
-    return bool(wants or _OPTIONAL.search(message))
+    wants = is_import and re.search(r"(?i)require|install|need", message)
+    return bool(wants or _MISSING_MODULE.search(message) or _OPTIONAL.search(message))
 
 
 def _unfinished(seen: Failure, message: str, script: str) -> Reason | None:
@@ -72,7 +73,8 @@ def _unfinished(seen: Failure, message: str, script: str) -> Reason | None:
     in_library = any(frame.library for frame in seen.frames)
     if name and re.search(rf"\b{name[1]}\b", script):
         return Reason("undefined", name[1])
-    if asks_for_package(seen.type, message) and not _MISSING_MODULE.search(message):
+    # A library may pass on the whole output of a build that it started.
+    if asks_for_package(seen.type, message) and not _MISSING_MODULE.search(seen.message):
         return Reason("optional")
     if seen.type == "EOFError" and "input(" in script:
         return Reason("input")

@@ -9,7 +9,7 @@ from bot.repro.sandbox.traces import warnings_in
 from bot.repro.verdicts.claim import Judgement, Symptom
 from bot.repro.verdicts.errors import failure_of, printed_failure, same_failure, same_warning
 from bot.repro.verdicts.shown import is_command, is_expression
-from bot.repro.verdicts.values import Reader, joined, nearly_same, within
+from bot.repro.verdicts.values import Reader, bag, joined, nearly_same, within
 from classifiers.reading.code.syntax import first_line, last_line, statement_sources, statements
 
 
@@ -122,7 +122,7 @@ def bears_out(run: Run, trace: Trace, judgement: Judgement, reader: Reader) -> b
 def is_repeated(seen: Observation, plain: Run, reader: Reader) -> bool:
     """Whether the plain run printed what the statement gave when it was watched."""
     texts = [seen.stdout] if seen.stdout.strip() or is_command(seen) else seen.values
-    return not texts or any(_printed(plain, text, reader, unordered=True) for text in texts)
+    return not texts or any(_printed(plain, text, reader) for text in texts)
 
 
 def _shows(run: Run, symptom: Symptom, reader: Reader) -> bool:
@@ -137,10 +137,10 @@ def _shows(run: Run, symptom: Symptom, reader: Reader) -> bool:
     if symptom.error:
         error = failure_of(run)
         return error is not None and same_failure(symptom.error, error)
-    return _printed(run, symptom.shown, reader, unordered=True)
+    return _printed(run, symptom.shown, reader)
 
 
-def _printed(run: Run, text: str, reader: Reader, unordered: bool) -> bool:
+def _printed(run: Run, text: str, reader: Reader) -> bool:
     wanted = reader.lines(text)
     printed = [
         line
@@ -148,9 +148,9 @@ def _printed(run: Run, text: str, reader: Reader, unordered: bool) -> bool:
         for part in _parts(output)
         for line in reader.lines(part)
     ]
-    shuffled = {tuple(sorted(line)) for line in printed} if unordered else set()
+    shuffled = set(map(bag, printed))
     return (within(joined(wanted), joined(printed)) and len(joined(wanted)) > 3) or all(
-        tuple(sorted(line)) in shuffled or any(nearly_same(line, other) for other in printed)
+        bag(line) in shuffled or any(nearly_same(line, other) for other in printed)
         for line in wanted
     )
 

@@ -98,7 +98,8 @@ class _Comparison:
     def _as_expected(self) -> tuple[int, ...]:
         """The statements that give what the post expects, if the one in question is among them."""
         right = (m for m in self.matches if m.quote.role == "expected" and self._is_whole(m.quote))
-        indexes = {match.index for match in right}
+        # A few words of prose that turn up in a long log clear nothing.
+        indexes = {m.index for m in right if m.quote.form != "phrase" or len(m.shown.lines) <= 5}
         disputed = {seen.index for seen in self._disputed()}
         last = [index for index, shown in self.shown.items() if _displays(shown)][-1:]
         in_question = disputed or set(last)

@@ -9,6 +9,7 @@ from bot.repro.runs import Observation
 from bot.repro.verdicts.values import (
     Line,
     Reader,
+    bag,
     in_order,
     is_distinctive,
     is_literal,
@@ -95,7 +96,7 @@ def _printed_literals(source: str) -> list[str]:
 def _steady_part(shown: Shown, again: tuple[Line, ...]) -> Shown:
     if in_order(shown.lines, again):
         return shown
-    if sorted(joined(shown.lines)) == sorted(joined(again)):
+    if bag(joined(shown.lines)) == bag(joined(again)):
         return replace(shown, unordered=True)
     return replace(shown, lines=tuple(line for line in shown.lines if line in again))
 

@@ -17,6 +17,7 @@ _TOKEN_OR_SPACE = re.compile(rf"{_TOKEN.pattern}| +(?=\S)")
 _PLACES = re.compile(
     r" at 0x[0-9a-fA-F]+|(?<![\w.)])(?:[A-Z]:)?(?:[/\\][\w.-]+){2,}[/\\](?=\w+\.py)"
 )
+_CLASS = re.compile(r"<class '([\w.]+)'>")  # IPython shows only the name
 _CONSTANTS = {"true", "false", "none", "nan", "inf", "null", "nat"}
 _WRAPPED = re.compile(r"(?is)[\w.]*(?:tensor|array)\((.*?)(?:,\s*(?:shape|dtype)=.*)?\)")
 _LABEL = re.compile(r"[^:=\n]{1,60}(?::|=(?!=)) *(?=\S)")
@@ -55,7 +56,7 @@ class Reader:
 
 
 def _respelt(reader: Reader, text: str) -> str:
-    text = _PLACES.sub("", text)
+    text = _CLASS.sub(r"\1", _PLACES.sub("", text))
     for spelling in reader.spellings:
         text = spelling.apply(text)
     return text
@@ -101,7 +102,12 @@ def in_order(part: Iterable[Line], whole: Iterable[Line]) -> bool:
 
 def same(one: Line, other: Line, unordered: bool = False) -> bool:
     is_set = one[:1] == ("{",) and ":" not in one
-    return one == other or ((unordered or is_set) and sorted(one) == sorted(other))
+    return one == other or ((unordered or is_set) and bag(one) == bag(other))
+
+
+def bag(value: Line) -> Line:
+    """Its tokens in no order. The first term of a sum is written without its plus."""
+    return tuple(sorted(token for token in value if token != "+"))
 
 
 def nearly_same(one: Line, other: Line) -> bool:

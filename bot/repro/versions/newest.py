@@ -8,6 +8,7 @@ from packaging.specifiers import SpecifierSet
 from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.confirming import confirmed
 from bot.repro.evidence import Evidence
+from bot.repro.verdicts.claim import no_verdict
 from bot.repro.verdicts.errors import is_missing_api
 from bot.repro.versions.changes import change_in_symptom, observed_changes
 from bot.repro.versions.moving import in_environment, on_release
@@ -31,10 +32,12 @@ def on_newest(
     shown = first.verdict == "reproduced"
     try:
         newest = on_release(bench, "latest", first if shown else watched, releases[-1])
-        settled = confirmed(bench, newest)[0]
+        settled, flaky = confirmed(bench, newest)
     except NO_RUN:
         unknown = replace(evidence, latest="not_runnable", latest_version=releases[-1])
         return evidence if first.verdict == "not_runnable" else unknown, first
+    if flaky and settled.judgement.why.code == "result":  # it may be the same only by chance
+        settled = replace(settled, judgement=no_verdict("unsteady"))
     if shown:
         return _after_reproducing(first, newest, settled, evidence), first
     changes = observed_changes(bench, watched, newest) if can_compare else []

@@ -48,11 +48,14 @@ def first_attempt(
 def claim_of(bench: Bench, workspace: Workspace, package: str) -> Claim:
     request: Request = bench.request
     title, _, body = request.text.partition("\n")
+    quotes, error = tuple(read_quotes(title, (body, *request.replies))), request.report.error
+    roles = {q.role for q in quotes if error and q.form == "output" and error.type in q.text}
+    is_comparison = roles == {"context"}  # such as another library's way of failing
     return Claim(
-        replace(request.report, package=package),
+        replace(request.report, package=package, error=None if is_comparison else error),
         request.text,
         workspace,
-        tuple(read_quotes(title, (body, *request.replies))),
+        quotes,
         Reader.of(bench.profiles.all(package), package, workspace.code),
     )
 

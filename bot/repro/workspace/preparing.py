@@ -32,9 +32,10 @@ def prepare(
     code, names = workspace.code, lacking_names(bench, workspace.code)
     imports = imports_from_checkout(importable(code, names), sources)
     imports = usual_imports(code, names, spec.package, bench.profiles) | imports
-    workspace = with_imports(workspace, imports)
-    workspace = _with_prelude(
-        workspace, bench.profiles.of(spec.package), lacking_names(bench, workspace.code)
+    others = tuple(name for name in names if not imports.get(name, "").startswith("import "))
+    # The prelude comes after the imports, since its `pprint` is the one that is meant.
+    workspace = with_imports(
+        _with_prelude(workspace, bench.profiles.of(spec.package), others), imports
     )
     profiles = bench.profiles.for_code(spec.package, workspace.code)
     workspace = with_profile_repairs(workspace, profiles)
@@ -101,7 +102,9 @@ def _with_prelude(workspace: Workspace, profile: Profile, names: tuple[str, ...]
         fitting = (d for d in profile.definitions if found_in([f"^(?:{d.names})$"], name))
         if definition := next(fitting, None):
             defined[name] = f"{name} = {definition.value.replace('{name}', name)}"
-    prelude = profile.prelude if defined or undefined_names(workspace.code) else None
+    prelude = (
+        profile.prelude if defined or set(undefined_names(workspace.code)) & set(names) else None
+    )
     if not prelude and not defined:
         return workspace
     repairs = ["added the library's usual prelude"] if prelude else []

@@ -19,7 +19,13 @@ from classifiers.reading.code.lines import (
 from classifiers.reading.code.mending import mend
 from classifiers.reading.code.sessions import is_session, read_session
 from classifiers.reading.code.shell import Command, read_commands
-from classifiers.reading.code.syntax import called_names, statement_sources, statements
+from classifiers.reading.code.syntax import (
+    called_names,
+    defined_names,
+    statement_sources,
+    statements,
+    unbound_names,
+)
 from classifiers.reading.code.unfenced import code_in_prose, unflatten
 
 Role = Literal["failing", "working", "expected", "quoted", "unknown"]
@@ -33,6 +39,7 @@ _NOT_PYTHON = re.compile(r"(?m)^\s*(#include|//|(const|let|var|local|public|void
 _REPR = re.compile(r"\s*(tf\.Tensor|array|tensor|TensorShape|TensorSpec|dtype|Index|Timestamp)\(")
 _OUTPUT_LABEL = re.compile(r"\A\s*(Out ?\[\d*\]:|(?i:output|result)s?:)")
 _ASKS_VERSION = re.compile(r"__version__|VERSION|show_versions|\.version\b|platform\.platform")
+_CONTRAST = re.compile(r"\b(but|however|whereas|yet|on the other hand)\b")
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
         "failing",
@@ -79,7 +86,24 @@ def read_pieces(post: str, with_last_words: bool = False) -> list[Piece]:
 
 @lru_cache(maxsize=32)
 def _read(post: str) -> tuple[Piece, ...]:
-    return tuple(islice(_pieces(post), _MOST_PIECES))
+    """Some blocks can be told from code only by their neighbours."""
+    pieces = list(islice(_pieces(post), _MOST_PIECES))
+    wanted: set[str] = set()
+    for place, piece in reversed(list(enumerate(pieces))):
+        if not piece.code and wanted and defined_names(piece.text) & wanted:
+            pieces[place] = replace(piece, code=piece.text.strip("\n"), output="")
+        elif place and "print(" in pieces[place - 1].code and _is_formulas(piece):
+            pieces[place] = replace(piece, code="", output=piece.text)
+        elif place and piece.code:
+            wanted = (wanted - defined_names(piece.code)) | set(unbound_names(piece.code))
+    return tuple(pieces)
+
+
+def _is_formulas(piece: Piece) -> bool:
+    """Bare expressions with no more than a word or two before them, as a library may print."""
+    body = [] if piece.is_session or len(piece.lead.split()) > 3 else statements(piece.code)
+    calls = re.search(r"print|\w\.[a-z_]\w*\(", piece.code)
+    return bool(body) and not calls and all(isinstance(node, ast.Expr) for node in body)
 
 
 def _pieces(post: str) -> Iterator[Piece]:
@@ -164,7 +188,9 @@ def _inline_program(text: str) -> Command | None:
 def _lead_and_role(prose: str) -> tuple[str, Role]:
     """The words nearest to the block decide: in "this fails, but this works:" it works."""
     lines = [line for line in prose[-600:].lower().split("\n") if re.search(r"\w", line)]
-    for line in reversed(lines[-2:]):
+    # After "if however I nest them:", the sentence before is about the previous block.
+    turns = lines and _CONTRAST.search(lines[-1])
+    for line in reversed(lines[-1 if turns else -2 :]):
         ends = {
             role: found[-1].end() + {"failing": 1, "working": 0.5}.get(role, 0)
             for role, pattern in _ROLES

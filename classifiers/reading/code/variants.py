@@ -13,6 +13,7 @@ from classifiers.reading.findings import Failure
 from classifiers.reading.workspace import Workspace
 
 _SWITCH = re.compile(r"\b([A-Za-z_]\w{2,40}) ?= ?(True|False)\b")
+_EXPECTS_ERROR = re.compile(r"^(\s*)with (?:\w+\.)?(?:raises|assertRaises\w*)\(.*\):")
 _UNCOMMENT = re.compile(r"(?i)un-?comment")
 _FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) work\w*)\b")
 
@@ -59,7 +60,8 @@ def _unguarded(code: str) -> Iterator[tuple[list[str], str]]:
     for handler in sorted((h for g in guards for h in g.handlers), key=lambda h: -h.lineno):
         if (first := handler.body[0]).lineno > handler.lineno:
             lines.insert(first.lineno - 1, " " * first.col_offset + "raise")
-    if guards:
+    lines = [_EXPECTS_ERROR.sub(r"\1if True:", line) for line in lines]
+    if guards or lines != code.rstrip("\n").split("\n"):
         yield lines, "let the errors that it catches through"
 
 
