@@ -129,7 +129,6 @@ def test_a_released_issue_is_held_again_by_a_new_result(desk, maya):
     assert is_held(desk) and "new result since" in maya.read(ISSUE)
 
 
-@pytest.mark.parametrize("how", ["button", "command"])
 @pytest.mark.parametrize(
     "found",
     [
@@ -146,6 +145,7 @@ def test_a_change_or_a_commit_is_a_new_result(desk, maya, found):
     assert is_held(desk)
 
 
+@pytest.mark.parametrize("how", ["button", "command"])
 def test_a_hold_tells_the_truth_and_the_comment_can_be_taken_down(desk, how):
     desk.open_issue()
     maya = desk.sign_in("maya")
