@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.repro.verdicts.errors import error_line
+from bot.triage.asking import why_unasked
 from bot.triage.values import Triage
 
 _MOST_VERSIONS = 4
@@ -37,7 +38,7 @@ def show_triage(console: Console, triage: Triage) -> None:
     elif triage.held:
         console.print("No comment: this may be a vulnerability, so it is held for a maintainer.")
     elif triage.withheld:
-        console.print("No comment: `comment.when` leaves it until a maintainer asks.", style="dim")
+        console.print("No comment unless a maintainer asks; see `comment.when`.", style="dim")
     else:
         console.print("No comment: there is nothing useful to say.", style="dim")
     console.print()
@@ -63,6 +64,7 @@ def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Versions", ", ".join(versions), ""
     yield "Missing", ", ".join(assessment.missing), ""
     yield "Asked", ", ".join(triage.asked), "yellow"
+    yield "Not asked", why_unasked(triage) or "", "dim"
     for link in assessment.related[:3]:
         yield link.relation.capitalize(), f"{link.repo}#{link.number} {link.title}"[:120], ""
     for problem in assessment.problems:

@@ -85,10 +85,11 @@ def command(
         issues = _from_github(settings, source, selection)
         if issues is None and (apply or selection):
             raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
+        requested = apply and _ISSUE.fullmatch(source) is not None
         for thread, own in issues or _from_files(db, source, repo, refused):
             project = trial.project(own)
             config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
-            triage = pipeline.triage(thread, replace(project, config=config))
+            triage = pipeline.triage(thread, replace(project, config=config), requested=requested)
             if not trial:
                 triage = by_hand.keep_triage(db, thread, triage, live=issues is not None)
             if as_json:

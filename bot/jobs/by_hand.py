@@ -113,7 +113,9 @@ def apply_triage(settings: Settings, db: Database, triage: Triage) -> tuple[str,
     def decide(visit: Visit, issue: LiveIssue) -> Action | str:
         if issue.thread.digest != triage.assessment.thread_digest:
             raise DecisionError("changed")
-        record_triage(db, replace(triage, assessment=replace(triage.assessment, repo=visit.repo)))
+        # Only what the terminal showed is approved, so not a comment that `comment.when` keeps.
+        assessment = replace(triage.assessment, repo=visit.repo)
+        record_triage(db, replace(triage, assessment=assessment, withheld=None))
         draft = load_draft(db, visit.repo, number)
         assert draft is not None
         if stored_project(db, visit.repo).config.shadow:
@@ -122,7 +124,10 @@ def apply_triage(settings: Settings, db: Database, triage: Triage) -> tuple[str,
             return REASONS["held" if draft.hold.held else "muted"]
         return approve(db, draft, draft.digest, COMMAND_LINE)
 
-    return _write(settings, db, repo, number, decide)
+    written = _write(settings, db, repo, number, decide)
+    if triage.withheld:
+        record_triage(db, triage)
+    return written
 
 
 def post_swept(settings: Settings, db: Database, draft: Draft) -> tuple[str, ...]:

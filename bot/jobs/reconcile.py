@@ -128,7 +128,7 @@ def _post(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> N
         written.check()
     except Overruled:
         raise ActionFailedError("held") from None
-    save_reply(*place, withdrawn=False, requested=True)
+    save_reply(*place, withdrawn=False, requested=draft.reply.requested or bool(triage.comment))
     if action.kind == "release":
         covered = covered_by_release(issue.thread, triage)
         release_hold(*place, draft.hold.version, action.actor, covered)

@@ -1,11 +1,20 @@
 """Picks, from what a report lacks, the details whose answer could change the next step."""
 
 from bot.repro.evidence import Evidence
-from bot.triage.values import Assessment
+from bot.triage.values import Assessment, Triage, Unasked
 from classifiers.missing import python_may_matter
 from classifiers.reading.findings import Detail
 
 _NEEDS_THEIR_MACHINE = frozenset({"install", "accelerator", "platform"})
+_OWN_TROUBLE = ("sandbox", "environment", "index")
+_UNASKED: dict[Unasked, str] = {
+    "proposal": "it reads as a proposal",
+    "task": "it reads as a task",
+    "automated": "it is a report from CI",
+    "native": "it is about a build from source or another language",
+    "insider": "a maintainer opened it",
+    "habit": "people here don't ask on issues of its kind",
+}
 
 
 def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Detail, ...]:
@@ -19,7 +28,7 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
     needs_machine = not _NEEDS_THEIR_MACHINE.isdisjoint(report.topics)
     cannot_try = report.snippet is None or needs_machine
     disagrees = verdict in ("not_reproduced", "different_error")
-    stuck = evidence is not None and evidence.obstacle not in (None, "sandbox", "environment")
+    stuck = evidence is not None and evidence.obstacle not in (None, *_OWN_TROUBLE)
     valuable: dict[Detail, bool] = {
         "version": cannot_try or disagrees or assessment.unknown_version is not None,
         "python": python_may_matter(report, seen, passed=verdict == "not_reproduced"),
@@ -32,6 +41,18 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
     }
     wanted = (detail for detail in assessment.missing if detail not in assessment.needless)
     return tuple(detail for detail in wanted if valuable[detail])
+
+
+def why_unasked(triage: Triage) -> str | None:
+    """For a maintainer who sees that details are missing, and that none is asked for."""
+    assessment = triage.assessment
+    if triage.asked or not assessment.missing:
+        return None
+    if assessment.unasked:
+        return _UNASKED[assessment.unasked]
+    if worth_asking(assessment, triage.evidence):
+        return "no comment is posted"
+    return "no answer would change the next step"
 
 
 def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:

@@ -33,7 +33,7 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
             place = "" if link.repo == assessment.repo else link.repo
             yield "duplicate", f"{link.why} {place}#{link.number}"
     if triage.asked:
-        yield "waiting", f"Asked for: {', '.join(triage.asked)}"
+        yield "waiting", f"Needs: {', '.join(triage.asked)}"
     yield "unsure", _doubt(assessment, evidence)
 
 
@@ -92,6 +92,8 @@ def _doubt(assessment: Assessment, evidence: Evidence | None) -> str:
         return kinds.get(assessment.kind, "Not a bug report")
     if evidence is None:
         return "Not run"
+    if evidence.changes and evidence.verdict != "reproduced":
+        return f"A result differs between {evidence.version} and {evidence.latest_version}"
     return {
         "reproduced": f"Fails on {evidence.version}; no clear result on the newest release",
         "not_reproduced": f"Did not fail on {evidence.version}",

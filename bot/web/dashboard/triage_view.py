@@ -7,6 +7,7 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from bot.repro.evidence import Evidence, RunRecord
+from bot.triage.asking import why_unasked
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
 from bot.web.dashboard import words
@@ -38,6 +39,7 @@ def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) ->
     related = tuple(link for link in triage.assessment.related if viewer().can_see(link.repo))
     return view | {
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
+        "unasked": why_unasked(triage),
         "strip": version_strip(triage.evidence) if triage.evidence else [],
         "outdated": triage.assessment.thread_digest != thread.digest,
     }

@@ -47,7 +47,12 @@ def settings_file(tmp_path):
 def test_triage_uses_the_given_settings_and_rules(tmp_path, settings_file):
     (tmp_path / "rules").mkdir()
     (tmp_path / "rules/kiln.yaml").write_text(RULE)
-    options = ["--config", settings_file("comment: {opening: Hello}"), "--rules", tmp_path / "rules"]
+    options = [
+        "--config",
+        settings_file("comment: {opening: Hello}"),
+        "--rules",
+        tmp_path / "rules",
+    ]
     result = reprobot("triage", "-", "--no-run", "--json", *options, input=failing(1).body)
     comment = json.loads(result.stdout)["comment"]
     assert comment.startswith("Hello") and "A kiln has ten cones." in comment

@@ -86,14 +86,14 @@ def test_python_is_asked_for_when_the_run_points_at_it(read):
 @pytest.mark.parametrize(
     ("title", "fields", "why"),
     [
-        ("RFC: raise on a missing notch", {}, "proposal"),
+        ("Should we avoid this crash?", {}, "proposal"),
         ("MAINT remove the notch table", {}, "task"),
         ("CI failed on Linux", {}, "from CI"),
         ("Turning crashes", {"author_association": "MEMBER"}, "maintainer"),
     ],
 )
 def test_the_projects_own_business_is_not_questioned(read, title, fields, why):
-    triage = compose(read(ERROR, title=title, **fields), None)
+    triage = compose(read(ERROR, title=title, labels=("bug",), **fields), None)
     assert (triage.asked, triage.comment, waits(triage)) == ((), None, False)
     assert why in why_unasked(triage)
 
