@@ -27,7 +27,7 @@ THEIRS = ERROR.format("app.py")
         ("Seeds are not covered", "The CI jobs fail now and then.", "task"),
         ("CI failed on Linux", THEIRS, "automated"),
         ("Turning crashes", ERROR.format("/src/dials/tests/test_turn.py"), "automated"),
-        ("Red again", "https://github.com/o/dials/actions/runs/12 fails", "automated"),
+        ("Red again", "https://github.com/o/dials/actions/runs/1234567 fails", "automated"),
         ("Crash on Android", "It fails at start.", "native"),
         ("It fails", "```\nann@box:~/dials$ bazel build //:all\n```", "native"),
     ],
