@@ -104,6 +104,8 @@ class Stages(Section):
     """Search for the release that fixed or broke it."""
     fixes: bool = True
     """Try suggested fixes."""
+    minimise: bool = True
+    """After the first comment, make a minimal example and a regression test."""
     comment: bool = True
     """Post the comment."""
 
@@ -168,6 +170,8 @@ class Run(Section):
     """Time limit of one run."""
     budget: Count = 300
     """Seconds for all of one report's runs."""
+    minimise_seconds: Count = 120
+    """Time budget of the minimal example and the regression test."""
     memory_mb: int = Field(4096, ge=64)
     """Memory limit of one run."""
     nightly: Distribution | None = None

@@ -99,6 +99,7 @@ class Settings:
         within = {
             "seconds": min(run.seconds, self.limits.max_seconds),
             "budget": min(run.budget, self.limits.max_budget),
+            "minimise_seconds": min(run.minimise_seconds, self.limits.max_budget),
             "memory_mb": min(run.memory_mb, self.limits.max_memory_mb),
             "allow": tuple(filter(self.permits, run.allow)),
             "packaging": run.packaging and self.allowed_packages is None,

@@ -1,5 +1,8 @@
 """Chains assess, reproduce and compose in one process, with progress on the terminal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -7,8 +10,10 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.github.linked_code import fetch_linked_code
+from bot.repro.bench import Progress
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
+from bot.repro.minimise import Issue, minimise
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.settings import Settings
@@ -33,7 +38,9 @@ class Pipeline:
     def _lab(self) -> Lab:
         return Lab()
 
-    def triage(self, thread: Thread, project: Project, *, requested: bool = False) -> Triage:
+    def triage(
+        self, thread: Thread, project: Project, *, requested: bool = False, minimising: bool = False
+    ) -> Triage:
         assessment = assess(
             thread,
             project,
@@ -42,11 +49,25 @@ class Pipeline:
             published=lambda package: self._lab.published(package),
         )
         request = assessment.request
-        return compose(
-            assessment, self._reproduce(request) if request else None, requested=requested
-        )
+        evidence = self._reproduce(request) if request else None
+        if request and evidence and minimising:
+            issue, seconds = (
+                Issue(thread.repo, thread.number, thread.title),
+                project.config.run.minimise_seconds,
+            )
+            with self._progress() as progress:
+                made = minimise(
+                    request, evidence, self._lab, issue, seconds, self._checkout, progress
+                )
+            evidence = replace(evidence, minimised=made)
+        return compose(assessment, evidence, requested=requested)
 
     def _reproduce(self, request: Request) -> Evidence:
+        with self._progress() as progress:
+            return reproduce(request, self._lab, self._checkout, progress)
+
+    @contextmanager
+    def _progress(self) -> Iterator[Progress]:
         console, said = self._console, set()
         with console.status("Preparing the sandbox") as status:
 
@@ -56,4 +77,4 @@ class Pipeline:
                     said.add(step)
                     console.print(Text(step, style="dim"))
 
-            return reproduce(request, self._lab, self._checkout, progress)
+            yield progress

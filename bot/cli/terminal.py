@@ -9,6 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from bot.repro.evidence import Minimised
 from bot.repro.verdicts.errors import error_line
 from bot.triage.asking import why_unasked
 from bot.triage.values import Triage
@@ -41,7 +42,23 @@ def show_triage(console: Console, triage: Triage) -> None:
         console.print("No comment unless a maintainer asks; see `comment.when`.", style="dim")
     else:
         console.print("No comment: there is nothing useful to say.", style="dim")
+    if triage.evidence and triage.evidence.minimised:
+        _show_minimised(console, triage.evidence.minimised)
     console.print()
+
+
+def _show_minimised(console: Console, made: Minimised) -> None:
+    """With no frame and no wrapping, so that each can be copied."""
+    example, test = made.example, made.test
+    for title, code, why in (
+        ("Minimal example", example and example.script, made.no_example),
+        ("Regression test", test and test.source, made.no_test),
+    ):
+        if code:
+            console.rule(title, align="left", style="dim")
+            console.print(_text(code, ""), soft_wrap=True)
+        else:
+            console.print(_text(f"No {title.lower()}: {why}.", "dim"))
 
 
 def _text(value: str, style: str) -> Text:

@@ -47,6 +47,12 @@ class _Selection:
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each issue.")
 @click.option("--no-run", is_flag=True, help="Read, label and link only; run no code.")
 @click.option("--no-bisect", is_flag=True, help="Do not search the releases in between.")
+@click.option(
+    "--minimise",
+    "--minimize",
+    is_flag=True,
+    help="Also make a minimal example and a regression test.",
+)
 @click.option("--package", metavar="NAME", help="The library under test.")
 @click.option(
     "--checkout",
@@ -65,6 +71,7 @@ def command(
     as_json: bool,
     no_run: bool,
     no_bisect: bool,
+    minimise: bool,
     package: str | None,
     checkout: Path | None,
     repo: str | None,
@@ -77,6 +84,8 @@ def command(
     SOURCE is an issue's URL, OWNER/NAME#N, OWNER/NAME for many issues, a file (.json, .jsonl,
     .jsonl.gz, text or Markdown), a folder of files, or - for standard input.
     """
+    if minimise and no_run:
+        raise click.UsageError("--minimise runs the code, so it can't go with --no-run")
     settings, selection = Settings.from_environment(), _Selection(**filters)
     out, err = Console(), Console(stderr=True)
     refused: list[str] = []
@@ -89,7 +98,9 @@ def command(
         for thread, own in issues or _from_files(db, source, repo, refused):
             project = trial.project(own)
             config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
-            triage = pipeline.triage(thread, replace(project, config=config), requested=requested)
+            triage = pipeline.triage(
+                thread, replace(project, config=config), requested=requested, minimising=minimise
+            )
             if not trial:
                 triage = by_hand.keep_triage(db, thread, triage, live=issues is not None)
             if as_json:

@@ -27,6 +27,7 @@ Purpose = Literal[
     "commit",
 ]
 Nature = Literal["usage", "workaround", "library", "environment"]
+Expects = Literal["post", "fixed_code", "no_error"]  # where a test's expectation comes from
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,37 @@ class Reproduction:
     spec: EnvironmentSpec
     program: Program  # the plain script
     baseline: Baseline
+
+
+@dataclass(frozen=True)
+class Minimal:
+    """The smallest script found that fails in the same way."""
+
+    script: str  # it needs no file or argument beside it
+    lines: int
+    posted_lines: int
+    reproduction: Reproduction
+    seconds: float  # of its run on the reported release
+    confirmed_on: tuple[str, ...]  # the reported release, then those where it kept its verdict
+    tried: int  # how many smaller scripts were run
+    out_of_time: bool = False
+
+
+@dataclass(frozen=True)
+class RegressionTest:
+    file_name: str
+    source: str
+    expects: Expects
+    failed_on: str
+    passed_on: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Minimised:
+    example: Minimal | None = None
+    test: RegressionTest | None = None
+    no_example: str = ""  # why, as a clause
+    no_test: str = ""
 
 
 @dataclass(frozen=True)
@@ -137,6 +169,22 @@ class Evidence:
     ranges: tuple[Range, ...] = ()  # where no single commit could be named
     commit_runs: tuple[RunRecord, ...] = ()  # `runs` has those on releases
     commit_notes: tuple[str, ...] = ()  # why a commit was not run or not found
+    minimised: Minimised | None = None  # by a later stage
+
+    @property
+    def seconds_to_fail(self) -> float:
+        """How long the reporter's script runs on the reported release."""
+        runs = (run for run in self.runs if run.purpose in ("reported", "repeat"))
+        return max((run.seconds for run in runs), default=0)
+
+    @property
+    def quick_reproduction(self) -> Reproduction | None:
+        """The minimal script's, if it saves time. What it shows must be confirmed."""
+        example = self.minimised.example if self.minimised else None
+        saves = example and example.seconds < min(
+            self.seconds_to_fail / 2, self.seconds_to_fail - 1
+        )
+        return example.reproduction if example and saves else None
 
     def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

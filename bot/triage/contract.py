@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from bot.repro.evidence import Change, Evidence, Fix
+from bot.repro.evidence import Change, Evidence, Fix, Minimised
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
 
@@ -39,11 +39,16 @@ def _error(error: Failure | None) -> Json | None:
 
 def _repro(evidence: Evidence) -> Json:
     main = evidence.main
+    made = evidence.minimised or Minimised()
     return {
         "verdict": evidence.verdict,
         "reason": evidence.reason,
         "error": _error(evidence.error),
         "script": evidence.script,
+        "minimal": made.example.script if made.example else None,
+        "test": made.test.source if made.test else None,
+        "no_minimal": made.no_example or None,
+        "no_test": made.no_test or None,
         "latest": evidence.latest,
         "latest_version": evidence.latest_version,
         "fixed_in": evidence.fixed_in,

@@ -1,0 +1,136 @@
+"""The builds of the library that a smaller script is tried on, and the way to run it on each."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bot.repro.bench import Attempt, Bench, Cancelled, OutOfTime
+from bot.repro.environments.spec import Environment, EnvironmentSpec
+from bot.repro.evidence import Evidence, Fix
+from bot.repro.fixes.patches import apply_hunk, read_hunks
+from bot.repro.lab import WarmServer
+from bot.repro.repository_code import read_source
+from bot.repro.runs import Program, Run
+from bot.repro.verdicts.claim import Verdict
+from bot.repro.verdicts.plain import inferred_trace
+from bot.repro.versions.moving import carried_over
+from classifiers.reading.code.syntax import imported_modules
+from classifiers.reading.distributions import modules_of
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str  # such as "attrs 24.1.0"
+    spec: EnvironmentSpec
+    verdict: Verdict  # of the reporter's script
+    adapt: Callable[[Program], Program] = lambda program: program
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict == "not_reproduced"
+
+
+def other_builds(bench: Bench, first: Attempt, evidence: Evidence) -> list[Build]:
+    """The newest release and the one that fixed it. If neither passes, anything that does."""
+
+    def release(version: str, verdict: Verdict) -> Build:
+        spec = replace(first.spec, version=version, pins=())
+
+        def adapt(program: Program) -> Program:
+            installed = bench.environment(spec).installed
+            script = carried_over(bench, replace(first, program=program), installed)
+            return replace(program, script=script)
+
+        return Build(f"{spec.package} {version}", spec, verdict, adapt)
+
+    found, newest = [], evidence.latest_version
+    if evidence.latest and evidence.latest != "not_runnable" and newest != evidence.version:
+        found += [release(newest, evidence.latest)] if newest else []
+    if evidence.fixed_in not in (None, newest):
+        found.append(release(str(evidence.fixed_in), "not_reproduced"))
+    if not any(build.passes for build in found):
+        earlier = [release(v, "not_reproduced") for v in filter(None, [evidence.last_working])]
+        found += [*_patched(first, evidence), *earlier][:1]
+    return found
+
+
+def _patched(first: Attempt, evidence: Evidence) -> Iterator[Build]:
+    name = f"{evidence.package} {evidence.version} with the patch from the thread"
+    root, checkout = first.environment.site_packages, first.program.checkout
+    for fix in evidence.fixes:
+        if fix.verified and fix.nature == "library" and fix.tested_on == "report":
+            library, own = _edits(fix, root), _edits(fix, checkout) if checkout else {}
+            if library or own:
+                yield Build(name, first.spec, "not_reproduced", _with_edits(library, own))
+
+
+def _with_edits(library: dict[str, str], own: dict[str, str]) -> Callable[[Program], Program]:
+    return lambda program: replace(program, library_edits=library, checkout_edits=own)
+
+
+def _edits(fix: Fix, root: Path) -> dict[str, str]:
+    """The files under the root, as the fix leaves them."""
+    texts: dict[str, str] = {}
+    for hunk in read_hunks(fix.diff):
+        source = texts.get(hunk.path) or read_source(root, hunk.path) if hunk.path else None
+        if hunk.path and source and (patched := apply_hunk(hunk, source)):
+            texts[hunk.path] = patched
+    return texts
+
+
+class Runner(ExitStack):
+    """Keeps a warm server for each environment until it is closed."""
+
+    def __init__(self, bench: Bench, checkout: Path | None) -> None:
+        super().__init__()
+        self.bench = bench
+        self.checkout = checkout
+        self.may_fork = True
+        self._servers: dict[EnvironmentSpec, WarmServer] = {}
+        self._environments: dict[EnvironmentSpec, Environment] = {}
+
+    def environment(self, spec: EnvironmentSpec) -> Environment:
+        if spec not in self._environments:
+            self._environments[spec] = self.bench.environment(spec)
+        return self._environments[spec]
+
+    def quick(self, build: Build, program: Program, seconds: float | None = None) -> Run:
+        """Raises OutOfTime at the deadline. `seconds` ends a script that has begun to loop."""
+        bench, program = self.bench, self._for(build, program)
+        bench.check_time()
+        environment, began = self.environment(build.spec), list[float]()
+
+        def stop() -> bool:
+            began.append(time.monotonic())  # it is first asked once the library has loaded
+            with suppress(OutOfTime, Cancelled):
+                bench.check_time()
+                return seconds is not None and began[-1] - began[0] > seconds
+            return True
+
+        if self.may_fork:
+            run = self._server(build.spec, program).run(program, stop)
+        else:
+            run = bench.lab.run(environment, program, bench.request.limits, stop)
+        bench.check_time(run.outcome == "over_limit")
+        return run if run.trace else inferred_trace(run, program.script)
+
+    def fresh(self, build: Build, program: Program) -> Run:
+        """In a sandbox of its own, whatever the time."""
+        return self.bench.run(build.spec, self._for(build, program), needed=True)[1]
+
+    def _for(self, build: Build, program: Program) -> Program:
+        return build.adapt(replace(program, checkout=self.checkout))
+
+    def _server(self, spec: EnvironmentSpec, program: Program) -> WarmServer:
+        if spec not in self._servers:
+            own = "|".join(modules_of(spec.package))
+            used = [m for m in imported_modules(program.script) if re.match(rf"({own})\b", m)]
+            preload = [*modules_of(spec.package)[:1], *used] if used else []
+            limits = self.bench.request.limits
+            opening = self.bench.lab.warm(self.environment(spec), limits, preload)
+            self._servers[spec] = self.enter_context(opening)
+            self.callback(self._servers.pop, spec)
+        return self._servers[spec]

@@ -1,0 +1,93 @@
+"""Turns the smallest program found into an example, and confirms it in fresh sandboxes."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.repro.evidence import Minimal, Reproduction
+from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.sameness import output_of
+from bot.repro.minimise.search import BY_CHANCE, STEP_HELPERS, Search
+from bot.repro.minimise.source import count_lines, formatted
+from bot.repro.minimise.standalone import standalone
+from bot.repro.minimise.subject import LeftAlone, Subject
+from bot.repro.runs import Program, Run
+from bot.repro.verdicts.claim import Baseline
+from bot.repro.verdicts.errors import failure_of
+from bot.repro.verdicts.judge import failures_in
+from classifiers.reading.code.syntax import statement_sources
+
+_RUNS_IF_RANDOM = 3
+
+
+def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: int) -> Minimal:
+    """A fork can flatter a script, and so can chance. An earlier, larger one then stands in."""
+    for program in _fallbacks(search.accepted or [subject.program]):
+        whole = standalone(replace(program, variables=_variables(runner, subject, program)))
+        whole = replace(whole, script=formatted(whole.script))
+        if run := _confirmed(runner, subject, whole):
+            needs = " ".join(f"{name}={shlex.quote(value)}" for name, value in whole.variables)
+            script = (f"# Run with {needs!r}\n" if needs else "") + whole.script
+            return Minimal(
+                script,
+                count_lines(script),
+                posted,
+                _reproduction(subject, program, run),
+                round(run.seconds, 2),
+                tuple(build.name for build, _ in subject.checks),
+                search.tried,
+                search.out_of_time,
+            )
+    if search.out_of_time and not search.accepted:
+        raise LeftAlone("the time ran out before a smaller script was found")
+    raise LeftAlone("no smaller script behaved as the original does on every release")
+
+
+def own_lines(program: Program) -> int:
+    files = (text for name, text in program.helpers.items() if name not in STEP_HELPERS)
+    return count_lines(program.script, *files)
+
+
+def _fallbacks(accepted: list[Program]) -> Iterator[Program]:
+    """The smallest with its files formatted, then as it is, then ever earlier ones."""
+    best = accepted[-1]
+    files = {
+        name: formatted(text) if name.endswith(".py") and name not in STEP_HELPERS else text
+        for name, text in best.helpers.items()
+    }
+    if files != best.helpers:
+        yield replace(best, helpers=files)
+    last = len(accepted) - 1
+    yield from (accepted[place] for place in dict.fromkeys((last, 2 * last // 3, last // 3, 0)))
+
+
+def _variables(runner: Runner, subject: Subject, program: Program) -> tuple[tuple[str, str], ...]:
+    """With those that the sandbox sets by itself, such as the backend of Keras."""
+    usual = runner.environment(subject.reported.spec).variables
+    return tuple((dict(usual) | dict(program.variables)).items())
+
+
+def _confirmed(runner: Runner, subject: Subject, program: Program) -> Run | None:
+    repeats = _RUNS_IF_RANDOM - 1 if BY_CHANCE.search(program.script) else 0
+    runs = []
+    for build, holds in (*subject.checks, *subject.checks[:1] * repeats):
+        runs.append(runner.fresh(build, replace(program, watch=subject.watch)))
+        if not holds(runs[-1]):
+            return None
+    return runs[0]
+
+
+def _reproduction(subject: Subject, program: Program, run: Run) -> Reproduction:
+    """`run` is of the stand-alone script, which has more statements at its top."""
+    sources, symptom = statement_sources(program.script), subject.symptom
+    seen = run.trace[-1] if subject.showing else next(failures_in(run)).seen
+    index = len(sources) - (len(run.trace) - seen.index)
+    symptom = replace(symptom, index=index, statement=sources[index])
+    if subject.showing is None:
+        symptom = replace(symptom, error=failure_of(run))
+    elif symptom.kind == "result":
+        quoted = set(subject.reader.lines(symptom.shown))
+        lines = output_of(seen, subject.reader).split("\n")
+        kept = [line for line in lines if subject.reader.tokens(line) in quoted]
+        symptom = replace(symptom, shown="\n".join(kept or lines))
+    return Reproduction(subject.reported.spec, program, Baseline((symptom,), tuple(sources)))

@@ -1,0 +1,145 @@
+"""Writes a regression test, and keeps it only once it has been seen to fail and to pass."""
+
+import signal
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from bot.repro.evidence import Evidence, RegressionTest
+from bot.repro.minimise.assertions import Ending, expecting_exit
+from bot.repro.minimise.builds import Build, Runner
+from bot.repro.minimise.expectation import Expectation, expectations, refuse_unless_a_bug
+from bot.repro.minimise.pytest_file import Issue, Layout, pytest_file, subprocess_file
+from bot.repro.minimise.sameness import place_of
+from bot.repro.minimise.source import formatted
+from bot.repro.minimise.standalone import standalone, with_subprocess
+from bot.repro.minimise.subject import LeftAlone, Subject
+from bot.repro.runs import Program, Run
+from bot.repro.verdicts.errors import failure_of, same_failure
+
+_PYTEST = "pytest>=4.6"  # the first with every fixture that a test may use
+_HELPER = Path(__file__).parent.parent / "sandbox" / "inside" / "run_test.py"
+_MOST_DRAFTS = 10
+_DRAFTS_PAST_DEADLINE = 2
+
+
+def regression_test(
+    runner: Runner, subject: Subject, evidence: Evidence, program: Program, issue: Issue
+) -> RegressionTest:
+    """Raises LeftAlone with the reason for there being none."""
+    refuse_unless_a_bug(runner, subject, evidence)
+    trials = _Trials(runner, subject, program, issue)
+    if subject.run.signal:
+        return trials.of_crash()
+    best: RegressionTest | None = None
+    for count, (expectation, layout) in enumerate(islice(trials.drafts(), _MOST_DRAFTS)):
+        if count >= _DRAFTS_PAST_DEADLINE and time.monotonic() > runner.bench.deadline:
+            break
+        test = trials.of(expectation, layout)
+        if test and len(test.passed_on) == len(subject.passing):
+            return test
+        best = best or (test if test and test.passed_on else None)
+    if best is None:
+        raise LeftAlone("no test that was drafted was seen to fail, and pass, as it should")
+    return best
+
+
+class _Trials:
+    def __init__(self, runner: Runner, subject: Subject, program: Program, issue: Issue) -> None:
+        self._runner = runner
+        self._subject = subject
+        self._original = program
+        self._program = with_subprocess(program)
+        self._issue = issue
+        self._exits = False
+        self._tried: set[str] = set()
+
+    def drafts(self) -> Iterator[tuple[Expectation, Layout]]:
+        found = list(expectations(self._runner, self._subject, self._original))
+        script, layouts = self._program.script, list[Layout](["imports", "nothing"])
+        if self._program.variables:
+            layouts.reverse()  # a library may read them as it is imported
+        if "class " in script or "def " in script:
+            layouts.insert(1, "definitions")
+        return ((expectation, layout) for layout in layouts for expectation in found)
+
+    def of(self, expectation: Expectation, layout: Layout) -> RegressionTest | None:
+        subject = self._subject
+
+        def written(ending: Ending, *notes: str) -> str:
+            ending = expecting_exit(ending) if self._exits else ending
+            return pytest_file(self._issue, self._program, ending, layout, list(notes))
+
+        draft = written(expectation.ending)
+        if draft in self._tried:
+            return None
+        self._tried.add(draft)
+        run = self._run(subject.reported, draft)
+        if run.raised and "raised SystemExit" in run.raised.message and not self._exits:
+            self._exits = True
+            return self.of(expectation, layout)
+        if not self._fails_for_the_bug(run):
+            return None
+        mirror = expectation.mirror and self._run(subject.reported, written(expectation.mirror))
+        if mirror and mirror.outcome != "passed":
+            return None
+        passed = [b.name for b in subject.passing if self._run(b, draft).outcome == "passed"]
+        source = written(expectation.ending, self._seen(passed), expectation.note)
+        return RegressionTest(
+            self._issue.file_name, source, expectation.expects, subject.reported.name, tuple(passed)
+        )
+
+    def of_crash(self) -> RegressionTest:
+        """A build that raises an exception in place of crashing passes too."""
+        subject, script = self._subject, formatted(standalone(self._original).script)
+        draft = subprocess_file(self._issue, script, bool(subject.passing), [])
+        raised = self._run(subject.reported, draft).raised
+        status = -getattr(signal, str(subject.run.signal), 0)
+        if raised is None or f"assert {status} " not in raised.message:
+            raise LeftAlone("it did not crash in the same way under pytest")
+        raising = [build for build, _ in subject.checks if build.verdict == "different_error"]
+        builds = subject.passing or raising
+        passed = [b.name for b in builds if self._run(b, draft).outcome == "passed"]
+        if subject.passing and not passed:
+            raise LeftAlone(f"the test did not pass on {subject.passing[0].name}")
+        source = subprocess_file(self._issue, script, bool(subject.passing), [self._seen(passed)])
+        return RegressionTest(
+            self._issue.file_name, source, "no_error", subject.reported.name, tuple(passed)
+        )
+
+    def _run(self, build: Build, source: str) -> Run:
+        """The file is run as it is on every build, so none of its names is carried over."""
+        spec, name = build.spec, self._issue.file_name
+        if spec.package != "pytest":
+            spec = replace(spec, requirements=(*spec.requirements, _PYTEST))
+        program = Program(
+            f"from run_test import run_test\nrun_test({name!r})\n",
+            variables=tuple(v for v in self._program.variables if v[0].startswith("PYTHON")),
+            helpers={name: source, _HELPER.name: _HELPER.read_text("utf-8")},
+        )
+        return self._runner.fresh(replace(build, spec=spec), program)
+
+    def _fails_for_the_bug(self, run: Run) -> bool:
+        subject, error = self._subject, failure_of(run)
+        before = subject.symptom.error
+        if error is None or run.raised is None:
+            return False
+        if subject.showing or subject.checks_itself or before is None:
+            in_test = run.raised.frames[-1].path == self._issue.file_name
+            return error.type == "AssertionError" and (in_test or subject.checks_itself)
+        # The frames up to the test's own are pytest's.
+        frames = run.raised.frames
+        start = next((n for n, f in enumerate(frames) if f.path == self._issue.file_name), 0)
+        own = failure_of(replace(run, raised=replace(run.raised, frames=frames[start:])))
+        return own is not None and same_failure(before, own) and place_of(own) == place_of(before)
+
+    def _seen(self, passed: list[str]) -> str:
+        subject, error = self._subject, self._subject.symptom.error
+        how = f" with {error.type}" if error and not subject.checks_itself else ""
+        passes = f", and to pass on {' and '.join(passed)}." if passed else "."
+        unknown = "" if passed else " No release is known to pass."
+        early = [f"{n}={v}" for n, v in self._program.variables if n.startswith("PYTHON")]
+        needs = f" It needs {' '.join(early)}." if early else ""
+        return f"Seen to fail on {subject.reported.name}{how}{passes}{unknown}{needs}"

@@ -1,0 +1,44 @@
+"""Cuts that one run of the script justifies, and that are tried before any search."""
+
+import ast
+from collections.abc import Collection, Iterator
+
+from bot.repro.minimise.names import Function, blocks
+from bot.repro.minimise.source import Changes, rebuilt, text_of
+from bot.repro.verdicts.dependencies import dependencies
+from classifiers.reading.code.syntax import first_line, last_line, unbound_names
+
+
+def independent(tree: ast.Module) -> Changes:
+    """The top-level statements that the last one does not depend on."""
+    needed = dependencies(text_of(tree), len(tree.body) - 1)
+    return {node: None for place, node in enumerate(tree.body) if place not in needed}
+
+
+def never_run(tree: ast.Module, lines: Collection[int], whole_functions: bool) -> Changes:
+    """A function that a compiler such as AutoGraph rewrote runs, and yet leaves no lines."""
+
+    def ran(block: list[ast.stmt]) -> bool:
+        return any(n in lines for n in range(first_line(block[0]), last_line(block[-1]) + 1))
+
+    changes: dict[ast.AST, list[ast.stmt] | None] = {}
+    for owner, block in blocks(tree):
+        for node in block if ran(block) else ():
+            is_method = isinstance(node, Function) and isinstance(owner, ast.ClassDef)
+            if not ran([node]) and not isinstance(node, ast.Global | ast.Nonlocal):
+                changes[node] = None
+            elif isinstance(node, ast.If) and not ran(node.body):
+                changes[node] = node.orelse
+            elif isinstance(node, Function) and is_method and not ran(node.body):
+                changes |= {node: None} if whole_functions else {}
+    return dict(changes.items())
+
+
+def without_stars(tree: ast.Module) -> Iterator[ast.Module]:
+    """With the names spelt out, as if they all came from one of the starred modules."""
+    stars = [n for n in tree.body if isinstance(n, ast.ImportFrom) and n.names[0].name == "*"]
+    names = sorted(unbound_names(text_of(tree))) if stars else []
+    for star in stars[:3]:
+        aliases = [ast.copy_location(ast.alias(name), star) for name in names]
+        named = ast.copy_location(ast.ImportFrom(star.module, aliases, star.level), star)
+        yield rebuilt(tree, {each: named if each is star else None for each in stars})

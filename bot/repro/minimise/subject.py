@@ -1,0 +1,153 @@
+"""Runs the reporter's script once more, to learn what a smaller one has to keep."""
+
+import ast
+import re
+from dataclasses import dataclass, replace
+
+from bot.errors import ReprobotError
+from bot.repro.bench import Attempt
+from bot.repro.evidence import Evidence, Reproduction
+from bot.repro.minimise.builds import Build, Runner, other_builds
+from bot.repro.minimise.sameness import (
+    Holds,
+    Showing,
+    is_own_check,
+    keeps_verdict,
+    output_of,
+    same_error,
+)
+from bot.repro.minimise.source import text_of, tree_of
+from bot.repro.runs import Observation, Program, Run, Watch
+from bot.repro.verdicts.again import judge_again
+from bot.repro.verdicts.claim import Symptom
+from bot.repro.verdicts.errors import failure_of
+from bot.repro.verdicts.judge import failures_in
+from bot.repro.verdicts.values import Reader
+from bot.repro.workspace.first_attempt import claim_of
+from classifiers.reading.code.syntax import last_line, nodes, statement_sources, statements
+from classifiers.reading.workspace import Workspace
+
+_BRANCHES = ast.If | ast.ClassDef | ast.FunctionDef | ast.Try
+_ACTS_ON_IMPORT = re.compile(r"(?i)\bimport(s|ing)?\b")
+
+
+class LeftAlone(ReprobotError):  # noqa: N818
+    """Says why, as a clause."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    program: Program  # up to the statement that shows the problem
+    run: Run  # of the whole script, on the reported release
+    symptom: Symptom
+    reader: Reader
+    checks: tuple[tuple[Build, Holds], ...]  # the reported release first
+    showing: Showing | None = None  # None for an exception or a crash
+
+    @property
+    def reported(self) -> Build:
+        return self.checks[0][0]
+
+    @property
+    def passing(self) -> list[Build]:
+        return [build for build, _ in self.checks if build.passes]
+
+    @property
+    def watch(self) -> Watch | None:
+        return Watch() if self.showing else None
+
+    @property
+    def checks_itself(self) -> bool:
+        error = self.symptom.error
+        return not self.showing and error is not None and is_own_check(error)
+
+    @property
+    def is_fragile(self) -> bool:
+        """A wrong value may be the right one for other inputs, and no build would tell."""
+        return not self.passing and (self.symptom.kind == "result" or self.checks_itself)
+
+    @property
+    def failing_lines(self) -> set[int]:
+        frames = self.run.raised.frames if self.run.raised else ()
+        lines = {frame.line for frame in frames if frame.origin == "script"}
+        return lines | {self.run.trace[self.symptom.index].line, self.run.last_line or 0}
+
+    @property
+    def lines_run(self) -> set[int]:
+        """None are known after a crash."""
+        trace = self.run.trace[: self.symptom.index + 1]
+        return {line for seen in trace for line in seen.lines} if trace[-1].finished else set()
+
+
+def study(runner: Runner, evidence: Evidence, reproduction: Reproduction) -> Subject:
+    spec, symptoms = reproduction.spec, reproduction.baseline.symptoms
+    reported = Build(f"{spec.package} {evidence.version}", spec, "reproduced")
+    first = _first_attempt(runner, reported, reproduction)
+    others, reader = other_builds(runner.bench, first, evidence), first.claim.reader
+    guarded = any(build.passes for build in others)
+    if symptoms[0].kind == "error":
+        failed = next(failures_in(first.run))
+        symptom = Symptom("error", failed.seen.index, failed.seen.source, failure_of(first.run))
+        checks = [(reported, same_error(first.run, guarded))]
+        checks += [(build, keeps_verdict(build.verdict, failed.error)) for build in others]
+        return Subject(_up_to(first.program, symptom), first.run, symptom, reader, tuple(checks))
+    program = replace(first.program, watch=Watch())
+    runs = [(reported, first.run), *((build, runner.quick(build, program)) for build in others)]
+    passed = next((run for build, run in runs if build.passes), None)
+    symptom = _most_telling(first, passed)
+    seen = [(build, _at(run, symptom)) for build, run in runs]
+    right = _at(passed, symptom) if passed else None
+    showing = Showing(symptom, reader, seen[0][1])
+    checks = [(build, showing.holds(each, build.passes, right)) for build, each in seen]
+    return Subject(_up_to(program, symptom), first.run, symptom, reader, tuple(checks), showing)
+
+
+def _first_attempt(runner: Runner, reported: Build, reproduction: Reproduction) -> Attempt:
+    """Of the script as the reducer writes it; failing that, as it was, in a fresh sandbox."""
+    program, baseline, bench = reproduction.program, reproduction.baseline, runner.bench
+    error, tree = baseline.symptoms[0].error, tree_of(program.script)
+    at_import = error and any(f.library and f.function == "<module>" for f in error.frames)
+    title = bench.request.text.partition("\n")[0]
+    may_fork = not at_import and not _ACTS_ON_IMPORT.search(title)
+    watch = Watch(
+        stop_at=(error.type,) if error else (),
+        lines=any(isinstance(node, _BRANCHES) for node in nodes(program.script)),
+    )
+    written = text_of(tree) if tree else program.script
+    for script, runner.may_fork in ((written, may_fork), (written, False), (program.script, False)):
+        tried = replace(program, script=script, watch=watch, checkout=runner.checkout)
+        run, environment = runner.quick(reported, tried), runner.environment(reported.spec)
+        workspace = Workspace(script, files=tuple(program.helpers.items()))
+        claim = claim_of(bench, workspace, reported.spec.package)
+        claim = replace(
+            claim, baseline=replace(baseline, statements=tuple(statement_sources(script)))
+        )
+        judgement = judge_again(run, claim, environment)
+        kinds = {symptom.kind for symptom in judgement.symptoms}
+        if baseline.symptoms[0].kind in kinds and ("error" not in kinds or failure_of(run)):
+            return Attempt(reported.spec, environment, tried, claim, run, judgement)
+        watch = replace(watch, lines=False)
+    raise LeftAlone("it did not fail in the same way when it was run again")
+
+
+def _most_telling(first: Attempt, passed: Run | None) -> Symptom:
+    """Of several results that the post shows, one that the fix changes, or that it corrects."""
+    reader = first.claim.reader
+
+    def merit(symptom: Symptom) -> tuple[bool, bool, bool]:
+        old, new = (
+            output_of(_at(run, symptom), reader) for run in (first.run, passed or first.run)
+        )
+        return reader.tokens(old) != reader.tokens(new), old != new, bool(symptom.expected)
+
+    return max(first.judgement.symptoms, key=merit)
+
+
+def _at(run: Run, symptom: Symptom) -> Observation:
+    return run.trace[symptom.index]
+
+
+def _up_to(program: Program, symptom: Symptom) -> Program:
+    end = last_line(statements(program.script)[symptom.index])
+    script = "\n".join(program.script.split("\n")[:end]) + "\n"
+    return replace(program, script=script, watch=None, checkout=None)
