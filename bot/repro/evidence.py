@@ -181,10 +181,8 @@ class Evidence:
     def quick_reproduction(self) -> Reproduction | None:
         """The minimal script's, if it saves time. What it shows must be confirmed."""
         example = self.minimised.example if self.minimised else None
-        saves = example and example.seconds < min(
-            self.seconds_to_fail / 2, self.seconds_to_fail - 1
-        )
-        return example.reproduction if example and saves else None
+        limit = min(self.seconds_to_fail / 2, self.seconds_to_fail - 1)
+        return example.reproduction if example and example.seconds < limit else None
 
     def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

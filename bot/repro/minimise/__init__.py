@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.repro.bench import NO_RUN, Bench, OutOfTime, Progress
+from bot.repro.commits.opening import open_library
 from bot.repro.evidence import Evidence, Minimal, Minimised, Reproduction
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.repro.minimise.builds import Runner
@@ -50,10 +51,14 @@ def minimise(
     """Trouble becomes a reason, never an error. Raises Cancelled once `cancelled` says so."""
     if reason := why_left_alone(evidence):
         return Minimised(no_example=reason, no_test=reason)
-    checkout, end = checkout if evidence.used_checkout else None, time.monotonic() + seconds
-    with Bench(lab, request, progress, cancelled) as bench, Runner(bench, checkout) as runner:
+    end = time.monotonic() + seconds
+    with Bench(lab, request, progress, cancelled) as bench:
         bench.deadline = end - seconds * (1 - _SEARCH_SHARE)
         try:
+            importable = open_library(bench, checkout)
+            runner = bench.enter_context(
+                Runner(bench, importable if evidence.used_checkout else None)
+            )
             subject, example = _example(runner, evidence)
         except _TROUBLE as trouble:
             return Minimised(no_example=_reason(trouble), no_test=_reason(trouble))
@@ -76,7 +81,7 @@ def quicker(
     seconds, deadline = evidence.seconds_to_fail, bench.deadline
     if evidence.quick_reproduction or why_left_alone(evidence) or seconds < _SLOW_SECONDS:
         return evidence.quick_reproduction
-    now, was_late = time.monotonic(), bench.ran_out_of_time
+    now, was_late, runs = time.monotonic(), bench.ran_out_of_time, list(bench.runs)
     bench.deadline = now + min(probes * seconds, deadline - now) / 3
     try:
         with Runner(bench, checkout) as runner:
@@ -84,7 +89,7 @@ def quicker(
     except _TROUBLE:
         return None
     finally:
-        bench.deadline, bench.ran_out_of_time = deadline, was_late
+        bench.deadline, bench.ran_out_of_time, bench.runs = deadline, was_late, runs
     return replace(evidence, minimised=minimised).quick_reproduction
 
 

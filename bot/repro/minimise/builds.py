@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from bot.repro.bench import Attempt, Bench, Cancelled, OutOfTime
-from bot.repro.environments.spec import Environment, EnvironmentSpec
+from bot.repro.commits.running import on_commit
+from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Fix
 from bot.repro.fixes.patches import apply_hunk, read_hunks
 from bot.repro.lab import WarmServer
@@ -34,27 +36,46 @@ class Build:
 
 
 def other_builds(bench: Bench, first: Attempt, evidence: Evidence) -> list[Build]:
-    """The newest release and the one that fixed it. If neither passes, anything that does."""
+    """The newest release, and the release and commit that fixed it; else anything that passes."""
 
     def release(version: str, verdict: Verdict) -> Build:
         spec = replace(first.spec, version=version, pins=())
-
-        def adapt(program: Program) -> Program:
-            installed = bench.environment(spec).installed
-            script = carried_over(bench, replace(first, program=program), installed)
-            return replace(program, script=script)
-
-        return Build(f"{spec.package} {version}", spec, verdict, adapt)
+        return _moved(bench, first, f"{spec.package} {version}", spec, verdict)
 
     found, newest = [], evidence.latest_version
     if evidence.latest and evidence.latest != "not_runnable" and newest != evidence.version:
         found += [release(newest, evidence.latest)] if newest else []
     if evidence.fixed_in not in (None, newest):
         found.append(release(str(evidence.fixed_in), "not_reproduced"))
+    main = evidence.main
+    on_main = main.commit if main and main.verdict == "not_reproduced" and not main.behind else None
+    if evidence.fixed_by or not any(build.passes for build in found):
+        commit = evidence.fixed_by.commit if evidence.fixed_by else on_main
+        found += _at_commit(bench, first, commit) if commit and bench.library else []
     if not any(build.passes for build in found):
         earlier = [release(v, "not_reproduced") for v in filter(None, [evidence.last_working])]
         found += [*_patched(first, evidence), *earlier][:1]
     return found
+
+
+def _at_commit(bench: Bench, first: Attempt, commit: str) -> list[Build]:
+    """None where the commit can't be run here, though it was where the report was reproduced."""
+    with suppress(EnvironmentUnavailable):
+        spec = on_commit(bench, "commit", first, commit).spec
+        return [_moved(bench, first, f"{spec.package} at {commit[:12]}", spec, "not_reproduced")]
+    return []
+
+
+def _moved(
+    bench: Bench, first: Attempt, name: str, spec: EnvironmentSpec, verdict: Verdict
+) -> Build:
+    installed = cache(lambda: bench.environment(spec).installed)
+
+    def adapt(program: Program) -> Program:
+        script = carried_over(bench, replace(first, program=program), installed())
+        return replace(program, script=script)
+
+    return Build(name, spec, verdict, adapt)
 
 
 def _patched(first: Attempt, evidence: Evidence) -> Iterator[Build]:
@@ -93,7 +114,8 @@ class Runner(ExitStack):
         self._environments: dict[EnvironmentSpec, Environment] = {}
 
     def environment(self, spec: EnvironmentSpec) -> Environment:
-        if spec not in self._environments:
+        """One from a source tree is asked for each time, as commits share the tree."""
+        if spec not in self._environments or self._environments[spec].base:
             self._environments[spec] = self.bench.environment(spec)
         return self._environments[spec]
 
@@ -110,7 +132,7 @@ class Runner(ExitStack):
                 return seconds is not None and began[-1] - began[0] > seconds
             return True
 
-        if self.may_fork:
+        if self.may_fork and not environment.base:
             run = self._server(build.spec, program).run(program, stop)
         else:
             run = bench.lab.run(environment, program, bench.request.limits, stop)
