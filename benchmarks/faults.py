@@ -17,9 +17,11 @@ from pathlib import Path
 
 import requests
 
+from bot.github.issues import signed
 from bot.store import jobs
 from bot.store.database import open_database
 from bot.store.issues import get_thread
+from bot.triage.records import load_triage
 from tests.fake_github import BOT, FakeGitHub, Fault
 from tests.installed_app import OLD_PYTHON, REPO
 from tests.postgres import free_port, new_database, running_postgres
@@ -30,7 +32,6 @@ NO_BUDGETS = {
     f"REPROBOT_{name}": "1000000"
     for name in ("WRITES_PER_MINUTE", "WRITES_PER_HOUR", "REPOSITORY_TRIAGES_PER_HOUR")
 }
-ASKS_FOR_PYTHON = "python --version"
 
 
 class Trouble:
@@ -81,7 +82,7 @@ class Cluster:
 
 
 def act(github, chance):
-    """One thing that a person does. A reporter's answer must end up in the bot's comment."""
+    """One thing that a person does. A reporter's answer must end up in the triage."""
     opened = len(github.repos[REPO].issues)
     if opened < ISSUES and (opened < 10 or chance.random() < 0.35):
         title = f"Loader {opened} crashes with a TypeError"
@@ -129,10 +130,12 @@ def count_lost(github, db):
     for issue in github.repos[REPO].issues.values():
         replies, stored = github.replies(REPO, issue.number), get_thread(db, REPO, issue.number)
         people = [comment for comment in issue.comments if comment.author != BOT]
+        triage = load_triage(db, REPO, issue.number)
         wrong += not (
-            replies
-            and (ASKS_FOR_PYTHON in replies[0]) != ("Python 3.11" in issue.body)
-            and "needs-info" in issue.labels
+            triage
+            and ("python" in triage.assessment.report.versions) == ("Python 3.11" in issue.body)
+            and replies == [signed(text) for text in [triage.comment] if text]
+            and "bug" in issue.labels
             and all(comment.reactions for comment in people if comment.body == "/triage")
             and [c.id for c in stored.comments if not c.by_bot] == [c.id for c in people]
         )
