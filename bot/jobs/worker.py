@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import get_args
 
 from dbos import DBOS, DBOSPortableJSONSerializer
+from dbos import error as dbos_error
 
 from bot.errors import ReprobotError
 from bot.jobs import upkeep
@@ -75,6 +76,7 @@ class WorkerProcess:
                 "log_level": "WARNING",
             }
         )
+        DBOS.logger.addFilter(_is_no_cancellation)
         DBOS.listen_queues(self._me.queues)
         DBOS.launch()
         self._register(QUEUES)
@@ -153,3 +155,9 @@ class WorkerProcess:
 
     def _schedule(self) -> None:
         upkeep.schedule(self._context)
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """DBOS logs each cancelled workflow as an error, though any edit to an issue can cause one."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, dbos_error.DBOSAwaitedWorkflowCancelledError)
