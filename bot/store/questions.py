@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -75,18 +76,26 @@ def mark_reminded(db: Database, repo: str, number: int) -> None:
         )
 
 
-def silent_reporters(db: Database, repo: str) -> list[SilentReporter]:
+def silent_reporters(
+    db: Database, repo: str, offset: int = 0, limit: int | None = None
+) -> list[SilentReporter]:
     """On open issues, the longest silence first."""
-    same = (issues.c.repo == questions.c.repo) & (issues.c.number == questions.c.number)
-    query = (
-        sa.select(issues.c.title, issues.c.author, questions)
-        .join_from(questions, issues, same)
-        .where(questions.c.repo == repo, questions.c.silent, issues.c.state == "open")
-        .order_by(questions.c.asked_at, questions.c.number)
-    )
+    query = _of_the_silent(repo, issues.c.title, issues.c.author, *questions.c)
+    query = query.order_by(questions.c.asked_at, questions.c.number).offset(offset).limit(limit)
     with db.begin() as connection:
         rows = connection.execute(query).all()
     return [SilentReporter(Question(*question), title, author) for title, author, *question in rows]
+
+
+def count_silent(db: Database, repo: str) -> int:
+    with db.begin() as connection:
+        return int(connection.execute(_of_the_silent(repo, sa.func.count())).scalar_one())
+
+
+def _of_the_silent(repo: str, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
+    same = (issues.c.repo == questions.c.repo) & (issues.c.number == questions.c.number)
+    query = sa.select(*columns).join_from(questions, issues, same)
+    return query.where(questions.c.repo == repo, questions.c.silent, issues.c.state == "open")
 
 
 def _reporter_digest(thread: Thread) -> str:
