@@ -6,6 +6,7 @@ import numpy as np
 
 from bot.store.corrections import get_duplicate_corrections
 from bot.store.database import Database
+from bot.store.holds import held_numbers
 from bot.store.issues import get_thread
 from bot.triage.knowledge import shelf
 from bot.triage.knowledge.embedding import embedding_problem
@@ -84,7 +85,8 @@ class Knowledge:
             verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
             catalogue = shelf.current_catalogue(db, repo)
             linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
-            links += linker.links(rejected={n for n, accepted in verdicts.items() if not accepted})
+            rejected = {n for n, accepted in verdicts.items() if not accepted}
+            links += linker.links(rejected | held_numbers(db, repo))  # a link would speak of them
             links += [
                 Link(
                     repo, number, 1, "duplicate", "Marked as the same as", other.title, other.state

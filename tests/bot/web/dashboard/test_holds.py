@@ -64,6 +64,12 @@ def test_a_comment_holds_it_even_after_it_is_deleted(desk, by):
     assert (is_held(desk), public(desk)) == (True, (before, ["bug"]))
 
 
+def test_no_comment_links_to_a_held_issue(desk, maya):
+    desk.open_issue(), desk.open_issue()
+    [comment] = desk.github.replies(REPO, 3)
+    assert "#2" in comment and "#1" not in comment
+
+
 def test_a_strangers_alarm_does_not_silence_the_bot(desk):
     desk.open_issue()
     desk.github.comment(REPO, 1, "This is a security issue!", "passer-by")
