@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from classifiers.reading.blocks import visible_text
+from classifiers.reading.blocks import split_blocks, visible_text
 from classifiers.reading.distributions import modules_of
 from classifiers.reading.findings import Detail
 from classifiers.reading.forms import form_fields
@@ -14,6 +14,9 @@ from classifiers.signatures.known_error import KnownError
 from classifiers.thread import Thread
 
 _MAX_TEXT = 30_000
+_OTHER_LANGUAGES = frozenset(
+    {"c", "c++", "cpp", "csharp", "elixir", "go", "java", "julia", "kotlin", "r", "rust", "swift"}
+)
 _SOURCE_LINES = re.compile(r"/([\w.-]+/[\w.-]+)/blob/\S{1,300}#L\d")
 _REPOSITORY = re.compile(
     r"github\.com/([\w.-]+/[\w-]+(?:\.[\w-]+)*)(?:/tree/\S{1,200}|/)?(?=[\s).,]|$)(?!\.\w)", re.I
@@ -21,7 +24,7 @@ _REPOSITORY = re.compile(
 _OFFERS = re.compile(r"repro|minimal|\bcode\b|script|example|demo|project", re.I)
 _ELSEWHERE = re.compile(
     r"kaggle\.com/(?:code/)?(?!c/|competitions/|datasets/)[\w-]+/[\w-]+|mybinder\.org/v2/"
-    r"|github\.com/\S{1,200}/files/\d+/\S{1,200}\.(?:zip|tar\.gz|tgz)\b"
+    r"|github\.com/\S{1,200}/files/\d+/\S{1,200}\.(?:zip|tar\.gz|tgz|ya?ml|py)\b"
 )
 _EXAMPLE_LINK = re.compile(
     r"(?i)\b(?:us(?:e|ed|ing)|r[au]n(?:ning)?|follow(?:ed|ing)|tr(?:y|ied|ying))\b[^.]{0,80}"
@@ -35,14 +38,20 @@ _TOOL_WITH_OPTIONS = re.compile(
     r"(?:[ \\\n]{1,12}--[a-z][\w-]{1,40}(?:[= ][^\s-]\S{0,200})?){2}"
 )
 _CANNOT_GIVE = re.compile(
-    r"\b(?:(?:unable|(?:not|n.t) (?:been able|able|managed)) to|can.?t|cannot|could ?n.t) (?:\w+ )?"
+    r"\b(?:(?:unable|(?:not|n.t) (?:been able|able|managed)) to|can.?t|cannot|could ?n.t"
+    r"|(?:hard|difficult) to) (?:\w+ )?"
     r"(?:(?:isolate|share|provide|produce|create|post|come up with)\b[^.\n]{0,30}"
     r"(?:test case|repro|minimal|\bcode\b|script|snippet)|narrow (?:it|this) down)"
 )
-_LOG_FILE = re.compile(r"github\.com/\S{1,200}/files/\d+/\S{0,200}(?:log|error|traceback)", re.I)
+_SAVED_OUTPUT = re.compile(
+    r"github\.com/\S{1,200}/files/\d+/\S{0,200}(?:log|error|traceback)"
+    r"|//colab\.research\.google\.com/\w|https?://\S{1,300}\.ipynb",
+    re.I,
+)
 _GPU = re.compile(r"gpu|cuda|cudnn|cublas", re.I)
 _TPU = re.compile(r"\btpus?\b", re.I)
-_HOSTED = re.compile(r"colab|kaggle", re.I)
+_NO_OWN_GPU = re.compile(r"colab|kaggle|\b(?:on|only) cpu|cpu only", re.I)
+_HANGS = re.compile(r"\b(?:hangs?|freez\w+|stuck|deadlock\w*|stalls?)\b", re.I)
 _UNRELEASED = re.compile(
     r"\b(?:on|from|with|in|against|current|latest) (?:the )?`?(?:main|master)\b(?! (?:thread|proc"
     r"|func|script|loop|node))|\b(?:main|master) branch|\b(?:dev(?:elopment)?|nightly) "
@@ -55,11 +64,13 @@ _NOT_INSTALLED = re.compile(r"(?i)no matching distribution|could not find a vers
 def needless_details(
     thread: Thread, report: Report, known_error: KnownError | None
 ) -> tuple[Detail, ...]:
+    # A fault found by reading the source has no set-up to ask about.
+    by_reading = report.error is None and report.snippet is None and _points_at_source(thread)
     needless: dict[Detail, bool] = {
-        "version": _has_no_number(thread, report),
+        "version": by_reading or _has_no_number(thread, report),
         "code": report.snippet is None and any(_in_place_of_code(thread, report, known_error)),
-        "traceback": _links_output(thread, report),
-        "hardware": _has_no_gpu_to_name(thread, report),
+        "traceback": _links_output(thread) or _HANGS.search(thread.title) is not None,
+        "hardware": by_reading or _has_no_gpu_to_name(thread, report),
     }
     return tuple(detail for detail, is_needless in needless.items() if is_needless)
 
@@ -82,16 +93,21 @@ def _has_no_number(thread: Thread, report: Report) -> bool:
     )
 
 
-def _links_output(thread: Thread, report: Report) -> bool:
+def _points_at_source(thread: Thread) -> bool:
+    posts = (post[:_MAX_TEXT] for post in thread.reporter_posts)
+    linked = {repo.lower() for post in posts for repo in _SOURCE_LINES.findall(post)}
+    return thread.repo.lower() in linked
+
+
+def _links_output(thread: Thread) -> bool:
     """An attached log, or a notebook, which is saved with its output."""
-    notebook = any("colab" in link.url or ".ipynb" in link.url for link in report.code_links)
-    return notebook or any(_LOG_FILE.search(post[:_MAX_TEXT]) for post in thread.reporter_posts)
+    return any(_SAVED_OUTPUT.search(post[:_MAX_TEXT]) for post in thread.reporter_posts)
 
 
 def _has_no_gpu_to_name(thread: Thread, report: Report) -> bool:
-    """It fails on a TPU, or on whatever a hosted notebook handed out."""
+    """It fails on a TPU or CPU, or on whatever a hosted notebook handed out."""
     answers = (answer for label, answer in form_fields(thread.body).items() if _GPU.search(label))
-    if any(_HOSTED.search(answer[:80]) for answer in answers):
+    if any(_NO_OWN_GPU.search(answer[:80]) for answer in answers):
         return True
     failure = f"{thread.title} {report.error.message if report.error else ''}"
     on_tpu = _TPU.search(f"{thread.title}\n{own_prose(thread.body)[:_MAX_TEXT]}")
@@ -108,8 +124,8 @@ def _in_place_of_code(
     yield known_error is not None and known_error.cause == "environment"
     yield "accelerator" in report.topics and cuda_mismatch(report) is not None
     yield _fails_to_import(report)
-    # They point at the faulty lines.
-    yield any(repo.lower() == here for repo in _SOURCE_LINES.findall(text))
+    yield _points_at_source(thread)
+    yield any(block.language in _OTHER_LANGUAGES for block in split_blocks(thread.body))
     # They offer a repository that shows it.
     yield any(
         found[1].lower() != here and _OFFERS.search(text, max(found.start() - 100, 0), found.end())

@@ -23,7 +23,7 @@ _CI_TITLE = re.compile(
 _TEST_TITLE = re.compile(
     r"(?<!\w)test_(?!on_batch|step|size|function|data|split|score)\w{3}|\.tests\.\w"
     r"|\b(?:flaky|failing|broken|failed) (?:unit ?)?tests?\b"
-    r"|\b(?:doc|unit ?)?tests? (?:\w+ )?(?:fail\w*|errors?)\b"
+    r"|\b(?:doc|unit ?)?tests? (?:\w+ )?(?:fail\w*|errors?)\b|\wtest\.test\w"
 )
 _CI_RUN = re.compile(
     r"/runs/\d{6}|/actions/workflows/|dev\.azure\.com/\S{1,100}/_build|travis-ci\.\w+/\S{1,100}/(?:jobs|builds)/"
@@ -33,10 +33,11 @@ _CI_RUN = re.compile(
 _NATIVE_TITLE = re.compile(
     r"(?<![\w.])(?:android|ios|java|kotlin|swift|c\+\+|c[- ]api|esp32|arduino|cortex|bazel|cmake"
     r"|makefile|gcc|clang|msvc|toolchain|cross[- ]compil\w+|from source|source build"
-    r"|lib\w+\.(?:so|a|dylib) build)(?![a-z])"
+    r"|lib\w+\.(?:so|a|dylib) build)(?![a-z])|(?<!\S)//[\w/]+:\w"
 )
+_OTHER_LANGUAGE = re.compile(r"\b(?:in|using|from|with) (?:the )?(?:c\+\+|java\b)|\bc api\b", re.I)
 _NATIVE_OUTPUT = re.compile(
-    r"^(?:\S{1,300}\.(?:c|cc|cpp|cu|h|hpp):\d+(?::\d+)?: (?:fatal )?error"
+    r"^ {0,8}(?:\S{1,300}\.(?:c|cc|cpp|cu|h|hpp):\d+(?::\d+)?: (?:fatal )?error"
     r"|\S{0,300}\bmake(?:\[\d+\])?: \*{3}"
     r"|ERROR: \S{1,300}/(?:BUILD|WORKSPACE)\S*:\d|FAILED: Build did not"
     r"|CMake Error|ninja: build stopped|FAILED: \S{1,300}\.o(?:bj)?\b|\S{0,300}meson\.build:\d"
@@ -48,6 +49,7 @@ _NOT_ABOUT_RUNNING = re.compile(
     r"\b(?:docs?|documentation|docstring|website|typo|links? .{0,8}broken|diagram|user guide"
     r"|readme|changelog|intersphinx|auto[- ]?complet\w+|intellisense)\b"
 )
+_NO_CODE_APPLIES = re.compile(r"code to reproduce[\s#`*:]{1,20}(?:n/?a|not applicable)\b")
 _CONTRIBUTING = re.compile(rf"\b(?:{_CI} (?:jobs?|runs?)|the ci|(?:our|common) tests|test suite)\b")
 _TASK_TITLE = re.compile(
     r"\W{0,3}(?:(?:maint|mnt|tst|todo|chore|refactor|rf|meta|tracking|tracker|task|epic|cln|bld"
@@ -56,6 +58,7 @@ _TASK_TITLE = re.compile(
 )
 _CHECKLIST = re.compile(r"^ *[-*] \[ \] (?!i\b)", re.M)
 _PROPOSAL_TITLE = re.compile(r"\W{0,3}(?:rfc|proposal|api|idea|discussion|consider|should we)\b")
+_PROPOSES_OUTRIGHT = re.compile(r"(?m)(?:^|\b(?:i|we) (?:would )?)propose\b")
 _PROPOSES = re.compile(
     r"\bwe (?:should|could|might|may|need to|ought to|(?:probably |might )?want to)\b"
     r"|\b(?:should|shall|could) we\b|\bi (?:would |'d )?(?:propose|suggest)\b|\blet'?s\b"
@@ -74,13 +77,18 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
         return "native"
     if _TASK_TITLE.match(title) or (_NOT_ABOUT_RUNNING.search(title) and not report.error):
         return "task"
+    if _NO_CODE_APPLIES.search(body) and not (report.error or report.error_output or report.topics):
+        return "task"
     if _PROPOSAL_TITLE.match(title) or template_kind(thread) in ("feature", "docs"):
+        return "proposal"
+    said = f"{title}\n{own_prose(thread.body)[:_MAX_TEXT].lower()}"
+    shown = report.snippet or (report.error and report.error.frames)
+    if not shown and _PROPOSES_OUTRIGHT.search(said):
         return "proposal"
     if report.error or report.error_output or "bug" in (report.stated_kind, template_kind(thread)):
         return "report"
     if len(_CHECKLIST.findall(body)) > 2 and not report.snippet:
         return "task"
-    said = f"{title}\n{own_prose(thread.body)[:_MAX_TEXT].lower()}"
     if _PROPOSES.search(said):
         return "proposal"
     if _CONTRIBUTING.search(said) and not report.snippet:
@@ -95,6 +103,8 @@ def _is_native(thread: Thread, report: Report) -> bool:
         return False
     text = f"{report.error_output or ''}\n{visible_text(thread.body)[:30_000]}"
     native = _NATIVE_TITLE.search(thread.title.lower()) or _NATIVE_OUTPUT.search(text)
+    if not native and report.snippet is None:
+        native = _OTHER_LANGUAGE.search(own_prose(thread.body)[:_MAX_TEXT])
     return bool(native) and "ailed building wheel" not in text
 
 

@@ -21,7 +21,11 @@ ImportError: cannot import name 'turn'
         ("It crashes on the main branch.", ("version",)),
         ("### Dials version\n\n3f9c2ab", ("version",)),
         (ON_IMPORT, ("code",)),
-        ("The fault is at https://github.com/o/dials/blob/v2/dials/turn.py#L12", ("code",)),
+        (
+            "The fault is at https://github.com/o/dials/blob/v2/dials/turn.py#L12",
+            ("version", "code", "hardware"),
+        ),
+        ("```rust\nlet dial = Dial::new();\n```", ("code",)),
         ("A minimal project: https://github.com/ann/stuck-dial", ("code",)),
         ("I ran https://dials.example/tutorials/first-turn and it fails.", ("code",)),
         ("I read https://dials.example/api/turn and it fails.", ()),
@@ -33,8 +37,10 @@ ImportError: cannot import name 'turn'
         ("Sorry, I have been unable to isolate a test case.", ("code",)),
         ("I cannot create a dial.", ()),
         ("[error.log](https://github.com/o/dials/files/12/error.log)", ("traceback",)),
+        ("See https://colab.research.google.com/gist/ann/1a2b/turn.ipynb", ("traceback",)),
         ("It works on a GPU and fails on a TPU.", ("hardware",)),
         ("- GPU model and memory: Colab", ("hardware",)),
+        ("- GPU model and memory: none, CPU only", ("hardware",)),
         ("It fails on my GPU.", ()),
     ],
 )
