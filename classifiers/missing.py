@@ -12,6 +12,7 @@ _NO_RELEASE_FITS = re.compile(
     r"|requires a different python|failed building wheel|dll load failed|undefined symbol"
 )
 _ABSENT_FROM_MODULE = re.compile(r"(?:No module named|^module|import name \S+ from) '(\w+)")
+_CUDA_LIBRARY = re.compile(r"(?i)cuda|cudnn|cublas|cusolver|cufft")
 _NEWER_TYPING = re.compile(r"'(?:type|ABCMeta)' object is not subscriptable|for \|: '(?:type|_)")
 
 
@@ -45,6 +46,16 @@ def python_may_matter(report: Report, seen: Failure | None, *, passed: bool) -> 
     return bool(_NO_RELEASE_FITS.search(complaint)) or any(
         map(_varies_with_python, filter(None, (error, seen)))
     )
+
+
+def cuda_may_matter(report: Report, known_error: KnownError | None) -> bool:
+    """The error names one of CUDA's libraries, or a GPU is not found and nothing else is shown."""
+    if known_error and known_error.needs_hardware:
+        return True
+    complaint = report.error.message if report.error else report.error_output
+    shows_nothing = not complaint and not report.snippet and not report.code_links
+    points_there = shows_nothing or _CUDA_LIBRARY.search(complaint or "") is not None
+    return "accelerator" in report.topics and points_there
 
 
 def _varies_with_python(error: Failure) -> bool:

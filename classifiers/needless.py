@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from classifiers.missing import cuda_may_matter
 from classifiers.reading.blocks import split_blocks, visible_text
 from classifiers.reading.distributions import modules_of
 from classifiers.reading.findings import Detail
@@ -51,7 +52,6 @@ _SAVED_OUTPUT = re.compile(
 _GPU = re.compile(r"gpu|cuda|cudnn|cublas", re.I)
 _TPU = re.compile(r"\btpus?\b", re.I)
 _NO_OWN_GPU = re.compile(r"colab|kaggle|\b(?:on|only) cpu|cpu only", re.I)
-_HANGS = re.compile(r"\b(?:hangs?|freez\w+|stuck|deadlock\w*|stalls?)\b", re.I)
 _UNRELEASED = re.compile(
     r"\b(?:on|from|with|in|against|current|latest) (?:the )?`?(?:main|master)\b(?! (?:thread|proc"
     r"|func|script|loop|node))|\b(?:main|master) branch|\b(?:dev(?:elopment)?|nightly) "
@@ -69,7 +69,7 @@ def needless_details(
     needless: dict[Detail, bool] = {
         "version": by_reading or _has_no_number(thread, report),
         "code": report.snippet is None and any(_in_place_of_code(thread, report, known_error)),
-        "traceback": _links_output(thread) or _HANGS.search(thread.title) is not None,
+        "traceback": _links_output(thread) or ("hang" in report.topics and not report.named_error),
         "hardware": by_reading or _has_no_gpu_to_name(thread, report),
     }
     return tuple(detail for detail, is_needless in needless.items() if is_needless)
@@ -122,7 +122,7 @@ def _in_place_of_code(
     here = thread.repo.lower()
     # The cause lies in their set-up, so the next step is the comment's advice.
     yield known_error is not None and known_error.cause == "environment"
-    yield "accelerator" in report.topics and cuda_mismatch(report) is not None
+    yield cuda_may_matter(report, known_error) and cuda_mismatch(report) is not None
     yield _fails_to_import(report)
     yield _points_at_source(thread)
     yield any(block.language in _OTHER_LANGUAGES for block in split_blocks(thread.body))

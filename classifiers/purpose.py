@@ -25,6 +25,7 @@ _TEST_TITLE = re.compile(
     r"|\b(?:flaky|failing|broken|failed) (?:unit ?)?tests?\b"
     r"|\b(?:doc|unit ?)?tests? (?:\w+ )?(?:fail\w*|errors?)\b|\wtest\.test\w"
 )
+_TEST_TARGET = re.compile(r"(?<![\w:])//[\w/]{1,200}:\w{1,100}_test\b|\bbazel test\b")
 _CI_RUN = re.compile(
     r"/runs/\d{6}|/actions/workflows/|dev\.azure\.com/\S{1,100}/_build|travis-ci\.\w+/\S{1,100}/(?:jobs|builds)/"
     r"|ci\.appveyor\.com/|circleci\.com/(?:gh|pipelines)/|/builders/\S{1,100}/builds/"
@@ -73,7 +74,7 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
     runs_tests = "test" in (report.package or "")  # so its users write of their own
     if _is_own_test(report) or (_TEST_TITLE.search(title) and not runs_tests):
         return "automated"
-    if _is_native(thread, report):
+    if _TEST_TARGET.search(body) or _is_native(thread, report):
         return "native"
     if _TASK_TITLE.match(title) or (_NOT_ABOUT_RUNNING.search(title) and not report.error):
         return "task"

@@ -1,6 +1,6 @@
 import pytest
 
-from classifiers.missing import missing_details
+from classifiers.missing import cuda_may_matter, missing_details
 from classifiers.reading.report import read_report
 from classifiers.signatures.known_error import KnownError
 from tests.classifiers.reading.threads import thread
@@ -47,3 +47,11 @@ def test_a_cuda_error_needs_the_libraries_as_well_as_the_card():
     known = KnownError("cuda", "", "", "", "environment", needs_hardware=True)
     assert missing(f"{VERSIONS}{CODE}RTX 3060", known_error=known) == ("hardware",)
     assert missing(f"{VERSIONS}{CODE}RTX 3060, CUDA 11.2", known_error=known) == ()
+
+
+@pytest.mark.parametrize(
+    ("error", "matters"), [("RuntimeError: cuDNN failed to start", True), ("KeyError: 3", False)]
+)
+def test_cudas_version_matters_only_where_the_error_points_at_it(error, matters):
+    report = read_report(thread(f"It fails only on the GPU.\n{CODE}```\n{error}\n```"), "dials")
+    assert cuda_may_matter(report, None) == matters

@@ -32,6 +32,7 @@ THEIRS = ERROR.format("app.py")
         ("Memory leak", "It leaks when I call it from C++.", "native"),
         ("Unclear error", "It says KeyError: 3. I propose a clearer message.", "proposal"),
         ("DialTest.testTurn is red", THEIRS, "automated"),
+        ("Out of memory", f"See //dials/core:turn_test.\n{THEIRS}", "native"),
         ("Crash on Android", "It fails at start.", "native"),
         ("It fails", "```\nann@box:~/dials$ bazel build //:all\n```", "native"),
     ],

@@ -13,6 +13,7 @@ from bot.triage.comment.links import earlier_issues, link_outcomes
 from bot.triage.comment.questions import no_such_version, questions
 from bot.triage.comment.verdict import verdict, why_not_run
 from bot.triage.values import Assessment
+from classifiers.missing import cuda_may_matter
 from classifiers.reading.findings import Detail
 from classifiers.signatures.cuda import cuda_mismatch
 
@@ -29,9 +30,7 @@ def write_comment(
     """None when no section has anything to report."""
     report, voice = assessment.report, assessment.config.comment
     fix = best_fix(evidence, "report")
-    needs_cuda = "accelerator" in report.topics or (
-        assessment.known_error is not None and assessment.known_error.needs_hardware
-    )
+    needs_cuda = cuda_may_matter(report, assessment.known_error)
     ran, linked = tuple(_run_outcomes(evidence)), _with_wanted_links(assessment)
     # Each section, with the outcomes that it reports. One that reports none is never said alone.
     sections: list[tuple[str | None, tuple[Outcome, ...]]] = [
