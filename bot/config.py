@@ -101,7 +101,9 @@ class Stages(Section):
     run: bool = True
     """Run the reporter's code."""
     bisect: bool = True
-    """Search for the release that fixed or broke it."""
+    """Search for the release, and the commit, that fixed or broke it."""
+    commits: bool = True
+    """Keep a clone, to run the default branch and its commits."""
     fixes: bool = True
     """Try suggested fixes."""
     minimise: bool = True
@@ -176,6 +178,8 @@ class Run(Section):
     """Memory limit of one run."""
     nightly: Distribution | None = None
     """The distribution that holds nightly builds, such as tf-nightly."""
+    nightly_index: Annotated[str, StringConstraints(pattern=r"^https?://\S+$")] | None = None
+    """The index that has them, if not the usual one. The operator must allow it."""
 
 
 class Skip(Section):
@@ -190,6 +194,13 @@ class Sweep(Section):
     """Sweep the open backlog when the library has a new release."""
     minutes: Count = 60
     """Time budget of one sweep."""
+
+
+class Verify(Section):
+    pull_requests: bool = False
+    """Report in a check run whether a pull request fixes the issue that it names."""
+    closed_issues: bool = False
+    """Run an issue on the default branch when it is closed, and say so if it still fails."""
 
 
 class Config(Section):
@@ -208,6 +219,7 @@ class Config(Section):
     run: Run = Run()
     skip: Skip = Skip()
     sweep: Sweep = Sweep()
+    verify: Verify = Verify()
     profile: Profile | None = None
     """What is known of the library. Each key replaces that of the shipped profile."""
 

@@ -37,6 +37,7 @@ class OperatorLimits:
     max_seconds: int = 300
     max_budget: int = 1800
     max_memory_mb: int = 8192
+    max_clone_mb: int = 2048
     concurrent_runs: int = 2  # on each worker
     author_triages_per_hour: int = 60
     repository_triages_per_hour: int = 1000
@@ -56,6 +57,7 @@ class Settings:
     public_url: str | None = None  # where browsers and GitHub reach `serve`
     allowed_accounts: frozenset[str] | None = None  # in lower case; None allows all
     allowed_packages: frozenset[str] | None = None  # beyond the default; None allows all
+    nightly_indexes: frozenset[str] = frozenset()  # that a repository may name
     metrics_token: str | None = field(default=None, repr=False)
     limits: OperatorLimits = OperatorLimits()
 
@@ -76,6 +78,10 @@ class Settings:
             public_url=web_address("REPROBOT_PUBLIC_URL", public_url) if public_url else None,
             allowed_accounts=_names(env.get("REPROBOT_ALLOWED_ACCOUNTS")),
             allowed_packages=_names(env.get("REPROBOT_ALLOWED_PACKAGES")),
+            nightly_indexes=frozenset(
+                url.rstrip("/")
+                for url in env.get("REPROBOT_NIGHTLY_INDEXES", "").replace(",", " ").split()
+            ),
             metrics_token=env.get("REPROBOT_METRICS_TOKEN"),
             limits=_limits(env),
         )
@@ -105,6 +111,8 @@ class Settings:
             "packaging": run.packaging and self.allowed_packages is None,
             "nightly": run.nightly if run.nightly and self.permits(run.nightly) else None,
         }
+        if run.nightly_index and run.nightly_index.rstrip("/") not in self.nightly_indexes:
+            within |= {"nightly": None, "nightly_index": None}
         changes: dict[str, object] = {"run": run.model_copy(update=within)}
         if package and not self.permits(package):
             changes["stages"] = config.stages.model_copy(update={"run": False})

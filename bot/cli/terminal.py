@@ -98,6 +98,13 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
     if evidence.latest and evidence.latest_version != evidence.version:
         latest = f"{evidence.latest.replace('_', ' ')} on {evidence.latest_version}"
         yield "Newest", latest, _COLOURS.get(evidence.latest, "")
+    if main := evidence.main:
+        on_main = f"{main.verdict.replace('_', ' ')} at {main.commit[:10]}: {main.reason}"
+        yield "Branch", on_main, _COLOURS.get(main.verdict, "")
+    for heading, commit in (("Broke by", evidence.broke_by), ("Fixed by", evidence.fixed_by)):
+        yield heading, f"{commit.label} {commit.title}" if commit else "", ""
+    for note in evidence.commit_notes:
+        yield "Note", note, "dim"
     yield "Repairs", "; ".join(evidence.repairs), ""
     for fix in evidence.fixes:
         outcome = f"verified on the {fix.tested_on}" if fix.verified else fix.failure

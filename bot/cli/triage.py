@@ -57,7 +57,7 @@ class _Selection:
 @click.option(
     "--checkout",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="The repository's own code, mounted read-only.",
+    help="The repository: a clone of the library, or code that uses it.",
 )
 @click.option("--repo", metavar="OWNER/NAME", help="For issues in files that name no repository.")
 @click.option("--apply", is_flag=True, help="Write the labels and the comment to GitHub.")
@@ -111,6 +111,13 @@ def command(
                 err.print(sentence, markup=False, highlight=False)
     if refused:
         raise ReprobotError(f"{len(refused)} of the inputs could not be read")
+
+
+def read_issues(
+    settings: Settings, db: Database, source: str, repo: str | None, refused: list[str]
+) -> Iterator[tuple[Thread, Project]]:
+    everything = _Selection(None, None, None, None)
+    return _from_github(settings, source, everything) or _from_files(db, source, repo, refused)
 
 
 def _from_github(

@@ -59,16 +59,24 @@ def still_valid(result: Result, newest: Newest) -> bool:
     return result.release is None or newest(result.package) in (result.release, None)
 
 
+def _commits(evidence: Evidence) -> str:
+    main, fix, parts = evidence.main, evidence.fixed_by, []
+    if main and not main.behind and main.verdict != evidence.latest:
+        verbs = {"reproduced": "fails again", "not_reproduced": "passes"}
+        if verb := verbs.get(main.verdict):
+            parts.append(f"{verb} on {main.name or 'the default branch'}, not yet released")
+    parts += [f"the fix is {fix.label}"] if fix else []
+    parts += [f"it began with {evidence.broke_by.label}"] if evidence.broke_by else []
+    return "".join(f"; {part}" for part in parts)
+
+
 def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
     """With its cause, and a sentence."""
     old, new = evidence.version, evidence.latest_version
     if evidence.latest == "reproduced":
         both = evidence.verdict == "reproduced" and old != new
-        return (
-            "still_fails",
-            "reproduced",
-            f"Fails on {old} and {new}" if both else f"Fails on {new}",
-        )
+        fails = f"Fails on {old} and {new}" if both else f"Fails on {new}"
+        return "still_fails", "reproduced", fails + _commits(evidence)
     if evidence.verdict != "reproduced":
         cause = evidence.obstacle or evidence.verdict
         return "unknown", cause, evidence.reason[:1].upper() + evidence.reason[1:] or CAUSES[cause]
@@ -78,7 +86,7 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
         return "unknown", "pins", f"Fails on {old} only with the reporter's other packages"
     if evidence.latest == "not_reproduced":
         since = f"; fixed in {evidence.fixed_in}" if evidence.fixed_in else ""
-        return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}"
+        return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}{_commits(evidence)}"
     run = evidence.run_for("latest")
     if run is None or run.obstacle in _PASSING_TROUBLE:
         return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"

@@ -69,7 +69,7 @@ class Bench(ExitStack):
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         super().__init__()
-        self.lab = lab
+        self.lab = lab.with_nightly_index(request.nightly_index) if request.nightly_index else lab
         self.request = request
         self.profiles = Profiles(request.profile)
         self.progress: Progress = progress or (lambda _: None)

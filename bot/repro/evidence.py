@@ -164,6 +164,7 @@ class Evidence:
     out_of_time: bool = False  # the deadline came before all runs were made
     reproduction: Reproduction | None = None  # of the problem, or else of the first change
     main: CommitRun | None = None  # on the default branch
+    pull_requests: tuple[CommitRun, ...] = ()  # that a maintainer asked for
     broke_by: Commit | None = None
     fixed_by: Commit | None = None
     ranges: tuple[Range, ...] = ()  # where no single commit could be named

@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import date
@@ -77,6 +77,7 @@ class Lab:
         self._shelf = Shelf(self._cache)
         self._proving = threading.Lock()
         self._proven: Sandbox | None = None
+        self._nightly_index: Index | None = None
         self._unpublished: dict[str, list[Release]] = {}
 
     def check(self) -> None:
@@ -108,8 +109,20 @@ class Lab:
 
     def nightly(self, distribution: str) -> str | None:
         """The newest build of a distribution such as tf-nightly, final or not."""
-        usable = (r for r in reversed(self._releases(distribution)) if r.pythons and not r.yanked)
-        return next((str(release.version) for release in usable), None)
+        return next(reversed(self.nightlies(distribution)), None)
+
+    def nightlies(self, distribution: str) -> list[str]:
+        """Its builds that can be installed here, oldest first."""
+        return [str(r.version) for r in self._builds(distribution) if r.pythons and not r.yanked]
+
+    def nightly_date(self, distribution: str, version: str) -> date | None:
+        return next((r.day for r in self._builds(distribution) if str(r.version) == version), None)
+
+    def with_nightly_index(self, url: str) -> "Lab":
+        """This lab, taking nightly builds from another index."""
+        lab = copy(self)
+        lab._nightly_index = Index(self._cache, self._uv, url)
+        return lab
 
     def environment(
         self, spec: EnvironmentSpec, progress: Callable[[str], None] | None = None
@@ -135,6 +148,9 @@ class Lab:
     ) -> Environment:
         with _disk_trouble():
             return self._builder().dependencies(spec, python, released, progress)
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        return self._cache.scratch()
 
     @contextmanager
     def source_tree(self, base: Environment, library: Path, record: str) -> Iterator[SourceTree]:
@@ -194,11 +210,16 @@ class Lab:
         with _disk_trouble():
             return self._unpublished.get(name) or self._index.releases(name)
 
+    def _builds(self, distribution: str) -> list[Release]:
+        with _disk_trouble():
+            return (self._nightly_index or self._index).releases(normal_name(distribution))
+
     def _builder(self) -> Builder:
         sandbox = self._sandbox()
         build = partial(build_wheel, sandbox, self._uv, self._index)
         planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
-        return Builder(planner, Installer(sandbox, self._uv, self._index, self._shelf))
+        installer = Installer(sandbox, self._uv, self._index, self._shelf)
+        return Builder(planner, installer, self._nightly_index)
 
     def _sandbox(self) -> Sandbox:
         with self._proving:

@@ -83,7 +83,7 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if not readings:
         return _unrunnable("invalid", pasted.flaw)
     bench.lab.check()
-    watched, chosen_by = _on_reported_release(bench, open_library(bench, checkout), readings)
+    watched, chosen_by = on_reported_release(bench, open_library(bench, checkout), readings)
     first, flaky = confirmed(bench, watched)
     if pasted.flaw and first.verdict != "reproduced":
         return _unrunnable("invalid", pasted.flaw)
@@ -107,7 +107,7 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     return replace(evidence, reproduction=_reproduction(start))
 
 
-def _on_reported_release(
+def on_reported_release(
     bench: Bench, checkout: Path | None, readings: list[Workspace]
 ) -> tuple[Attempt, Choice | None]:
     """Where the report names none: the newest, and then those that it was likely seen on."""

@@ -1,6 +1,7 @@
 """All that a reproduction needs, so that it can run with no access to GitHub or the store."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
@@ -10,6 +11,8 @@ from classifiers.profile import Profile
 from classifiers.reading.report import Report
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.known_error import KnownError
+
+MAIN = "main"
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,11 @@ class Request:
     bisect: bool = True
     try_fixes: bool = True
     nightly: str | None = None
-    also_on: tuple[str, ...] = ()  # more releases that a maintainer asked for
+    also_on: tuple[str, ...] = ()  # asked for by a maintainer: a release, MAIN or "#12@COMMIT"
     replies: tuple[str, ...] = ()  # the reporter's, where they hold code or output
     created_at: str | None = None  # the issue's, where it names no version
     profile: Profile | None = None  # the repository's own
+    nightly_index: str | None = None
     budget_seconds: int = 300  # for all of the runs
     only_if_gone: bool = False  # no bug report: all that is news is that the newest differs
 
@@ -38,6 +42,12 @@ class Request:
         unranked = sorted((replace(each, support=0) for each in self.suggestions), key=repr)
         same = replace(self, suggestions=tuple(unranked))
         return hashlib.sha256(_REQUEST.dump_json(same)).hexdigest()
+
+
+def asked_pulls(request: Request) -> list[tuple[int, str]]:
+    """Each pull request that a maintainer asked for, with the commit that it was at then."""
+    matches = (re.fullmatch(r"#(\d+)@([0-9a-f]+)", asked) for asked in request.also_on)
+    return [(int(match[1]), match[2]) for match in matches if match]
 
 
 _REQUEST = TypeAdapter(Request)

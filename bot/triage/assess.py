@@ -133,6 +133,7 @@ def _request(
         bisect=config.stages.bisect,
         try_fixes=config.stages.fixes,
         nightly=config.run.nightly,
+        nightly_index=config.run.nightly_index,
         replies=tuple(post[:_REQUEST_TEXT] for post in thread.reporter_posts[1:8] if "```" in post),
         created_at=None if report.package in report.versions else thread.created_at,
         profile=config.profile,

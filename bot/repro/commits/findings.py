@@ -5,12 +5,18 @@ from typing import Literal
 
 from bot.repro.verdicts.claim import Verdict
 
+Kind = Literal["fix", "break", "change"]
+
 
 @dataclass(frozen=True)
 class Commit:
     commit: str  # the full hash
     pull_request: int | None
     title: str
+
+    @property
+    def label(self) -> str:
+        return f"#{self.pull_request}" if self.pull_request else self.commit[:10]
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class CommitRun:
 class Range:
     """Where a change lies, when no single commit can be named."""
 
-    of: Literal["fix", "break", "change"]
+    of: Kind
     after: str  # the last commit, nightly or release that was seen without the change
     until: str  # the first that was seen with it
     ends: Literal["commits", "nightlies", "releases"]

@@ -74,12 +74,21 @@ class Clone:
     def is_ancestor(self, commit: str, of: str) -> bool:
         return self._text("merge-base", commit, of, may_fail=True) == commit
 
+    def merge_base(self, one: str, other: str) -> str:
+        if base := self._text("merge-base", one, other, may_fail=True):
+            return base
+        raise GitError(f"The clone has no commit that {one[:10]} and {other[:10]} share.")
+
     def entry(self, commit: str) -> Entry:
         return self._log("-1", commit)[0]
 
     def first_parents(self, after: str | None, until: str) -> list[Entry]:
         """The first parents of `until` that `after` does not have, oldest first."""
         return self._log("--first-parent", "--reverse", until, *([f"^{after}"] if after else []))
+
+    def first_parents_of_days(self, first: date, last: date) -> list[Entry]:
+        days = f"--since={first}T00:00:00Z", f"--until={last}T23:59:59Z"
+        return self._log("--first-parent", "--reverse", *days, self.head)
 
     def merged_by(self, merge: Entry) -> list[Entry]:
         return self._log(merge.parents[1], f"^{merge.parents[0]}")
@@ -128,7 +137,9 @@ class Clone:
         output = self._git("log", "-z", "--encoding=UTF-8", fields, *arguments, "--")
         words = iter(output.decode("utf-8", "replace").split("\0"))
         return [
-            Entry(name, tuple(parents.split()), datetime.fromtimestamp(int(at), UTC).date(), text)
+            Entry(
+                name, tuple(parents.split()), datetime.fromtimestamp(int(at or 0), UTC).date(), text
+            )
             for name, parents, at, text in zip(words, words, words, words, strict=False)
         ]
 

@@ -39,6 +39,7 @@ class Library(ExitStack):
         self._trees: dict[EnvironmentSpec, SourceTree] = {}
         self._requirements: dict[frozenset[tuple[str, str]], list[Requirement]] = {}
         self.from_tags = False
+        self.nightlies: dict[str, Snapshot] = {}  # what each is known to have been built from
         try:
             self.clone.check()
         except GitError as error:
@@ -54,6 +55,12 @@ class Library(ExitStack):
             day = self.clone.entry(self.clone.tags[tag]).day
             releases.append(Release(version, (), File(tag, "", uploaded=day)))
         self.lab, self.from_tags = self.lab.with_releases(self.package, releases), True
+
+    def add_nightly(self, version: str, commit: str, unsure: set[str]) -> None:
+        """It was built from `commit`, or from a later one that changed only the `unsure` paths."""
+        known = self.snapshot(commit)
+        files = {path: "unknown" if path in unsure else blob for path, blob in known.files.items()}
+        self.nightlies[version] = replace(known, files=files)
 
     def commit_of(self, version: str) -> str | None:
         tag = self.tags.get(Version(version))
@@ -82,7 +89,8 @@ class Library(ExitStack):
         tag = self.commit_of(spec.version)
         try:
             if spec.commit:
-                lay_over(tree, self.snapshot(spec.commit), self.snapshot(tag) if tag else None)
+                released = self.snapshot(tag) if tag else self.nightlies.get(spec.version)
+                lay_over(tree, self.snapshot(spec.commit), released)
             else:
                 tree.swap({}, lambda _: {})
         except OSError as error:
@@ -139,12 +147,9 @@ class Library(ExitStack):
             else:
                 base = self.lab.environment(spec, progress)
                 installed = base.site_packages
-            record = record_of(installed, self._is_named)
+            record = record_of(installed, spec.distribution or self.package)
             self._trees[spec] = self.enter_context(self.lab.source_tree(base, installed, record))
         return self._trees[spec]
-
-    def _is_named(self, distribution: str) -> bool:
-        return normal_name(distribution) == normal_name(self.package)
 
     def _built(self, spec: EnvironmentSpec, progress: Progress) -> tuple[Environment, Path]:
         """The environment of a tag's dependencies, and the folder where it is installed."""
@@ -159,7 +164,7 @@ class Library(ExitStack):
         write = partial(snapshot.write, paths=snapshot.files)
         built = Source(commit, day, write, self._trust_packaging)
         installed = self.lab.install_source(spec, built, pythons[0], progress)
-        declared = Distribution.at(installed / record_of(installed, self._is_named)).requires
+        declared = Distribution.at(installed / record_of(installed, self.package)).requires
         firm = {normal_name(Requirement(text).name) for text in spec.requirements}
         needs = [
             requirement

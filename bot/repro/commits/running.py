@@ -31,7 +31,8 @@ def on_commit(
     library = library_of(bench)
     releases = releases or [*filter(None, library.releases_around(commit))]
     specs = [
-        _spec(start, version) for version in releases or bench.lab.releases(library.package)[-1:]
+        _spec(bench, start, version)
+        for version in releases or bench.lab.releases(library.package)[-1:]
     ]
     *others, last = _by_fit(bench, specs, commit)
     for spec in others:
@@ -77,9 +78,10 @@ def import_failure(attempt: Attempt) -> str | None:
     return error_line(error)[:200] if loading or unparsed else None
 
 
-def _spec(start: Attempt, version: str) -> EnvironmentSpec:
+def _spec(bench: Bench, start: Attempt, version: str) -> EnvironmentSpec:
     """The reporter's pins belong to the reporter's release."""
-    spec = replace(start.spec, commit=None, distribution=None)
+    nightly = bench.request.nightly if version in library_of(bench).nightlies else None
+    spec = replace(start.spec, commit=None, distribution=nightly)
     return spec if version == spec.version else replace(spec, version=version, pins=())
 
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 from packaging.version import Version
 
 from bot.repro.bench import Attempt, Bench, OutOfTime
 from bot.repro.commits.bisecting import bisect
-from bot.repro.commits.findings import Commit, Range
+from bot.repro.commits.findings import Commit, Kind, Range
 from bot.repro.commits.git import Entry, GitError
 from bot.repro.commits.names import described, is_origin_of
 from bot.repro.commits.overlay import NeedsCompiling
@@ -37,7 +36,7 @@ class NotFound(EnvironmentUnavailable):
 class Search:
     bench: Bench
     start: Attempt  # it has the baseline
-    of: Literal["fix", "break", "change"]
+    of: Kind
     changed: Changed
     releases: Sequence[str] = ()  # whose environments the commits run in
     _runs: dict[tuple[str, tuple[str, ...]], Attempt | None] = field(default_factory=dict)
@@ -64,12 +63,17 @@ class Search:
         self.releases = [old, new] if new else [old]
         if new and self._ends(line) in ((False, False), (True, True)):
             self.releases = [new, old]  # the change may need the later dependencies as well
-        found = self._along(line, ends=(old, new))
+        return self.along(line, (old, new))
+
+    def along(
+        self, line: list[Entry], ends: tuple[str, str | None] | None = None
+    ) -> Commit | Range:
+        found = self._along(line, ends)
         if isinstance(found, Range):
             return found
         with suppress(OutOfTime, NotFound):
             found = self._inside(found)
-            found = (self._origin(found, new) if new else None) or found
+            found = (self._origin(found, ends[1]) if ends and ends[1] else None) or found
         return described(found)
 
     def _line(self, first: str | None, last: str) -> list[Entry]:

@@ -1,29 +1,61 @@
 """The steps of a reproduction that need the library's clone. Each fails alone."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
-from bot.repro.bench import Attempt, Bench, OutOfTime
-from bot.repro.commits.findings import Commit, Range
+from bot.repro.bench import NO_RUN, Attempt, Bench, OutOfTime
+from bot.repro.commits.findings import Commit, CommitRun, Kind, Range
 from bot.repro.commits.library import Library
+from bot.repro.commits.nightlies import search_nightlies
 from bot.repro.commits.running import import_failure, verdict_on
 from bot.repro.commits.search import Changed, Search
 from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.evidence import Evidence
+from bot.repro.request import MAIN, asked_pulls
 from bot.repro.versions.search import is_as_before
 
 
 def on_default_branch(bench: Bench, start: Attempt, evidence: Evidence) -> tuple[Evidence, Attempt]:
     """Also gives the attempt that has the baseline: a bug may be on that branch alone."""
-    library = bench.library
-    if library is None:
-        return evidence, start
-    if library.problem:
-        return _noting(evidence, f"I ran no commit. {library.problem}"), start
-    try:
-        return _on_head(bench, library, start, evidence)
-    except EnvironmentUnavailable as trouble:
-        return _noting(evidence, f"I ran no commit. {trouble}"), start
+    library, asked = bench.library, bench.request.also_on
+    if library is None and any(name == MAIN or name.startswith("#") for name in asked):
+        evidence = _noting(evidence, "I ran no commit: I have no clone of the library under test.")
+    elif library and library.problem:
+        evidence = _noting(evidence, f"I ran no commit. {library.problem}")
+    elif library:
+        try:
+            evidence = replace(evidence, pull_requests=tuple(_on_pulls(bench, library, start)))
+            evidence, start = _on_head(bench, library, start, evidence)
+        except EnvironmentUnavailable as trouble:
+            evidence = _noting(evidence, f"I ran no commit. {trouble}")
+    return _after_the_newest(bench, start, evidence), start
+
+
+def _on_pulls(bench: Bench, library: Library, start: Attempt) -> Iterator[CommitRun]:
+    for number, commit in asked_pulls(bench.request):
+        library.untrusted.add(commit)
+        yield verdict_on(bench, "requested", start, commit, f"#{number}")[0]
+
+
+def _after_the_newest(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
+    """A compiled library's default branch can't be run, but its nightly may show a fix."""
+    nightly = next((run for run in bench.runs if run.purpose == "nightly"), None)
+    tried = evidence.main and evidence.main.verdict == "not_reproduced"
+    if tried or not nightly or nightly.verdict != "not_reproduced" or not evidence.latest_version:
+        return evidence
+    if not bench.request.bisect or evidence.latest != "reproduced" or evidence.stand_in:
+        return evidence
+    found = _find(
+        bench,
+        start,
+        replace(evidence, main=None),
+        "fix",
+        evidence.latest_version,
+        None,
+        nightly.code,
+    )
+    return replace(found, main=evidence.main)
 
 
 def _on_head(
@@ -40,7 +72,7 @@ def _on_head(
     unfetched = released != newest and day is not None and day > clone.entry(clone.head).day
     main = replace(main, behind=bool(next_release) or unfetched)
     evidence = replace(evidence, main=main)
-    if main.behind or attempt is None or not bench.request.bisect:
+    if main.behind or attempt is None or evidence.flaky or not bench.request.bisect:
         return evidence, start if start.claim.baseline else attempt or start
     if evidence.latest == "reproduced" and main.verdict == "not_reproduced":
         if start.claim.baseline:
@@ -75,18 +107,24 @@ def _find(
     bench: Bench,
     start: Attempt,
     evidence: Evidence,
-    of: Literal["fix", "break", "change"],
+    of: Kind,
     old: str,
     new: str | None,
     passing_code: str = "",
 ) -> Evidence:
-    if bench.library is None or bench.library.problem:
-        return evidence
-    try:
-        found = Search(bench, start, of, _test_for(of, start, passing_code)).between(old, new)
-    except (EnvironmentUnavailable, OutOfTime) as trouble:
-        where = f"between {old} and {new or 'the default branch'}"
-        return _noting(evidence, f"I could not find the commit {where}. {trouble}")
+    changed, note = _test_for(of, start, passing_code), None
+    found: Commit | Range | None = None
+    if bench.library and not bench.library.problem and (new or evidence.main):
+        try:
+            found = Search(bench, start, of, changed).between(old, new)
+        except (EnvironmentUnavailable, OutOfTime) as trouble:
+            where = f"between {old} and {new or 'the default branch'}"
+            note = f"I could not find the commit {where}. {trouble}"
+    if not isinstance(found, Commit) and bench.request.nightly:
+        with suppress(*NO_RUN):
+            found = search_nightlies(bench, start, of, changed, old, new) or found
+    if found is None:
+        return _noting(evidence, note) if note else evidence
     if isinstance(found, Range):
         return replace(evidence, ranges=(*evidence.ranges, found))
     if of == "break":
@@ -94,7 +132,7 @@ def _find(
     return replace(_with_change_by(evidence, found), fixed_by=found if of == "fix" else None)
 
 
-def _test_for(of: str, start: Attempt, passing_code: str) -> Changed:
+def _test_for(of: Kind, start: Attempt, passing_code: str) -> Changed:
     def changed(attempt: Attempt) -> bool | None:
         code = attempt.judgement.why.code
         if of == "change":

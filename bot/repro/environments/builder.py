@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from bot.repro.environments.allow_list import is_allowed, normal_name
 from bot.repro.environments.chores import failure_of, try_imports
 from bot.repro.environments.companions import variables_for
-from bot.repro.environments.index import FRESH_SECONDS
+from bot.repro.environments.index import FRESH_SECONDS, Index
 from bot.repro.environments.installer import Installer, Progress
 from bot.repro.environments.planner import Plan, Planner, day_of_pins, usual_day
 from bot.repro.environments.releases import Release, python_minor, pythons_to_try
@@ -43,10 +43,12 @@ _MISSING_MODULE = re.compile(r"No module named '(\w+)'")
 class Builder:
     planner: Planner
     installer: Installer
+    nightly_index: Index | None = None  # it supplies `spec.distribution`, and nothing else
 
     def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
         wishes = read_wishes(spec)
-        release = self.planner.index.release(wishes.distribution, spec.version)
+        other = self.nightly_index if spec.distribution else None
+        release = (other or self.planner.index).release(wishes.distribution, spec.version)
         if release is None or not release.pythons:
             raise EnvironmentUnavailable(
                 f"The package index has no {wishes.distribution} {wishes.version} for Linux and "
@@ -56,6 +58,7 @@ class Builder:
         failures = []
         for python in pythons_to_try(release, spec.python)[:_PYTHONS_TRIED]:
             try:
+                wishes = replace(wishes, address=_address(release, python)) if other else wishes
                 found = self._remembered_or_built(wishes, release, python, progress)
             except IndexUnavailable:
                 raise
@@ -87,6 +90,7 @@ class Builder:
         shelf = self.installer.shelf
         day = usual_day(release, python)
         key = digest(_RECIPE, replace(wishes, notes=()), python, day or date.today())
+        key = digest(key, wishes.address) if wishes.address else key
         saved = shelf.cache.path("specs", f"{key}.json")
         with shelf.cache.lock(f"spec-{key}"):
             with suppress(OSError, ValueError):
@@ -177,6 +181,14 @@ class Builder:
             raise PassingTrouble(f"It could not be imported: {error}.")
         write_atomically(saved, json.dumps(error).encode())
         return error or None
+
+
+def _address(release: Release, python: str) -> str:
+    """With its checksum, since some projects publish every nightly under one version."""
+    wheel = release.wheel_for(python)
+    if wheel is None:
+        raise EnvironmentUnavailable("The nightly index has no wheel of it.")
+    return wheel.url + (f"#sha256={wheel.sha256}" if wheel.sha256 else "")
 
 
 def _main_module(distribution: str, environment: Environment) -> list[str]:

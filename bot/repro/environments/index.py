@@ -34,7 +34,9 @@ _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 
 
 class Index:
-    def __init__(self, cache: Cache, uv: Uv) -> None:
+    def __init__(self, cache: Cache, uv: Uv, url: str | None = None) -> None:
+        """`url` is another index than the configured one."""
+        self._url = url
         self._cache = cache
         self._uv = uv
         self._known: dict[str, tuple[float, list[Release]]] = {}
@@ -67,14 +69,15 @@ class Index:
 
     def _load(self, name: str) -> tuple[float, list[Release]]:
         """How long the answer holds, and the answer. "Not found" is never kept: it may pass."""
-        saved = self._cache.path("index", f"{name}-{digest(self._uv.index_url)}.json")
+        url = self._url or self._uv.index_url
+        saved = self._cache.path("index", f"{name}-{digest(url)}.json")
         remembered = []
         with suppress(OSError, ValueError):
             remembered = releases_from(_FILES.validate_json(saved.read_bytes()))
             if remembered and (age := abs(time.time() - saved.stat().st_mtime)) < FRESH_SECONDS:
                 return FRESH_SECONDS - age, remembered
         try:
-            releases = releases_from(_list_files(f"{self._uv.index_url.rstrip('/')}/{name}/"))
+            releases = releases_from(_list_files(f"{url.rstrip('/')}/{name}/"))
         except (OSError, ValueError, KeyError, TypeError) as error:
             if remembered:
                 return STALE_SECONDS, remembered

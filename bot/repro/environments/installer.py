@@ -36,10 +36,12 @@ class Installer:
     def install(self, resolution: Resolution, progress: Progress) -> str:
         """Returns the environment's key, which is the same for the same set of packages."""
         wanted = {
-            self._build_of(name, version, resolution.python): version
+            name
+            if name in resolution.addresses
+            else self._build_of(name, version, resolution.python): version
             for name, version in resolution.versions.items()
         }
-        key = digest(resolution.python, sorted(wanted.items()))
+        key = digest(resolution.python, sorted(wanted.items()), *resolution.addresses.values())
         cache = self.shelf.cache
         if self.shelf.touch(key):
             return key
@@ -64,11 +66,12 @@ class Installer:
         site_packages = make_folder(folder / "site-packages")
         python = fetch_python(self.shelf.cache, resolution.python)
         with ExitStack() as holds:
-            loans = self._find_loans(wanted, python.minor, holds)
+            usual = {name: v for name, v in wanted.items() if name not in resolution.addresses}
+            loans = self._find_loans(usual, python.minor, holds)
+            addresses = {name: path.as_uri() for name, path in resolution.built_wheels.items()}
+            addresses |= resolution.addresses
             missing = [
-                f"{name} @ {resolution.built_wheels[name].as_uri()}"
-                if name in resolution.built_wheels
-                else f"{name}=={version}"
+                f"{name} @ {addresses[name]}" if name in addresses else f"{name}=={version}"
                 for name, version in wanted.items()
                 if name not in loans
             ]
@@ -79,6 +82,8 @@ class Installer:
                 progress("Compiling bytecode")
                 compile_bytecode(self.sandbox, python, site_packages)
             packages = _describe(site_packages, wanted, origin=folder.name)
+            for name in resolution.addresses:
+                packages[name] = replace(packages[name], lendable=False)
             for name, (lender, package) in loans.items():
                 intact = link_package(lender, package.record, site_packages, python.minor)
                 packages[name] = replace(package, lendable=intact)

@@ -113,7 +113,9 @@ class Planner:
         ranges = {n: matching_range(n, wishes.package, wishes.version) for n in wishes.companions}
         as_of = self._once_published(ranges, python, as_of)
         horizon = (as_of or date.today()) - companion_age
-        requirements = [f"{wishes.distribution}=={wishes.version}"]
+        wanted = f" @ {wishes.address}" if wishes.address else f"=={wishes.version}"
+        requirements = [wishes.distribution + wanted]
+        direct = (wishes.distribution, str(wishes.version), wishes.address or "")
         undated = {wishes.distribution}
         firm = {item.name for item in wishes.requirements if item.specifier}
         for name, suitable in ranges.items():
@@ -135,6 +137,7 @@ class Planner:
             undated=frozenset(undated),
             # A companion must not bring the release in beside its nightly.
             excluded=(wishes.package,) if wishes.distribution != wishes.package else (),
+            direct=(direct,) if wishes.address else (),
         )
 
     def _once_published(

@@ -30,6 +30,7 @@ class Question:
     overrides: tuple[str, ...] = ()  # hold even against what a package declares
     undated: frozenset[str] = frozenset()  # names that may be newer than `as_of`
     excluded: tuple[str, ...] = ()
+    direct: tuple[tuple[str, str, str], ...] = ()  # name, version and address of a given wheel
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Resolution:
     as_of: date | None
     versions: Mapping[str, str]
     built_wheels: Mapping[str, Path] = field(default_factory=dict)
+    addresses: Mapping[str, str] = field(default_factory=dict)  # of wheels on another index
 
 
 @dataclass
@@ -66,7 +68,9 @@ class Resolver:
                     raise
                 continue
             built = {n: path for (n, v), path in concessions.wheels.items() if versions.get(n) == v}
-            return Resolution(question.python, question.as_of, versions, built)
+            versions |= {name: version for name, version, _ in question.direct}
+            addresses = {name: address for name, _, address in question.direct}
+            return Resolution(question.python, question.as_of, versions, built, addresses)
         raise EnvironmentUnavailable("Too many of its dependencies have no wheels.")
 
     def _ask_uv(self, question: Question, concessions: _Concessions) -> dict[str, str]:

@@ -12,6 +12,7 @@ from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.sandbox.cache import make_folder
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python
+from classifiers.reading.distributions import canonical
 
 BASE = "/opt/base"  # where the sandbox has the environment that a tree borrows from
 
@@ -106,10 +107,10 @@ class SourceTree:
             self._uncompiled = self._uncompiled - names
 
 
-def record_of(site_packages: Path, is_wanted: Callable[[str], bool]) -> str:
-    """The .dist-info folder of the distribution whose name is wanted."""
+def record_of(site_packages: Path, distribution: str) -> str:
+    """The name of its .dist-info folder."""
     for record in site_packages.glob("*.dist-info"):
-        if is_wanted(record.stem.rpartition("-")[0]):
+        if canonical(record.stem.rpartition("-")[0]) == canonical(distribution):
             return record.name
     raise EnvironmentUnavailable("The library's list of files is missing.")
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -27,6 +27,8 @@ class Wishes:
     conditions: tuple[Requirement, ...]  # of others, which hold only if they come anyway
     pins: dict[str, str]
     notes: tuple[str, ...]
+    # Of the wheel, where it is on another index. It is not in the repr, which is a cache key.
+    address: str | None = field(default=None, repr=False)
 
 
 def read_wishes(spec: EnvironmentSpec) -> Wishes:

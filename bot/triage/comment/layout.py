@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bot.config import Outcome
 from bot.repro.evidence import Evidence
 from bot.triage.comment.changes import changes
+from bot.triage.comment.commits import commit_outcomes, commits, commits_run
 from bot.triage.comment.evidence import what_i_ran
 from bot.triage.comment.fixes import advice_that_failed, best_fix, fix_on_report
 from bot.triage.comment.known_error import known_error
@@ -37,6 +38,7 @@ def write_comment(
         (voice.opening, ()),
         (verdict(assessment, evidence), ran),
         (changes(evidence), ("changes",)),
+        (commits(evidence), commit_outcomes(evidence)),
         (fix_on_report(assessment, fix), ran)
         if fix
         else (known_error(assessment, evidence), ("known_error",)),
@@ -47,6 +49,7 @@ def write_comment(
         (no_such_version(assessment), ("questions",)),
         (questions(assessment, evidence, asked), ("questions",)),
         (what_i_ran(evidence), ()),
+        (commits_run(evidence), ()),
         (voice.closing, ()),
     ]
     outcomes = frozenset(outcome for text, reported in sections if text for outcome in reported)

@@ -26,13 +26,18 @@ _HEADERS = {
 
 def install(app: Flask, dashboard: Blueprint) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(to=to, words=words, github_url=_github_url)
+    app.jinja_env.globals.update(to=to, words=words, github_url=_github_url, commit_url=_commit_url)
     app.jinja_env.filters.update(formats.FILTERS, markdown=markdown.render, action_view=action_view)
     app.context_processor(_surroundings)
     app.register_error_handler(NotFound, lambda error: _finish(_error_page(error)))
     dashboard.register_error_handler(HTTPException, _error_page)
     dashboard.register_error_handler(DecisionError, _refused)
     dashboard.after_request(_finish)
+
+
+def _commit_url(repo: str, commit: str) -> str | None:
+    issue = _github_url(repo, 1)
+    return f"{issue.rsplit('/', 2)[0]}/commit/{commit}" if issue else None
 
 
 def _github_url(repo: str, number: int) -> str | None:

@@ -1,0 +1,141 @@
+"""Tells whether a working tree, a pull request or the default branch fixes a report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from bot.repro.bench import NO_RUN, Attempt, Bench, Progress
+from bot.repro.commits import snapshots
+from bot.repro.commits.findings import CommitRun
+from bot.repro.commits.git import Clone
+from bot.repro.commits.opening import open_library
+from bot.repro.commits.running import verdict_on
+from bot.repro.commits.snapshots import WORKING_TREE
+from bot.repro.confirming import confirmed
+from bot.repro.environments.spec import IndexUnavailable
+from bot.repro.evidence import Evidence
+from bot.repro.lab import Lab, SandboxUnavailable
+from bot.repro.reproduce import on_reported_release
+from bot.repro.request import Request
+from bot.repro.versions.moving import run_again
+from bot.repro.workspace.first_attempt import claim_of
+from classifiers.reading.workspace import Workspace
+
+State = Literal["passes", "fails", "unknown"]
+
+_SOMETIMES = "it did not fail this time, but it fails only sometimes"
+
+
+@dataclass(frozen=True)
+class Verification:
+    state: State
+    reason: str
+    code: str = ""  # of the reason
+    reproduced_on: str | None = None  # the release or commit that showed the problem
+    commit: str | None = None  # that was judged
+
+
+def verify_working_tree(
+    request: Request, lab: Lab, checkout: Path, progress: Progress | None = None
+) -> Verification:
+    """Compared with the reported release, or with the post where that does not show the problem."""
+    pasted = request.report.snippet
+    readings = [each for each in (pasted, *pasted.alternatives) if not each.flaw] if pasted else []
+    if not readings:
+        why = f"its code is not valid Python ({pasted.flaw})" if pasted else "it holds no code"
+        return Verification("unknown", why)
+    with Bench(lab, request, progress) as bench:
+        try:
+            lab.check()
+            watched = on_reported_release(bench, open_library(bench, checkout), readings)[0]
+            first, flaky = confirmed(bench, watched)
+            if bench.library is None:  # it has just been run with the checkout importable
+                return _judged(_run_of(first, WORKING_TREE), first, bool(flaky), None)
+            shown = first.verdict == "reproduced"
+            run = verdict_on(bench, "commit", first if shown else watched, WORKING_TREE)[0]
+        except (SandboxUnavailable, *NO_RUN) as trouble:
+            return Verification("unknown", str(trouble).rstrip("."))
+    return _judged(run, first, bool(flaky), first.environment.version if shown else None)
+
+
+def verify_commit(
+    request: Request,
+    evidence: Evidence,
+    lab: Lab,
+    clone: Path,
+    head: str,
+    base: str | None = None,
+    *,
+    trusted: bool = True,
+    progress: Progress | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Verification:
+    """Runs the stored reproduction on `head`, and first on where that parts from `base`.
+
+    An outage of the index or the sandbox raises, since it says nothing of the change.
+    """
+    with Bench(lab, request, progress, cancelled) as bench:
+        try:
+            lab.check()
+            open_library(bench, clone)
+            if bench.library and not trusted:
+                bench.library.untrusted.add(head)
+            run_on = _runner(bench, evidence, Clone(clone))
+            before = run_on(Clone(clone).merge_base(base, head)) if base else None
+            if before and before.verdict != "reproduced":
+                passes = before.verdict == "not_reproduced"
+                what = "does not have the problem" if passes else "gives no result"
+                return Verification("unknown", f"its base {what}: {before.reason}", commit=head)
+            run = run_on(head)
+        except IndexUnavailable:
+            raise
+        except NO_RUN as trouble:
+            return Verification("unknown", str(trouble).rstrip("."), commit=head)
+    doubt = _doubt(bool(evidence.flaky), evidence.stand_in)
+    return _verification(run, doubt, before.commit if before else evidence.version)
+
+
+def _runner(bench: Bench, evidence: Evidence, clone: Clone) -> Callable[[str], CommitRun]:
+    stored = evidence.reproduction
+    assert stored
+    workspace = bench.request.report.snippet or Workspace(stored.program.script)
+    workspace = replace(workspace, code=stored.program.script)
+    claim = replace(claim_of(bench, workspace, stored.spec.package), baseline=stored.baseline)
+    if bench.library:
+        start = run_again(
+            bench, "reported", replace(stored.spec, commit=None), stored.program, claim
+        )
+        return lambda commit: verdict_on(bench, "commit", start, commit)[0]
+
+    def with_code_of(commit: str) -> CommitRun:
+        """For a repository that uses the library, and whose own code the script imports."""
+        snapshot = snapshots.of_commit(clone, commit)
+        with bench.lab.scratch() as folder:
+            snapshot.write(folder, snapshot.files)
+            program = replace(stored.program, checkout=folder)
+            attempt = run_again(bench, "commit", stored.spec, program, claim)
+            return _run_of(confirmed(bench, attempt)[0], commit)
+
+    return with_code_of
+
+
+def _run_of(attempt: Attempt, commit: str) -> CommitRun:
+    judgement = attempt.judgement
+    return CommitRun(judgement.verdict, commit, None, judgement.reason, judgement.why.code)
+
+
+def _judged(run: CommitRun, first: Attempt, flaky: bool, release: str | None) -> Verification:
+    return _verification(run, _doubt(flaky, first.claim.workspace.stand_in), release)
+
+
+def _doubt(flaky: bool, stand_in: str | None) -> str | None:
+    return _SOMETIMES if flaky else f"it passed, but with my {stand_in}" if stand_in else None
+
+
+def _verification(run: CommitRun, doubt: str | None, reproduced_on: str | None) -> Verification:
+    states: dict[str, State] = {"reproduced": "fails", "not_reproduced": "passes"}
+    state, reason = states.get(run.verdict, "unknown"), run.reason
+    if state == "passes" and doubt:
+        state, reason = "unknown", doubt
+    return Verification(state, reason, run.code, reproduced_on, run.commit)
