@@ -164,7 +164,7 @@ def main(files, home):
                 # So that an issue has the same triage in both.
                 each = len(threads) // len(small)
                 fill(db, threads, (one for one in cycle(sample) for _ in range(each)))
-            recurring_errors(db, repo)  # builds the index, as `reprobot train` would
+            recurring_errors(db, repo)  # the first reading is not part of a page
             search.index_issues(db, repo)
             clients.append(create_app(settings, db).test_client())
             clients[-1].get(local_sign_in_link(db, ""))

@@ -5,12 +5,15 @@ usage: triage_speed.py FILE...
 The files hold one repository's issues, about 32,000 for the targets, and some must have labels.
 The newest 300 are triaged and the rest are the history. For ten times the history the index is
 stacked ten deep, each copy's rows standing for other stored issues.
+
+The two take turns, ten issues at a time, and are timed by CPU so that a busy machine matters less.
 """
 
 import gc
 import sys
 import tempfile
 import time
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -32,6 +35,7 @@ from classifiers.duplicates.segment import Segment
 
 NEW, WARM_UP = 300, 20
 P95_MS = 50
+OF_PLAIN = 0.3
 TEN_TIMES = 3
 
 
@@ -66,14 +70,28 @@ def our_triage(db):
     return triage
 
 
-def milliseconds(triage, threads):
+def milliseconds(triages, threads):
+    """Each one's median and 95th percentile."""
     gc.freeze()  # as the command line does; and the history in memory here is no part of the work
-    times = []
-    for thread in threads:
-        started = time.perf_counter()
-        triage(thread)
-        times.append(1000 * (time.perf_counter() - started))
-    return np.percentile(times[WARM_UP:], [50, 95])
+    times = [[] for _ in triages]
+    for start in range(0, len(threads), 10):
+        for triage, taken in zip(triages, times, strict=True):
+            for thread in threads[start : start + 10]:
+                started = time.process_time()
+                triage(thread)
+                taken.append(1000 * (time.process_time() - started))
+    return [np.percentile(taken[WARM_UP:], [50, 95]) for taken in times]
+
+
+def megabytes_kept(url, thread):
+    """What a process holds of the repository's models once it has triaged an issue."""
+    with open_database(url) as db:
+        tracemalloc.start()
+        our_triage(db)(thread)
+        gc.collect()
+        kept = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+    return kept / 1e6
 
 
 def stack_ten_deep(db, repo):
@@ -98,15 +116,17 @@ def main(files):
         for thread in new:
             delete_issue(db, repo, thread.number)
         train_repository(db, repo, Config())
-        plain, plain_p95 = milliseconds(plain_triage(history), new)
-        median, p95 = milliseconds(our_triage(db), new)
+        both = plain_triage(history), our_triage(db)
+        (plain, plain_p95), (median, p95) = milliseconds(both, new)
+        memory = megabytes_kept(f"sqlite:///{folder}/db", new[0])
         stack_ten_deep(db, repo)
-        deep, deep_p95 = milliseconds(our_triage(db), new)
+        [(deep, deep_p95)] = milliseconds([our_triage(db)], new)
 
     print(f"{len(history):,} issues; plain: median {plain:.1f} ms, p95 {plain_p95:.1f} ms")
+    print(f"models in memory: {memory:.1f} MB")
     results = [
         ("p95", p95, P95_MS),
-        ("median, against plain", median, plain),
+        (f"median, {median / plain:.2f} of plain", median, OF_PLAIN * plain),
         (f"median with ten times the history (p95 {deep_p95:.1f} ms)", deep, TEN_TIMES * median),
     ]
     for name, figure, target in results:

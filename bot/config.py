@@ -135,6 +135,15 @@ class Labels(Section):
     """Removed once the bot has labelled the issue, such as Needs Triage."""
     create: bool = False
     """Create a label that the repository lacks."""
+    suggest: bool = True
+    """Offer likely labels below the precision as GitHub's suggestions, where it has them."""
+    type: bool = True
+    """Set the issue type, where the repository uses types."""
+
+
+class Owners(Section):
+    assign: bool = False
+    """Assign an unassigned issue to the first person among its owners in CODEOWNERS."""
 
 
 class Ask(Section):
@@ -214,6 +223,7 @@ class Config(Section):
     """Other stored repositories, as OWNER/NAME, whose issues may be linked."""
     stages: Stages = Stages()
     labels: Labels = Labels()
+    owners: Owners = Owners()
     ask: Ask = Ask()
     comment: Comment = Comment()
     run: Run = Run()

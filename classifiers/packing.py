@@ -26,13 +26,14 @@ def pack(
     return stream.getvalue()
 
 
-def unpack(data: bytes, format: int) -> tuple[dict[str, Any], Arrays]:
+def unpack(data: bytes, format: int, *older: int) -> tuple[dict[str, Any], Arrays]:
+    """The facts say which `format` it was in, for a caller that also reads `older` ones."""
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
             arrays = dict(archive)
         facts = json.loads(arrays.pop("header").tobytes())
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise UnreadableModelError("it is damaged") from error
-    if (found := facts.pop("format", None)) != format:
+    if (found := facts.get("format")) not in (format, *older):
         raise UnreadableModelError(f"it is in format {found}, and this release reads {format}")
     return facts, arrays

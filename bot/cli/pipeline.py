@@ -22,6 +22,8 @@ from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
 from bot.triage.values import Project, Triage
+from bot.yaml_text import decode
+from classifiers import codeowners
 from classifiers.thread import Thread
 
 
@@ -38,9 +40,15 @@ class Pipeline:
     def _lab(self) -> Lab:
         return Lab()
 
+    @cached_property
+    def _codeowners(self) -> str:
+        files = [self._checkout / path for path in codeowners.PATHS] if self._checkout else []
+        return next((decode(file.read_bytes()) for file in files if file.is_file()), "")
+
     def triage(
         self, thread: Thread, project: Project, *, requested: bool = False, minimising: bool = False
     ) -> Triage:
+        project = replace(project, codeowners=self._codeowners or project.codeowners)
         assessment = assess(
             thread,
             project,
@@ -60,6 +68,7 @@ class Pipeline:
                     request, evidence, self._lab, issue, seconds, self._checkout, progress
                 )
             evidence = replace(evidence, minimised=made)
+        assessment = self._knowledge.after_run(assessment, evidence, project)
         return compose(assessment, evidence, requested=requested)
 
     def _reproduce(self, request: Request) -> Evidence:

@@ -32,6 +32,7 @@ class LiveIssue:
     own_comments: tuple[Comment, ...]  # oldest first
     comments_problem: str | None = None  # they could not be read
     notes: frozenset[str] = frozenset()  # the keys of the bot's other comments
+    assigned: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,17 @@ def fetch_issue(client: Client, me: Identity | None, repo: str, number: int) -> 
     if (home.lower(), issue["number"]) != (repo.lower(), number):
         raise IssueGoneError(f"{repo}#{number} was moved to {home}#{issue['number']}", 301)
     thread = thread_from_json(issue, repo)
+    assigned = bool(issue.get("assignees"))
     try:
         comments = fetch_comments(client, repo, number)
     except RefusedError as error:
-        return LiveIssue(number, issue["node_id"], thread, (), str(error))
+        return LiveIssue(number, issue["node_id"], thread, (), str(error), assigned=assigned)
     own = own_comments(comments, me) if me else ()
     notes = (_NOTE.search(c.body) for c in comments if me and c.author == me.login)
     keys = frozenset(note[1] for note in notes if note)
-    return LiveIssue(number, issue["node_id"], with_comments(thread, comments), own, notes=keys)
+    return LiveIssue(
+        number, issue["node_id"], with_comments(thread, comments), own, None, keys, assigned
+    )
 
 
 def fetch_comments(client: Client, repo: str, number: int) -> tuple[Comment, ...]:

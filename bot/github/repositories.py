@@ -9,6 +9,7 @@ from bot.config import CONFIG_PATH, ConfigError
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
 from bot.yaml_text import MAX_YAML_BYTES, decode
+from classifiers import codeowners
 
 FORMS_FOLDER = ".github/ISSUE_TEMPLATE"
 MAX_FOLDER_FILES = 50
@@ -75,6 +76,11 @@ def fetch_forms(client: Client, repo: str) -> dict[str, str]:
     return _folder(client, repo, FORMS_FOLDER, kinds) or _folder(
         client, _owners_repository(repo), FORMS_FOLDER, kinds
     )
+
+
+def fetch_codeowners(client: Client, repo: str) -> str:
+    found = (_contents(client, repo, path, optional=True) for path in codeowners.PATHS)
+    return next((_text(file) for file in found if isinstance(file, dict)), "")
 
 
 def _owners_repository(repo: str) -> str:

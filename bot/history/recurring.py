@@ -1,163 +1,213 @@
-"""The errors that a repository's issues report again and again."""
+"""The errors that a repository's issues report again and again, by error, place and cause."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
-from bot.store import issues
-from bot.store.database import Database, now
-from bot.triage.knowledge import shelf
+from bot.history.error_reports import ErrorReport, History, ShownError, error_history, short_key
+from bot.history.trends import Trends, trends_of
+from bot.store.database import Database
+from bot.store.error_groups import get_moves
+from bot.store.holds import held_numbers
+from bot.triage.causes import Cause, stored_causes
 from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook, load_rulebook
-from classifiers.duplicates.records import RESOLUTIONS, confirmed_fixes, day_of
-from classifiers.reading.findings import Failure
-from classifiers.reading.package import infer_package
-from classifiers.reading.report import Report
-from classifiers.reading.suggestion import Suggestion
-from classifiers.reading.tracebacks import reported_failure
-from classifiers.signatures.known_error import KnownError
-from classifiers.thread import Thread
+from classifiers.signatures.headline import headline_of
+from classifiers.signatures.rule import Rule
 
-PERIODS = 12
-_PERIOD_DAYS = 30
-_MOST_FIXES = 3
+_MASK = re.compile(r"<[xn]>")
 
 
 @dataclass(frozen=True)
-class KnownFix:
-    number: int
-    summary: str  # a stranger's text, and untested
-    support: int
-    url: str | None
+class Member:
+    """An issue, under the one of its errors that it is counted for."""
+
+    report: ErrorReport
+    error: ShownError
+    cause: str  # in words; empty where none is known
+    found: Cause | None  # by runs
+
+    @property
+    def number(self) -> int:
+        return self.report.number
+
+    def part_key(self, level: str) -> str:
+        """Names the reports, now and later, that share this one's place, cause or wording."""
+        text = {"place": self.error.place, "cause": self.cause, "wording": self.error.signature}
+        return f"{level}-{self.error.key}-{short_key(text[level])}"
 
 
 @dataclass(frozen=True)
-class RecurringError:
-    signature: str
-    type: str
-    message: str  # of the newest report
-    count: int
-    open_count: int
-    numbers: tuple[int, ...]  # newest first
-    trend: tuple[int, ...]  # oldest first: 30-day periods, or twelfths of an undated history
+class Part:
+    name: str
+    members: tuple[Member, ...]  # newest first
+
+    @property
+    def key(self) -> str:
+        return short_key(self.name)
+
+    @property
+    def count(self) -> int:
+        return len(self.members)
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(member.number for member in self.members)
+
+    @property
+    def open_count(self) -> int:
+        return sum(member.report.resolution == "open" for member in self.members)
+
+    @property
+    def versions(self) -> tuple[tuple[str, int], ...]:
+        """Commonest first, as are the other counts."""
+        return _tally(member.report.version for member in self.members)
+
+    @property
+    def resolutions(self) -> tuple[tuple[str, int], ...]:
+        return _tally(m.report.resolution for m in self.members if m.report.resolution != "open")
+
+    @cached_property
+    def places(self) -> tuple["Part", ...]:
+        return _parts(self.members, lambda member: member.error.place)
+
+    @cached_property
+    def causes(self) -> tuple["Part", ...]:
+        return _parts(self.members, lambda member: member.cause)
+
+    @cached_property
+    def wordings(self) -> tuple["Part", ...]:
+        return _parts(self.members, lambda member: member.error.signature)
+
+
+@dataclass(frozen=True)
+class RecurringError(Part):
+    """`name` is the group's key."""
+
     rising: bool
-    versions: tuple[tuple[str, int], ...]  # commonest first
-    rule: str | None
-    rule_title: str | None
-    fixes: tuple[KnownFix, ...]
-    resolutions: tuple[tuple[str, int], ...]
-    covered: bool = False  # some rule knows the wording, though it may not match these reports
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+    @cached_property
+    def headline(self) -> str:
+        """What most of its reports say, as far as they agree."""
+        commonest = self.wordings[0]
+        if commonest.count == self.count:
+            return readable(commonest.name)
+        return readable(_tally(headline_of(m.error.signature) for m in self.members)[0][0])
+
+    @property
+    def rule_ids(self) -> tuple[tuple[str, int], ...]:
+        return _tally(member.report.rule or "" for member in self.members)
+
+    @property
+    def has_fix(self) -> bool:
+        return any(m.report.fix_support or (m.found and m.found.fixes) for m in self.members)
+
+    def mentions(self, words: Sequence[str]) -> bool:
+        """Whether one of its reports has them all, in lower case, or is the issue so numbered."""
+        lines = (
+            f"{m.error.type}: {m.error.message} {m.error.place} {m.cause} #{m.number} ".casefold()
+            for m in self.members
+        )
+        return any(
+            all(word in line for word in words) for line in (self.headline.casefold(), *lines)
+        )
 
 
-def recurring_errors(db: Database, repo: str, limit: int = 100) -> tuple[RecurringError, ...]:
-    """Sudden rises first, then the commonest. As current as the store, without training."""
-    index = shelf.current_catalogue(db, repo).index
+@dataclass(frozen=True)
+class Errors:
+    groups: tuple[RecurringError, ...]  # the commonest first
+    trends: Trends
+    rulebook: Rulebook
+    moves: Mapping[str, str]
+
+    def group(self, key: str) -> RecurringError | None:
+        return next((group for group in self.groups if group.key == key), None)
+
+    def rules_of(self, group: RecurringError) -> list[tuple[Rule, int]]:
+        rules = {rule.id: rule for rule in self.rulebook.rules}
+        return [(rules[name], count) for name, count in group.rule_ids if name in rules]
+
+    def top_causes(self, count: int) -> list[tuple[RecurringError, str, Part]]:
+        """Each with its level. Reports of no known cause are taken together by their place."""
+        found: list[tuple[RecurringError, str, Part]] = []
+        for group in self.groups:
+            if len(found) == count and group.count <= found[-1][2].count:
+                break
+            for cause in group.causes:
+                level, parts = ("cause", [cause]) if cause.name else ("place", cause.places)
+                found += [(group, level, part) for part in parts if part.count > 1]
+            found = sorted(found, key=lambda each: -each[2].count)[:count]
+        return found
+
+
+def readable(signature: str) -> str:
+    return _MASK.sub("…", signature)
+
+
+def recurring_errors(db: Database, repo: str, *, with_held: bool = True) -> Errors:
+    """As current as the store, without training. A lone report is listed if a person put it so."""
+    history, moves = error_history(db, repo), get_moves(db, repo)
     rulebook = load_rulebook(stored_project(db, repo).rule_files)
-    records = index.records[index.alive]
-    records = records[np.argsort(records["number"])]
-    periods = _periods(records)
-    traffic = np.bincount(periods[periods >= 0], minlength=PERIODS)
-    failing = np.flatnonzero(records["signature"])
-    failing = failing[np.argsort(records["signature"][failing], kind="stable")]
-    _, starts, sizes = np.unique(
-        records["signature"][failing], return_index=True, return_counts=True
+    hidden = () if with_held else held_numbers(db, repo)
+    grouped = defaultdict(list)
+    for member in _members(history, hidden, rulebook, stored_causes(db, repo)):
+        grouped[_group_of(member, moves) if moves else member.error.key].append(member)
+    trends, chosen = trends_of(history), set(moves.values())
+    groups = (
+        RecurringError(key, tuple(members), trends.is_rising([m.number for m in members]))
+        for key, members in grouped.items()
+        if len(members) > 1 or key in chosen
     )
-    groups = []
-    for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
-        rows = failing[start : start + size][::-1]
-        trend = np.bincount(periods[rows] + 1, minlength=PERIODS + 1)[1:]
-        groups.append((_is_rising(trend, traffic), records[rows], trend))
-    groups.sort(key=lambda group: (not group[0], -len(group[1]), -group[1]["number"][0]))
-    groups = groups[:limit]
-    wanted = {n for _, group, _ in groups for n in (int(group["number"][0]), *_mended(group))}
-    threads = issues.get_threads(db, repo, sorted(wanted))
-    described = (
-        _describe(group, trend, rising, threads, rulebook) for rising, group, trend in groups
-    )
-    return tuple(error for error in described if error)
+    return Errors(tuple(sorted(groups, key=lambda group: -group.count)), trends, rulebook, moves)
 
 
-def _periods(records: NDArray[Any]) -> NDArray[np.intp]:
-    """Each issue's place in the trend, or -1. It ends now, or where a closed archive ends."""
-    dated = ~np.isnan(records["created"])
-    if 2 * dated.sum() <= len(records):
-        return np.arange(len(records)) * PERIODS // max(len(records), 1)
-    newest, today = records["created"][dated].max(), day_of(now())
-    end = today if today - newest < PERIODS * _PERIOD_DAYS else newest
-    ago = np.maximum(np.nan_to_num(end - records["created"], nan=1e9), 0) // _PERIOD_DAYS
-    places: NDArray[np.intp] = np.maximum(PERIODS - 1 - ago, -1).astype(np.intp)
-    return places
+def _members(
+    history: History, hidden: Collection[int], rulebook: Rulebook, causes: Mapping[int, Cause]
+) -> Iterable[Member]:
+    """Newest first. One that shows several errors counts for the one that most issues show."""
+    reports = [history.reports[n] for n in sorted(history.reports, reverse=True) if n not in hidden]
+    shown = Counter(key for report in reports for key in {error.key for error in report.errors})
+    originals = {report.original for report in reports}
+    titles = {rule.id: rule.title for rule in rulebook.rules}
+    for report in reports:
+        found = causes.get(report.number)
+        original = report.original or (report.number in originals and report.number)
+        cause = (
+            (found and found.name)
+            or titles.get(report.rule or "")
+            or (f"Same as #{original}" if original else "")
+        )
+        yield Member(report, max(report.errors, key=lambda error: shown[error.key]), cause, found)
 
 
-def _is_rising(trend: NDArray[np.intp], traffic: NDArray[np.intp]) -> bool:
-    """Three or more in the last period, and well above its usual share of the issues."""
-    expected = trend[:-1].sum() / max(traffic[:-1].sum(), 1) * traffic[-1]
-    return bool(trend[-1] >= max(3, expected + 3 * np.sqrt(expected)))
+def _group_of(member: Member, moves: Mapping[str, str]) -> str:
+    """The narrowest split that takes it in, and then any merges."""
+    levels = ("cause", "wording", "place")
+    subjects = (f"issue-{member.number}", *map(member.part_key, levels))
+    return merged_into(next(filter(None, map(moves.get, subjects)), member.error.key), moves)
 
 
-def _mended(group: NDArray[Any]) -> list[int]:
-    best = group[np.argsort(group["fix_support"])[::-1][:_MOST_FIXES]]
-    return [int(number) for number in best["number"][best["fix_support"] > 0]]
+def merged_into(key: str, moves: Mapping[str, str]) -> str:
+    seen = {key}
+    while (target := moves.get(key)) and target not in seen:
+        seen.add(key := target)
+    return key
 
 
-def _describe(
-    group: NDArray[Any],
-    trend: NDArray[np.intp],
-    rising: bool,
-    threads: dict[int, Thread],
-    rulebook: Rulebook,
-) -> RecurringError | None:
-    newest = threads.get(int(group["number"][0]))
-    failure, rule, covered = _read(newest, rulebook) if newest else (None, None, False)
-    if failure is None:
-        return None
-    resolutions = Counter(RESOLUTIONS[code] for code in group["resolution"].tolist())
-    open_count = resolutions.pop("open", 0)
-    versions = Counter(version.decode() for version in group["version"].tolist() if version)
-    fixes = (_best_fix(threads[number]) for number in _mended(group) if number in threads)
-    return RecurringError(
-        signature=failure.signature,
-        type=failure.type,
-        message=failure.message,
-        count=len(group),
-        open_count=open_count,
-        numbers=tuple(group["number"].tolist()),
-        trend=tuple(trend.tolist()),
-        rising=rising,
-        versions=tuple(versions.most_common()),
-        rule=rule.id if rule else None,
-        rule_title=rule.title if rule else None,
-        fixes=tuple(fix for fix in fixes if fix),
-        resolutions=tuple(resolutions.most_common()),
-        covered=covered,
-    )
+def _parts(members: Sequence[Member], name: Callable[[Member], str]) -> tuple[Part, ...]:
+    """The largest first, and the one with no name last."""
+    grouped = defaultdict(list)
+    for member in members:
+        grouped[name(member)].append(member)
+    parts = (Part(each, tuple(found)) for each, found in grouped.items())
+    return tuple(sorted(parts, key=lambda part: (not part.name, -part.count)))
 
 
-@lru_cache(maxsize=512)
-def _read(thread: Thread, rulebook: Rulebook) -> tuple[Failure | None, KnownError | None, bool]:
-    failure = reported_failure(thread)
-    if failure is None or not rulebook.covers(failure):
-        return failure, None, False
-    return failure, rulebook.match(thread, Report(error=failure)), True
-
-
-@lru_cache(maxsize=512)
-def _best_fix(thread: Thread) -> KnownFix | None:
-    fixes = confirmed_fixes(thread, infer_package(thread, reported_failure(thread)))
-    if not fixes:
-        return None
-    return KnownFix(thread.number or 0, _summary(fixes[0])[:500], fixes[0].support, fixes[0].url)
-
-
-def _summary(fix: Suggestion) -> str:
-    if fix.replace:
-        return f"Replace {fix.replace[0]} with {fix.replace[1]}"
-    if fix.requirements:
-        return f"Install {' '.join(fix.requirements)}"
-    if fix.variables:
-        return "Set " + " ".join(f"{name}={value}" for name, value in fix.variables)
-    return fix.diff or fix.code or ""
+def _tally(names: Iterable[str]) -> tuple[tuple[str, int], ...]:
+    return tuple(Counter(filter(None, names)).most_common())

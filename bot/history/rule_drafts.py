@@ -1,22 +1,32 @@
-"""Drafts rules for the recurring errors that no rule covers."""
+"""Drafts rules for recurring errors."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from zlib import crc32
 
 import yaml
 
+from bot.errors import ReprobotError
+from bot.history.known_fixes import KnownFix, known_fixes
 from bot.history.recurring import RecurringError, recurring_errors
 from bot.store.database import Database
 from classifiers.duplicates.evidence import is_distinctive
+from classifiers.reading.findings import Failure
+from classifiers.signatures.headline import headline_of
 from classifiers.signatures.patterns import found_in
 from classifiers.signatures.rule import parse_rules
 
 _CITED = 5
-_LOOKED_AT = 500
+_MOST_PATTERNS = 10
 _MASK = re.compile(r" ?<[xn]> ?")
+
+
+class DraftError(ReprobotError):
+    """No valid rule can be made of the group and the texts given."""
 
 
 @dataclass(frozen=True)
@@ -24,49 +34,74 @@ class Draft:
     file_name: str
     text: str  # a valid rule file
     error: RecurringError
+    matched: int  # of the group's reports
 
 
 def draft_rules(db: Database, repo: str, count: int, least_reports: int) -> list[Draft]:
-    """The commonest first."""
-    errors = sorted(recurring_errors(db, repo, _LOOKED_AT), key=lambda error: -error.count)
-    uncovered = (e for e in errors if not e.covered and e.count >= least_reports)
-    drafts = (_draft(error) for error in uncovered if is_distinctive(error.signature))
-    return [draft for draft in drafts if draft][:count]
+    """For the commonest errors whose wording no rule knows."""
+    errors = recurring_errors(db, repo)
+
+    def drafts() -> Iterator[Draft]:
+        for group in (group for group in errors.groups if group.count >= least_reports):
+            usual = group.wordings[0].members[0].error
+            covered = errors.rulebook.covers(Failure(usual.type, usual.message, usual.signature))
+            if is_distinctive(usual.signature) and not covered:
+                with suppress(DraftError):
+                    yield draft_rule(group, known_fixes(db, repo, group), {})
+
+    return list(islice(drafts(), count))
 
 
-def _draft(error: RecurringError) -> Draft | None:
-    pattern = _pattern(error)
-    words = re.findall(r"[a-z0-9]+", _MASK.sub(" ", error.signature).lower())[:7]
-    name = f"{'-'.join(words)[:60].strip('-') or 'error'}-{crc32(pattern.encode()) % 65536:04x}"
-    worth_reading = dict.fromkeys([*(fix.number for fix in error.fixes), *error.numbers])
+def draft_rule(group: RecurringError, fixes: Sequence[KnownFix], texts: Mapping[str, str]) -> Draft:
+    """`texts` has any of the title, cause, explanation and advice that a maintainer wrote."""
+    patterns, matched = _patterns(group)
+    if not patterns:
+        raise DraftError("No pattern could be made that matches these reports.")
+    words = re.findall(r"[a-z0-9]+", group.headline.lower())[:7]
+    name = f"{'-'.join(words)[:60].strip('-') or 'error'}-{crc32(patterns[0].encode()) % 65536:04x}"
+    worth_reading = dict.fromkeys([*(fix.number for fix in fixes), *group.numbers])
     cited = ", ".join(f"#{number}" for number in list(worth_reading)[:_CITED])
     rule = {
         "id": name,
-        "title": _MASK.sub(" … ", error.signature).strip()[:120],
-        "errors": [pattern],
+        "title": group.headline[:120],
+        "errors": patterns,
         "explanation": "This error has been reported here before.",
         "advice": f"See {cited}.",
+        **texts,
     }
-    _, mistakes = parse_rules(rule, name)
-    if mistakes or not found_in([pattern], f"{error.type}: {error.message}"):
-        return None
-    notes = "".join(f"# {line}\n" for line in _notes(error))
+    if mistakes := parse_rules(rule, f"{name}.yaml")[1]:
+        raise DraftError("; ".join(mistakes))
+    notes = "".join(f"# {line}\n" for line in _notes(group, fixes, "advice" in texts))
     body = yaml.safe_dump(rule, sort_keys=False, allow_unicode=True, width=1000)
-    return Draft(f"{name}.yaml", notes + body, error)
+    return Draft(f"{name}.yaml", notes + body, group, matched)
 
 
-def _pattern(error: RecurringError) -> str:
-    """The signature, with a gap for each part that differs from one report to the next."""
-    parts = [re.escape(part) for part in _MASK.split(error.signature) if part]
-    return ".{1,300}?".join(parts).replace(r"\ ", r"\s+")
+def _patterns(group: RecurringError) -> tuple[list[str], int]:
+    """As few as match its reports, and how many they match."""
+    headlines = [headline_of(wording.name) for wording in group.wordings]
+    wordings = [wording.name for wording in group.wordings]
+    left = [f"{member.error.type}: {member.error.message}" for member in group.members]
+    patterns: list[str] = []
+    # Where all reports are worded alike, the whole wording is the safer pattern.
+    for signature in islice(dict.fromkeys(headlines + wordings if wordings[1:] else wordings), 50):
+        # A gap for each part that differs from one report to the next.
+        parts = [re.escape(part) for part in _MASK.split(signature) if part]
+        pattern = ".{1,300}?".join(parts).replace(r"\ ", r"\s+")
+        unmatched = [line for line in left if not found_in([pattern], line)]
+        if len(unmatched) < len(left) and len(patterns) < _MOST_PATTERNS:
+            patterns.append(pattern)
+            left = unmatched
+    return patterns, group.count - len(left)
 
 
-def _notes(error: RecurringError) -> Iterator[str]:
-    yield "A draft. Write the explanation and advice, and add an example and its fix if you can."
-    ends = "".join(f", {count} {name.replace('_', ' ')}" for name, count in error.resolutions)
-    yield f"{error.count} reports: {error.open_count} open{ends}."
-    if error.versions:
-        yield "Versions: " + ", ".join(f"{name} ({count})" for name, count in error.versions[:8])
-    for fix in error.fixes:
+def _notes(group: RecurringError, fixes: Sequence[KnownFix], written: bool) -> Iterator[str]:
+    if not written:
+        yield "A draft. Write the explanation and advice, and add an example and fix if you can."
+    ends = "".join(f", {count} {name.replace('_', ' ')}" for name, count in group.resolutions)
+    yield f"{group.count} reports: {group.open_count} open{ends}."
+    if group.versions:
+        yield "Versions: " + ", ".join(f"{name} ({count})" for name, count in group.versions[:8])
+    for fix in fixes:
+        standing = "Seen to work in #{}" if fix.verified else "Confirmed in #{}, but not run"
         # As JSON, so that no line break in a stranger's text can end the comment.
-        yield f"Confirmed in #{fix.number}, but not run: {json.dumps(fix.summary)}"
+        yield f"{standing.format(fix.number)}: {json.dumps(fix.summary)}"

@@ -19,6 +19,7 @@ from bot.store import audit, issues, sweeps
 from bot.store.database import Database, now
 from bot.store.sweeps import Sweep
 from bot.triage.assess import assess
+from bot.triage.causes import record_cause
 from bot.triage.compose import compose
 from bot.triage.holds import check_thread, check_triage
 from bot.triage.knowledge import Knowledge
@@ -161,6 +162,7 @@ class Sweeper:
             result = replace(result, approved_by=before.approved_by)
         document = None if result.cause == "no_code" else to_document(triage)
         sweeps.save_result(self.db, sweep.repo, result, document)
+        record_cause(self.db, sweep.repo, number, "sweep", triage.evidence)
         return True
 
     def _inputs(self, thread: Thread, project: Project, sweep: Sweep) -> str:

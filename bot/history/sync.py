@@ -10,7 +10,7 @@ from bot.github.errors import NotFoundError, RefusedError
 from bot.github.history import Place, changed_items, duplicate_marks
 from bot.github.issues import fetch_comments, read_comments, with_comments
 from bot.github.repositories import fetch_forms
-from bot.history.sync_repository import refresh_project
+from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.store import issues
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.database import Database
@@ -44,6 +44,7 @@ def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
     each changed issue's comments by themselves, which also finds those that were deleted.
     """
     _, problems = refresh_project(db, client, repo)
+    refresh_codeowners(db, client, repo)
     save_repository(db, repo, forms=fetch_forms(client, repo))
     mark = get_bookmark(db, repo, _BOOKMARK) or {"stage": "issues", "issues": {}, "comments": {}}
     yield Step(mark["stage"], 0, tuple(problem.reason for problem in problems))

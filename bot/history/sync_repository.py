@@ -63,6 +63,12 @@ def refresh_project(db: Database, client: Client, repo: str) -> tuple[Project, l
     return stored_project(db, repo), problems
 
 
+def refresh_codeowners(db: Database, client: Client, repo: str) -> None:
+    """Apart from the rest, as it takes three requests to learn that there is none."""
+    stored = repositories.get_repository(db, repo) or Repository(repo)
+    _save_changes(db, stored, repo, {"codeowners": remote.fetch_codeowners(client, repo)})
+
+
 def forget_repository(db: Database, repo: str) -> None:
     repositories.delete_repository(db, repo)
     jobs.drop_idle_jobs(db, repo)

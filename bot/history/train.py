@@ -15,6 +15,7 @@ from bot.store import issues, models
 from bot.store.corrections import get_duplicate_corrections, get_label_corrections
 from bot.store.database import Database
 from bot.triage.knowledge import catalogue, shelf
+from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import kind_starter
 from classifiers.duplicates.ranker_training import adapt_ranker, replay_history
 from classifiers.habits import Habits
@@ -134,14 +135,16 @@ def _adapted(
 def _train_labels(
     db: Database, repo: str, examples: list[Example], force: bool
 ) -> tuple[Outcome, LabelModel | None, Comparison | None]:
-    old, fit = shelf.label_model(db, repo), fit_label_model(examples, kind_starter())
+    old, starter, embed = shelf.label_model(db, repo), kind_starter(), embedder()
+    fit = fit_label_model(examples, starter, embed)
     if fit is None:
         if old and not force:
             return "kept", old, None
         models.delete_model(db, repo, shelf.LABEL_MODEL)
         return "too_little", None, None
-    comparison = compare_models(old, fit, examples, kind_starter()) if old else None
-    if comparison and comparison.new_is_worse and not force:
+    comparison = compare_models(old, fit, examples, starter, embed) if old else None
+    stranded = old and old.meanings and not embed
+    if comparison and comparison.new_is_worse and not (force or stranded):
         return "kept", old, comparison
     models.save_model(db, repo, shelf.LABEL_MODEL, fit.model.to_bytes())
     return "trained", fit.model, comparison

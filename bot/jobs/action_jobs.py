@@ -132,7 +132,7 @@ def _revive(db: Database, job: Job) -> None:
 def _end_offline(db: Database, repo: str, number: int) -> None:
     """Where there is no GitHub to write to, a decision on a label or a hold is done once stored."""
     for action in _pending(db, repo, number):
-        if action.kind in (*APPROVALS, "take_down"):
+        if action.kind in (*APPROVALS, "take_down", "close"):
             actions.move_action(db, action, "failed", "no_access")
         elif action.kind not in BY_TRIAGE:
             actions.move_action(db, action, "done")

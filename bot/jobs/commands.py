@@ -12,6 +12,7 @@ from bot.github import issues
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
+from bot.github.triage_features import has_event
 from bot.jobs import decisions
 from bot.jobs.context import Visit
 from bot.jobs.issue_copy import read_issue
@@ -124,6 +125,10 @@ def _obey(
             save_reply(db, repo, number, bisect=True)
         case "duplicate" | "not-duplicate":
             _correct_duplicates(visit, number, login, int(command.argument or 0))
+        case "close-duplicate":
+            _correct_duplicates(visit, number, login, int(command.argument))
+            if not config.shadow and not _was_closed_since(visit, number, comment):
+                decisions.close_as_duplicate(db, repo, number, (repo, int(command.argument)), login)
     if not get_reply(db, repo, number).muted:
         asker: Asker = "triage" if at_least(role, "triage") else "reporter"
         version = command.argument if command.verb == "repro" else None
@@ -131,6 +136,12 @@ def _obey(
             save_reply(db, repo, number, requested=True)
         ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
     return None
+
+
+def _was_closed_since(visit: Visit, number: int, comment: Comment) -> bool:
+    """A command that is heard late, or again, does not close what a person has reopened."""
+    since = comment.created_at or ""
+    return has_event(visit.client, visit.repo, number, ("closed", "reopened"), since)
 
 
 def _release(visit: Visit, issue: LiveIssue, comment: Comment) -> Refusal | None:
@@ -158,7 +169,8 @@ def _refusal(
         return "role"
     if verb in ("again", "repro", "bisect") and get_reply(visit.db, visit.repo, issue.number).muted:
         return "muted"
-    if verb == "duplicate" and not _is_another_issue(visit, issue.number, int(command.argument)):
+    names_issue = verb in ("duplicate", "close-duplicate")
+    if names_issue and not _is_another_issue(visit, issue.number, int(command.argument)):
         return "no_such_issue"
     if verb in ("repro", "bisect") and not config.stages.run:
         return "run_off"

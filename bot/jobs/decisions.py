@@ -96,6 +96,15 @@ def decide_duplicate(
     request_refresh(db, repo, number)
 
 
+def close_as_duplicate(
+    db: Database, repo: str, number: int, original: tuple[str, int], by: str
+) -> None:
+    name = f"{'' if original[0] == repo else original[0]}#{original[1]}"
+    content = {"name": name, "repo": original[0], "number": original[1]}
+    audit.record(db, repo, number, by, "asked for it to be closed as a duplicate of", name)
+    request_write(db, actions.add_action(db, repo, number, "close", "close", by, content))
+
+
 def store_duplicate(
     db: Database,
     repo: str,
@@ -107,6 +116,9 @@ def store_duplicate(
 ) -> Action:
     stored = corrections.get_duplicate_corrections(db, repo, number)
     before = next((c.accepted for c in stored if (c.other_repo, c.other_number) == other), None)
+    closing = actions.latest_actions(db, repo, number).get("close")
+    if closing and not accepted and (closing.content["repo"], closing.content["number"]) == other:
+        actions.supersede(db, repo, number, ["close"])
     corrections.correct_duplicate(
         db, repo, number, other[1], accepted=accepted, actor=by, other_repo=other[0]
     )

@@ -10,12 +10,13 @@ from dataclasses import replace
 from functools import partial
 
 from bot.errors import ReprobotError
-from bot.github import issues
+from bot.github import issues, triage_features
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.issues import IssueGoneError, LiveIssue
 from bot.jobs import writer
 from bot.jobs.context import Later, Visit
 from bot.jobs.drafts import Draft, is_settled, load_draft
+from bot.jobs.feature_writer import write_features
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_decisions import note_label_decision
 from bot.jobs.label_plan import folded, status_labels
@@ -70,6 +71,7 @@ def publish(
     elif written.stands():
         with suppress(Overruled):
             writer.write_triage(visit, issue, triage, written, settled=settled, comment=comment)
+            write_features(visit, issue, triage, settled, written)
     return written
 
 
@@ -200,6 +202,18 @@ def _label(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> 
     write_label(visit, issue, label, written, present=present, own=bool(action.content.get("own")))
 
 
+def _close(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+    if issue.thread.state == "closed":
+        return
+    if visit.repository.archived:
+        raise ActionFailedError("archived")
+    original = action.content["repo"], action.content["number"]
+    written.check()
+    triage_features.close_as_duplicate(visit.client, visit.repo, issue.number, original)
+    written.note(visit, issue.number, "closed it as a duplicate of", action.content["name"])
+    read_issue(visit, issue.number)
+
+
 def _in_shadow(visit: Visit) -> bool:
     return stored_project(visit.db, visit.repo).config.shadow
 
@@ -209,4 +223,5 @@ _STEPS: dict[str, Callable[[Visit, LiveIssue, Action, Written], None]] = {
     "take_down": _take_down,
     "hold": _hold,
     "label": _label,
+    "close": _close,
 }

@@ -14,7 +14,7 @@ from bot.github.errors import GitHubError, RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.linked_code import MAX_LINKS, fetch_linked_code
 from bot.github.roles import Role, at_least, role_of
-from bot.history.sync_repository import refresh_project
+from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, Visit
 from bot.jobs.issue_copy import read_issue
@@ -32,6 +32,7 @@ from bot.store.holds import get_hold
 from bot.store.issues import get_thread
 from bot.store.jobs import Job
 from bot.store.listings import has_result
+from bot.store.offers import get_offers
 from bot.store.replies import Reply, get_reply, save_reply
 from bot.store.reproductions import cancel_reproduction
 from bot.triage.assess import assess
@@ -86,6 +87,8 @@ def triage_issue(
         take_note(visit, issue, roles)
     if not (new or followed or asked or reply.asked_by or new_commands(issue, reply)):
         return
+    if new or asked:
+        refresh_codeowners(db, visit.client, repo)
     project, problems = refresh_project(db, visit.client, repo)
     obey_commands(visit, issue, project.config, comment_id)
     reply = get_reply(db, repo, number)
@@ -180,10 +183,12 @@ def _work_out(
     reply = get_reply(db, *issue)
     config = for_author(context.settings.cap(project.config), thread.author, roles)
     config = _with_stages(config, bisect=True) if reply.bisect else config
-    # The bot's own labels are no evidence of anything.
+    # The bot's own labels and type are no evidence of anything.
     own = folded(get_bot_labels(db, *issue))
+    labels = tuple(name for name in thread.labels if name.casefold() not in own)
+    own_type = thread.issue_type and thread.issue_type in get_offers(db, *issue, "type")
     assessment = assess(
-        replace(thread, labels=tuple(n for n in thread.labels if n.casefold() not in own)),
+        replace(thread, labels=labels, issue_type=None if own_type else thread.issue_type),
         replace(project, config=config),
         context.knowledge,
         fetch_code=lambda links: _linked_code(context, issue, reply, links, problems),
@@ -206,6 +211,7 @@ def _work_out(
     evidence = evidence_of(wanted)
     if evidence and evidence.verdict != "reproduced":
         problems += [Problem("checkout", p) for p in [get_checkout(db, thread.repo).problem] if p]
+    assessment = context.knowledge.after_run(assessment, evidence, project)
     triage = finish(with_problems(assessment, problems), evidence)
     return Outcome(triage, settled=evidence is not None, overdue=wanted.overdue)
 

@@ -32,9 +32,9 @@ def run(context: Context, job: Job) -> None:
     if job.queue == "slow" and read and read.assessment.request:
         progress, cancelled = partial(set_progress, db, job.id), cancellation(context, job)
         evidence = reproduce(read.assessment.request, context.lab, None, progress, cancelled)
-        trials.save_trial_result(
-            db, trial.id, to_document(compose(read.assessment, evidence)), True
-        )
+        project = stored_project(db, trial.thread.repo)
+        triage = compose(context.knowledge.after_run(read.assessment, evidence, project), evidence)
+        trials.save_trial_result(db, trial.id, to_document(triage), True)
         return
     assessment = _assess(context, trial)
     to_run = trial.run and assessment.request is not None

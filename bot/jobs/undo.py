@@ -21,7 +21,8 @@ def can_undo(action: Action) -> bool:
     if action.kind == "label":
         return "before" in action.content or action.state in OPEN
     # A run can't be unrun, and what was taken down comes back only by Post, with it in view.
-    return action.state != "done" or action.kind not in ("triage", "take_down")
+    # An issue is reopened on GitHub.
+    return action.state != "done" or action.kind not in ("triage", "take_down", "close")
 
 
 def retry(db: Database, action: Action, by: str) -> None:

@@ -170,6 +170,8 @@ class Evidence:
     ranges: tuple[Range, ...] = ()  # where no single commit could be named
     commit_runs: tuple[RunRecord, ...] = ()  # `runs` has those on releases
     commit_notes: tuple[str, ...] = ()  # why a commit was not run or not found
+    not_fixed_by: tuple[str, ...] = ()  # commits that fixed related issues, and that it fails on
+    files: tuple[str, ...] = ()  # of the library, that the fault ran, where it raised nothing
     minimised: Minimised | None = None  # by a later stage
 
     @property

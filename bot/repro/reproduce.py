@@ -20,6 +20,7 @@ from bot.repro.examples import with_example
 from bot.repro.fixes.trials import fixes_for_report, with_upgrade
 from bot.repro.lab import BadProgram, Lab, SandboxUnavailable
 from bot.repro.reasons import Reason
+from bot.repro.related import with_files, with_related_commits
 from bot.repro.request import Request
 from bot.repro.versions.newest import on_newest, on_other_builds, on_requested
 from bot.repro.versions.search import search_change, search_earlier, search_later
@@ -133,8 +134,13 @@ def _follow_up(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
         evidence = replace(evidence, fixes=fixes_for_report(bench, first, evidence))
     evidence = on_other_builds(bench, first, evidence)
     searching = request.bisect and evidence.pins_cleared and not evidence.stand_in
+    evidence = with_files(bench, first, evidence)
     if searching:
-        evidence = with_fixing_commit(bench, first, search_later(bench, first, evidence))
+        evidence = search_later(bench, first, evidence)
+    if request.try_fixes and evidence.pins_cleared and not evidence.stand_in:
+        evidence = with_related_commits(bench, first, evidence)
+    if searching:
+        evidence = with_fixing_commit(bench, first, evidence)
     evidence = on_default_branch(bench, first, evidence)[0]
     if searching:
         evidence = with_breaking_commit(bench, first, search_earlier(bench, first, evidence))

@@ -34,6 +34,7 @@ class Request:
     nightly_index: str | None = None
     budget_seconds: int = 300  # for all of the runs
     only_if_gone: bool = False  # no bug report: all that is news is that the newest differs
+    related_commits: tuple[str, ...] = ()  # that fixed related issues
 
     @property
     def digest(self) -> str:

@@ -15,7 +15,16 @@ from bot.store.jobs import Job
 from bot.store.listings import listings, lock_issue, update_listing
 
 Kind = Literal[
-    "post", "release", "approve", "take_down", "hold", "label", "duplicate", "triage", "dismiss"
+    "post",
+    "release",
+    "approve",
+    "take_down",
+    "hold",
+    "label",
+    "duplicate",
+    "triage",
+    "dismiss",
+    "close",
 ]
 State = Literal[
     "pending",

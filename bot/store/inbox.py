@@ -34,6 +34,7 @@ class Filters:
     verdict: str = ""
     label: str = ""
     posting: str = ""  # "posted", "unposted", or with an action that is "pending" or has "failed"
+    owner: str = ""
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,14 @@ def open_counts(db: Database, repo: str, *, with_held: bool) -> dict[str, int]:
     return {action: len(found) for action, found in groups.items()}
 
 
+def owners(db: Database, repo: str, *, with_held: bool) -> list[str]:
+    """Those that some issue has, in lower case."""
+    query = sa.select(listings.c.owners).distinct().where(listings.c.repo == repo)
+    with db.begin() as connection:
+        texts = connection.scalars(query.where(listings.c.owners > "", visible(with_held)))
+        return sorted({owner for text in texts for owner in text.split()})
+
+
 def has_issues(db: Database, repo: str) -> bool:
     with db.begin() as connection:
         return bool(connection.scalar(sa.select(sa.exists().where(issues.c.repo == repo))))
@@ -154,6 +163,8 @@ def _conditions(db: Database, filters: Filters) -> Iterator[sa.ColumnElement[boo
         yield listings.c.verdict == filters.verdict
     if filters.posting in _POSTING:
         yield _POSTING[filters.posting]
+    if filters.owner:
+        yield listings.c.owners.contains(label_text([filters.owner]), autoescape=True)
     if filters.label:
         on, suggested, rejected = (
             sa.func.coalesce(column, "").contains(label_text([filters.label]), autoescape=True)

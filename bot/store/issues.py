@@ -98,6 +98,12 @@ def issue_numbers(db: Database, repo: str, state: str | None = None) -> list[int
     return [int(key) for key in _keys(db, repo, issues.c.number.is_not(None), *conditions)]
 
 
+def newest_numbers(db: Database, repo: str, count: int) -> list[int]:
+    query = sa.select(issues.c.number).where(issues.c.repo == repo, issues.c.number.is_not(None))
+    with db.begin() as connection:
+        return list(connection.scalars(query.order_by(issues.c.number.desc()).limit(count)))
+
+
 def count_issues(db: Database, repo: str, *, changed_after: int = 0) -> int:
     query = sa.select(sa.func.count()).where(
         issues.c.repo == repo, issues.c.revision > changed_after

@@ -28,6 +28,7 @@ listings = sa.Table(
     sa.Column("verdict", SafeText),
     sa.Column("obstacle", SafeText),
     sa.Column("suggested", SafeText),
+    sa.Column("owners", SafeText),
     sa.Column("swept", sa.Boolean, nullable=False, server_default=sa.false()),  # a sweep made it
     sa.Column("commented", sa.Boolean, nullable=False, server_default=sa.false()),  # or would have
     # From the sweep
@@ -50,6 +51,7 @@ listings = sa.Table(
     sa.Index(
         "ix_listings_sweep", "repo", "state", "sweep_outcome", "sweep_cause", "held", "number"
     ),
+    sa.Index("ix_listings_owners", "repo", "owners", "held"),
     sa.Index("ix_listings_unindexed", "repo", "unindexed"),
 )
 

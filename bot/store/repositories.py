@@ -24,6 +24,7 @@ repositories = sa.Table(
     sa.Column("config_text", JsonText),
     sa.Column("config_error", SafeText),
     sa.Column("rule_files", JsonText),
+    sa.Column("codeowners", SafeText),
 )
 
 
@@ -38,6 +39,7 @@ class Repository:
     config_text: str | None = None  # the last `.github/reprobot.yml` that was valid
     config_error: str | None = None  # what is wrong with the present one
     rule_files: dict[str, str] = field(default_factory=dict)
+    codeowners: str = ""
 
 
 class RepositoryChanges(TypedDict, total=False):
@@ -49,6 +51,7 @@ class RepositoryChanges(TypedDict, total=False):
     config_text: str | None
     config_error: str | None
     rule_files: Mapping[str, str]
+    codeowners: str
 
 
 def save_repository(db: Database, repo: str, **changes: Unpack[RepositoryChanges]) -> None:
@@ -143,4 +146,5 @@ def _repository(row: sa.Row[Any]) -> Repository:
         config_text=row.config_text,
         config_error=row.config_error,
         rule_files=row.rule_files or {},
+        codeowners=row.codeowners or "",
     )

@@ -44,6 +44,7 @@ class Summary:
     error: str | None = None
     signature: str | None = None
     labels: tuple[str, ...] = ()  # those sure enough to set
+    owners: tuple[str, ...] = ()
     commented: bool = False  # it has a comment, posted or not
     swept: bool = False  # it is a sweep's result, which a maintainer approved
 
@@ -59,6 +60,7 @@ def save_triages(db: Database, entries: Iterable[tuple[str, int, dict[str, Any],
     for repo, number, document, summary in entries:
         issue, line = {"repo": repo, "number": number}, asdict(summary)
         filters = {name: line.pop(name) for name in _LISTED}
+        filters["owners"] = label_text(owners) if (owners := line.pop("owners")) else None
         listed.append({**issue, **filters, "suggested": label_text(summary.labels)})
         rows.append({**issue, **line, "triaged_at": now()})
         documents.append({**issue, "document": document})

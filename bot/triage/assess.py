@@ -9,6 +9,7 @@ from bot.errors import ReprobotError
 from bot.repro.request import Request
 from bot.repro.runs import Limits
 from bot.triage.knowledge import Knowledge
+from bot.triage.owners import with_owner
 from bot.triage.rulebook import load_rulebook
 from bot.triage.unknown_version import Published, with_real_version
 from bot.triage.values import Assessment, Problem, Project, Unasked
@@ -59,12 +60,18 @@ def assess(
     request = _request(thread, report, kind, known, config)
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
+        for proven in stage("fixes", lambda: (knowledge.worth_trying(thread, report, related),)):
+            past = (*proven.fixes, *past)
+            request = replace(request, related_commits=proven.commits)
         suggestions = (*report.suggestions, *past, *_from_rule(known))
         request = replace(request, suggestions=suggestions, also_on=also_on)
     missing = missing_details(kind, report, known) if config.stages.ask else ()
     [habitual] = stage("labels", lambda: (knowledge.leaves_alone(thread, labels),)) or (False,)
     notes = stage("labels", lambda: knowledge.notes(thread.repo, project))
-    return Assessment(
+    [sure] = stage("labels", lambda: (knowledge.is_sure_of(kind, thread, labels, config),)) or (
+        False,
+    )
+    assessment = Assessment(
         repo=thread.repo,
         number=thread.number,
         title=thread.title,
@@ -83,7 +90,9 @@ def assess(
         unknown_version=unknown,
         unasked=_why_not_ask(thread, report, config) or ("habit" if habitual else None),
         needless=needless_details(thread, report, known) if missing else (),
+        sure_of_kind=sure,
     )
+    return with_owner(assessment, None, project.codeowners)
 
 
 class _Stages:

@@ -18,6 +18,7 @@ def triage_to_json(triage: Triage) -> Json:
         "kind": assessment.kind,
         "labels": [asdict(label) for label in triage.labels],
         "related": [asdict(link) for link in assessment.related],
+        "owner": asdict(assessment.ownership) if assessment.ownership else None,
         "error": _error(assessment.report.error),
         "versions": assessment.report.versions,
         "missing": list(assessment.missing),

@@ -9,6 +9,7 @@ from bot import config
 from bot.store import repositories, triages
 from bot.store.database import Database
 from bot.store.holds import get_hold
+from bot.triage.causes import record_cause
 from bot.triage.holds import check_triage, under, unheld
 from bot.triage.next_action import next_action
 from bot.triage.values import Project, Triage
@@ -25,6 +26,7 @@ def record_triage(db: Database, triage: Triage, *, swept: bool = False) -> None:
         check_triage(db, triage)  # first, so that no page shows it before its hold
         summary = replace(summarise(unheld(triage)), swept=swept)
         triages.save_triage(db, repo, number, to_document(triage), summary)
+        record_cause(db, repo, number, "triage", triage.evidence)
 
 
 def load_triage(db: Database, repo: str, number: int) -> Triage | None:
@@ -64,6 +66,7 @@ def summarise(triage: Triage) -> triages.Summary:
         error=f"{error.type}: {error.message}"[:300] if error else None,
         signature=error.signature if error else None,
         labels=tuple(label.name for label in triage.labels if label.apply),
+        owners=ownership.owners if (ownership := triage.assessment.ownership) else (),
         commented=triage.comment is not None,
     )
 
@@ -73,4 +76,4 @@ def stored_project(db: Database, repo: str) -> Project:
     if stored is None:
         return Project()
     settings = config.parse_config(stored.config_text) if stored.config_text else config.Config()
-    return Project(config=settings, labels=stored.labels, rule_files=stored.rule_files)
+    return Project(settings, stored.labels, stored.rule_files, stored.codeowners)

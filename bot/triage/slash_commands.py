@@ -12,6 +12,7 @@ Verb = Literal[
     "repro",
     "bisect",
     "duplicate",
+    "close-duplicate",
     "not-duplicate",
     "hold",
     "release",
@@ -23,6 +24,7 @@ Verb = Literal[
 
 MAX_COMMANDS = 10
 VERSION = re.compile(r"v?([0-9][0-9a-z.+!-]{0,39})", re.IGNORECASE)
+_ISSUE = re.compile(r"(?:of )?#?([1-9][0-9]{0,8})")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ VERBS: dict[Verb, Syntax] = {
     "duplicate": Syntax(
         "/triage duplicate #NUMBER",
         "Link the issue that this one repeats. Nothing is closed",
-        re.compile(r"(?:of )?#?([1-9][0-9]{0,8})"),
+        _ISSUE,
+    ),
+    "close-duplicate": Syntax(
+        "/triage close-duplicate #NUMBER", "Link it, and close this one as its duplicate", _ISSUE
     ),
     "not-duplicate": Syntax("/triage not-duplicate", "Take back the links to earlier issues"),
     "hold": Syntax("/triage hold", "Keep the results of this issue private"),

@@ -22,6 +22,7 @@ class Project:
     config: Config = field(default_factory=Config)
     labels: tuple[str, ...] | None = None  # those it has; None to go by its stored issues
     rule_files: dict[str, str] = field(default_factory=dict)  # its own rules: YAML by file name
+    codeowners: str = ""  # that file's text
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class UnknownVersion:
 
     given: str
     newest: str
+
+
+@dataclass(frozen=True)
+class Ownership:
+    file: str  # of the library, as installed
+    owners: tuple[str, ...]  # as CODEOWNERS writes them. Shown to maintainers, never posted
+    label: str | None  # the repository's, for that part of the library
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,8 @@ class Assessment:
     unknown_version: UnknownVersion | None = None
     unasked: Unasked | None = None  # why nothing is asked of this report, whatever it lacks
     needless: tuple[Detail, ...] = ()  # lacking, but made up for in another way
+    ownership: Ownership | None = None
+    sure_of_kind: bool = False  # as sure as `labels.precision` asks
 
 
 @dataclass(frozen=True)

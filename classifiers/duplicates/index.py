@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from classifiers.duplicates.lexicon import Background, Lexicon, fit_lexicon
-from classifiers.duplicates.records import RECORD, Entry
+from classifiers.duplicates.records import RECORD, RESOLUTIONS, Entry
 from classifiers.duplicates.segment import Segment
 from classifiers.duplicates.text import EVERYTHING, TITLE, VIEWS, IssueText
 from classifiers.packing import Arrays
 from classifiers.terms import Floats
 from classifiers.weighting import VIEW_SHIFT, Bag
+
+_LEAST_MARKS = 20
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,18 @@ class Index:
         return np.ascontiguousarray(self.records["author"])
 
     @cached_property
+    def marks(self) -> NDArray[Any]:
+        """The records of the issues that people marked as duplicates."""
+        marked: NDArray[Any] = self.records[(self.records["original"] > 0) & self.alive]
+        return marked
+
+    @cached_property
+    def has_marks(self) -> bool:
+        """Whether this repository's people mark duplicates, more than now and then."""
+        marked = self.records["resolution"][self.alive] == RESOLUTIONS.index("duplicate")
+        return bool(np.count_nonzero(marked) >= _LEAST_MARKS)
+
+    @cached_property
     def sorted_numbers(self) -> NDArray[np.int64]:
         return np.sort(self.numbers[self.alive], kind="stable")
 
@@ -95,7 +109,9 @@ class Index:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Index":
-        records = arrays["records"]
+        records = np.zeros(len(arrays["records"]), RECORD)
+        for name in arrays["records"].dtype.names or ():  # an earlier release stored fewer
+            records[name] = arrays["records"][name]
         postings = sparse.csc_array(
             (
                 arrays["values"].astype(np.float32),

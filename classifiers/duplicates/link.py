@@ -4,8 +4,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 Relation = Literal["duplicate", "related", "candidate"]
+Basis = Literal[
+    "",  # stored by a release that did not say
+    "words",
+    "title",
+    "copy",
+    "error",
+    "call",
+    "place",
+    "rule",
+    "release",  # this and the next three rest on runs
+    "commit",
+    "patch",
+    "refuted",
+    "marked",
+]
 
-SIMILAR, SAME_WORDS = "Similar to", "Same error message as"
+SIMILAR, SAME_WORDS, MARKED = "Similar to", "Same error message as", "Marked as the same as"
 
 
 @dataclass(frozen=True)
@@ -18,6 +33,11 @@ class Link:
     title: str = ""
     state: str = "open"
     possible_regression: bool = False  # it was fixed before the reporter's version came out
+    basis: Basis = ""
+
+    @property
+    def by_maintainer(self) -> bool:
+        return self.why == MARKED
 
     @property
     def rests_on_evidence(self) -> bool:

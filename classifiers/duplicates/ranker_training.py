@@ -11,13 +11,13 @@ from scipy.optimize import minimize
 from classifiers.duplicates.index import Index
 from classifiers.duplicates.meaning import Meaning
 from classifiers.duplicates.ranker import Ranker
-from classifiers.duplicates.search import ISSUE_SIGNALS, Candidates, Query, find_candidates
+from classifiers.duplicates.search import Candidates, Query, find_candidates
 from classifiers.labels.starter import Starter
 from classifiers.logistic import fit_logistic, softmax
 from classifiers.reading.links import cited_issues
 from classifiers.thread import Thread
 
-LINKED_SHARE = 0.17  # of issues may get a link from their text alone
+LINKED_SHARE = 0.15  # of issues may get a link from their text alone
 _MOST_MARKED = 400
 _NEWEST = 400
 _LEAST_TO_CALIBRATE = 100
@@ -87,7 +87,7 @@ def fit_ranker(replays: Sequence[Replay]) -> Ranker:
         signals.append(ranker.chance_signals(replay.candidates)[best])
         truth.append(replay.same[best])
         weights.append(np.full(len(best), replay.stands_for))
-    prior = np.zeros(4 + len(ISSUE_SIGNALS))
+    prior = np.zeros(signals[0].shape[1])
     fitted = fit_logistic(
         np.concatenate(signals), np.concatenate(truth), prior, 0.1, np.concatenate(weights)
     )

@@ -4,15 +4,20 @@ import hashlib
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from classifiers.duplicates.text import IssueText, read_text
 from classifiers.reading.advice import find_suggestions
+from classifiers.reading.code.syntax import squeezed
+from classifiers.reading.findings import Failure
 from classifiers.reading.package import infer_package
 from classifiers.reading.suggestion import Suggestion
-from classifiers.reading.tracebacks import reported_failure
+from classifiers.reading.tracebacks import read_failures, reported_failure
 from classifiers.reading.versions import read_versions
+from classifiers.signatures.headline import headline_key
+from classifiers.signatures.places import call_of
 from classifiers.thread import Thread
 
 RECORD = np.dtype(
@@ -23,9 +28,13 @@ RECORD = np.dtype(
         ("resolution", "u1"),  # in RESOLUTIONS
         ("author", "u8"),  # a hash; 0 if unknown
         ("comments", "u2"),
-        ("signature", "u8"),  # a hash; 0 without an error, as are the two below
+        ("signature", "u8"),  # a hash; 0 without an error, as are the next five
         ("version", "S16"),
         ("fix_support", "u2"),
+        ("headline", "u4"),  # hashes, as `ErrorKeys` has them
+        ("call", "u4"),
+        ("place", "u4"),
+        ("original", "i8"),  # the issue that people marked it a duplicate of, or 0
     ]
 )
 RESOLUTIONS = ("open", "closed", "completed", "not_planned", "duplicate")
@@ -33,17 +42,33 @@ RESOLUTIONS = ("open", "closed", "completed", "not_planned", "duplicate")
 
 @dataclass(frozen=True)
 class Entry:
-    record: tuple[int, float, float, int, int, int, int, bytes, int]
+    record: tuple[int, float, float, int, int, int, int, bytes, int, int, int, int, int]
     text: IssueText
 
 
+class ErrorKeys(NamedTuple):
+    """Each is 0 where the report does not show it."""
+
+    headline: int = 0
+    call: int = 0
+    place: int = 0
+
+    @classmethod
+    def of(cls, failure: Failure | None) -> "ErrorKeys":
+        if failure is None:
+            return cls()
+        call = call_of(failure)
+        texts = (f"{call.entered} {call.raised}", str(call.raised)) if call else ()
+        return cls(*(key_of(text) >> 32 for text in (headline_key(failure.signature), *texts)))
+
+
 def entry_of(thread: Thread, package: str | None = None) -> Entry:
-    signature, version, support = 0, "", 0
+    signature, version, support, keys = 0, "", 0, ErrorKeys()
     failure = reported_failure(thread)
     # A bare class or signal name says too little to group reports by.
     if failure and failure.signature.partition(":")[2].strip():
         package = package or infer_package(thread, failure)
-        signature = key_of(failure.signature)
+        signature, keys = key_of(failure.signature), ErrorKeys.of(failure)
         version = read_versions(thread, package).failing.get(package or "", "")
         support = max((fix.support for fix in confirmed_fixes(thread, package)), default=0)
     record = (
@@ -56,6 +81,8 @@ def entry_of(thread: Thread, package: str | None = None) -> Entry:
         signature,
         version.encode("ascii", errors="ignore"),
         min(support, 1000),
+        *keys,
+        thread.duplicate_of or 0,
     )
     return Entry(record, read_text(thread.title, thread.body))
 
@@ -63,7 +90,18 @@ def entry_of(thread: Thread, package: str | None = None) -> Entry:
 def confirmed_fixes(thread: Thread, package: str | None) -> list[Suggestion]:
     """The changes that somebody said had worked, or gave a thumbs-up."""
     found = find_suggestions(thread, None, package) if thread.comments else ()
-    return [fix for fix in found if fix.support > 0]
+    return [fix for fix in found if fix.support > 0 and not _is_failing_code(fix, thread)]
+
+
+def _is_failing_code(fix: Suggestion, thread: Thread) -> bool:
+    """Code that adds nothing to the report's own, or to what its author showed with an error."""
+    if not fix.code:
+        return False
+    lines = [squeezed(line) for line in fix.code.splitlines()]
+    lines = [line for line in lines if line and not line.startswith(("import", "from", "#"))]
+    failing = [post for post in thread.reporter_posts[1:] if read_failures(post)]
+    shown = squeezed("\n".join([thread.body, *failing]))
+    return all(line in shown for line in lines)
 
 
 def resolution_of(thread: Thread) -> str:

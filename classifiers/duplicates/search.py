@@ -14,7 +14,6 @@ from classifiers.duplicates.text import EVERYTHING, PROSE, TITLE_LETTERS, IssueT
 from classifiers.terms import Floats, weighted_sum
 from classifiers.thread import Thread
 
-ISSUE_SIGNALS = ("author's earlier issues", "chance of a bug", "length")
 _CANDIDATES = 100
 _SAME_ERROR = 30
 _FIRST_PASS = np.array([1, 1, 0, 0.4, 0.4], np.float32)
@@ -33,6 +32,8 @@ class Query:
 class Candidates:
     records: NDArray[Any]
     similarity: Floats  # of all words
+    prose: Floats  # the same, of the title and prose alone
+    title: Floats  # and of the titles' letters
     same_error: NDArray[np.bool_]
     cited: NDArray[np.bool_]
     pair_signals: NDArray[np.float64]
@@ -40,7 +41,7 @@ class Candidates:
     own_text: IssueText
 
     def only(self, rows: NDArray[np.intp]) -> "Candidates":
-        columns = ("records", "similarity", "same_error", "cited", "pair_signals")
+        columns = ("records", "similarity", "prose", "title", "same_error", "cited", "pair_signals")
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
 
@@ -75,18 +76,31 @@ def find_candidates(index: Index, query: Query) -> Candidates:
         (records["author"] == author) & bool(author),
         cited,
         np.log1p(records["comments"]) / 3,
+        np.log1p(_times_repeated(index, query, records["number"])),
+        (records["original"] > 0) & (records["original"] < records["number"]),
     ]
     filed = np.count_nonzero((index.authors == author) & earlier) if author else 0
     length = len(np.unique(np.concatenate([own_text.title, own_text.prose, own_text.code])))
     return Candidates(
         records,
         cosines[rows, EVERYTHING],
+        cosines[rows, PROSE],
+        cosines[rows, TITLE_LETTERS],
         (records["signature"] == signature) & bool(signature),
         cited,
         np.stack(pair, axis=1, dtype=np.float64),
         np.array([math.log1p(filed) / 3, query.bug_chance, math.log1p(length) / 5]),
         own_text,
     )
+
+
+def _times_repeated(index: Index, query: Query, numbers: NDArray[Any]) -> NDArray[np.intp]:
+    """How many earlier issues people marked as duplicates of each."""
+    marks, own = index.marks, query.thread.number
+    if own is not None and not query.abroad:
+        marks = marks[marks["number"] < own]
+    originals = np.sort(marks["original"])
+    return np.searchsorted(originals, numbers, "right") - np.searchsorted(originals, numbers)
 
 
 def _best(rows: NDArray[np.intp], scores: Floats, count: int) -> NDArray[np.intp]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from classifiers.duplicates.meaning import Embed
 from classifiers.labels.model import LabelModel
 from classifiers.labels.starter import Starter
 from classifiers.labels.training import Example, Fit
@@ -27,13 +28,19 @@ class Comparison:
 
 
 def compare_models(
-    old: LabelModel, fit: Fit, examples: Sequence[Example], starter: Starter
+    old: LabelModel,
+    fit: Fit,
+    examples: Sequence[Example],
+    starter: Starter,
+    embed: Embed | None = None,
 ) -> Comparison | None:
     """On issues that neither had seen. Where there are too few, by each one's own measurement."""
     unseen = [e for e in examples if (e.thread.number or 0) > old.last_number][-_MOST_ISSUES:]
     pairs = []
     for example in unseen:
-        guesses = sorted(old.guess(example.thread, starter, 1), key=lambda guess: -guess.score)
+        guesses = sorted(
+            old.guess(example.thread, starter, 1, embed), key=lambda guess: -guess.score
+        )
         for family in fit.model.families:
             ours = fit.foresight[family.name].get(example.thread.number or 0)
             if ours and example.labels.intersection(family.labels):

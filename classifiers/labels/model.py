@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from scipy import sparse
 
+from classifiers.duplicates.meaning import Embed
 from classifiers.labels.calibration import TrackRecord
 from classifiers.labels.explanation import because_of, telling_words
 from classifiers.labels.features import label_bag
 from classifiers.labels.guess import LabelGuess
+from classifiers.labels.meanings import Meanings
 from classifiers.labels.signals import (
     FORM_ANSWER,
     NAME_IN_TITLE,
@@ -58,6 +60,7 @@ class LabelModel:
     influence: Floats  # issues by labels
     record: TrackRecord
     last_number: int
+    meanings: Meanings | None = None  # if it was trained with the sentence model on
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -84,12 +87,18 @@ class LabelModel:
             self._thresholds[precision] = self.record.thresholds(self._family_numbers, precision)
         return self._thresholds[precision]
 
-    def guess(self, thread: Thread, starter: Starter, precision: float) -> list[LabelGuess]:
-        """The best guesses of every family, best first within each."""
+    def guess(
+        self, thread: Thread, starter: Starter, precision: float, embed: Embed | None = None
+    ) -> list[LabelGuess]:
+        """The best guesses of every family, best first within each.
+
+        A model that was trained with `embed` and is now without it applies no label.
+        """
         columns, values = self.weighting.vector(label_bag(thread.title, thread.body))
         shared = self.examples[:, columns]
         similarities = shared @ values
-        scores = weighted_sum(similarities + BASELINE, self.influence)
+        nearness = self.meanings.nearness(thread, embed) if self.meanings and embed else 0
+        scores = weighted_sum(similarities + nearness + BASELINE, self.influence)
         votes = neighbours_vote(similarities, self.truth)
         hints = self._hinter.hints(thread, starter)
         thresholds = self.thresholds(precision)
@@ -100,7 +109,7 @@ class LabelModel:
                 scores[None, own], votes[None, own], hints[None, own], self._uses[None, own]
             )
             chances = sigmoid(signals[0] @ np.array(family.weights) * family.slopes + family.shifts)
-            room = _room(family, float(scores[own].sum()))
+            room = 0 if self.meanings and not embed else _room(family, float(scores[own].sum()))
             best = np.argsort(-chances)[: _SHOWN if family.exclusive else _SHOWN_OF_MANY]
             picked += [
                 (own[at], float(chances[at]), rank < room and chances[at] >= thresholds[own[at]])
@@ -126,6 +135,7 @@ class LabelModel:
             "starts": self.examples.indptr,
             "truth": self.truth,
             "influence": self.influence,
+            **(self.meanings.to_arrays() if self.meanings else {}),
         }
         return pack(FORMAT, facts, arrays)
 
@@ -149,6 +159,7 @@ class LabelModel:
             arrays["influence"],
             TrackRecord(arrays["labels"], arrays["scores"], arrays["right"]),
             facts["last_number"],
+            Meanings.from_arrays(arrays),
         )
 
 

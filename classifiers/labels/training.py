@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.duplicates.meaning import Embed
 from classifiers.labels.calibration import TrackRecord
 from classifiers.labels.features import VIEW_SHARES, label_bag
+from classifiers.labels.meanings import Meanings
 from classifiers.labels.model import KIND, UNPREFIXED, Family, LabelModel
 from classifiers.labels.ridge import fit_ridge, similarities
 from classifiers.labels.signals import PRIOR, Hinter, family_signals, neighbours_vote
@@ -55,7 +57,9 @@ class _History:
     hints: Floats
 
 
-def fit_label_model(examples: Sequence[Example], starter: Starter) -> Fit | None:
+def fit_label_model(
+    examples: Sequence[Example], starter: Starter, embed: Embed | None = None
+) -> Fit | None:
     """None when there is too little to learn from. `examples` are oldest first."""
     examples = [e for e in examples if any(map(is_learnable, e.labels))][-MOST_EXAMPLES:]
     groups = _find_families(examples)
@@ -76,6 +80,9 @@ def fit_label_model(examples: Sequence[Example], starter: Starter) -> Fit | None
     vectors = weighting.matrix(bags).tocsc()
     kernel = similarities(vectors)
     votes = np.array([neighbours_vote(kernel[at, :at], truth) for at in range(len(examples))])
+    meanings = Meanings.of([example.thread for example in examples], embed) if embed else None
+    if meanings:
+        kernel += meanings.kernel()
     influence, scores = fit_ridge(kernel, truth, known)
     history = _History(truth, known, scores, votes, np.array(hints))
 
@@ -90,9 +97,8 @@ def fit_label_model(examples: Sequence[Example], starter: Starter) -> Fit | None
         *map(np.concatenate, zip(*(vars(r).values() for r in records), strict=True))
     )
     last = max(example.thread.number or 0 for example in examples)
-    return Fit(
-        LabelModel(tuple(families), weighting, vectors, truth, influence, record, last), foresight
-    )
+    parts = (weighting, vectors, truth, influence, record, last, meanings)
+    return Fit(LabelModel(tuple(families), *parts), foresight)
 
 
 def _find_families(examples: Sequence[Example]) -> dict[str, tuple[str, ...]]:

@@ -114,8 +114,54 @@ def events(owner, name, number):
 def add_labels(owner, name, number):
     repo, issue = find_issue(owner, name, number)
     for label in request.json["labels"]:
-        g.github.add_label(repo.name, number, label, login())
+        if isinstance(label, str):
+            g.github.add_label(repo.name, number, label, login())
+        elif label.get("suggest") and repo.suggestions:
+            issue.suggestions.append(label)
+        else:  # the worst that a server without suggestions could do
+            g.github.add_label(repo.name, number, label["name"], login())
     return jsonify([g.shapes.label(label) for label in issue.labels])
+
+
+@routes.get(f"{ISSUE}/suggestions")
+def suggestions(owner, name, number):
+    repo, issue = find_issue(owner, name, number)
+    if not repo.suggestions:
+        abort(404, "Not Found")
+    unset = "target_id target_value rationale confidence actor_id issue_event_id resolved_by"
+    one = {"issue_id": issue.id, "action": "add_label", "state": "pending", "id": 1}
+    one |= dict.fromkeys(unset.split()) | {"created_at": now(), "updated_at": now()}
+    return jsonify([one for _ in issue.suggestions])
+
+
+@routes.get(f"{REPO}/issue-types")
+def issue_types(owner, name):
+    types = find_repo(owner, name).issue_types
+    return abort(404, "Not Found") if types is None else jsonify([*map(g.shapes.issue_type, types)])
+
+
+@routes.post(f"{ISSUE}/assignees")
+def assign(owner, name, number):
+    repo, issue = find_issue(owner, name, number)
+    for assignee in filter(repo.roles.get, request.json["assignees"]):  # others are ignored
+        issue.assignees.append(assignee)
+    return g.shapes.issue(repo, issue), 201
+
+
+@routes.patch(ISSUE)
+def edit_issue(owner, name, number):
+    (repo, issue), change = find_issue(owner, name, number), request.json
+    if change.get("state_reason") == "duplicate":
+        if not repo.knows_duplicates:
+            return {"message": "Validation Failed", "documentation_url": g.github.url}, 422
+        ids = {other.id: other.number for other in repo.issues.values()}
+        issue.duplicate_of = ids[change["duplicate_issue_id"]]
+    issue.type = change.get("type", issue.type)
+    if change.get("state") == "closed":
+        issue.state, issue.state_reason = "closed", change["state_reason"]
+        issue.events.append(("closed", "", login(), now()))
+        g.github.touch(repo, issue, "issues", "closed", login())
+    return g.shapes.issue(repo, issue)
 
 
 @routes.delete(f"{ISSUE}/labels/<path:label>")

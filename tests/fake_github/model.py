@@ -49,6 +49,9 @@ class Issue:
     events: list = field(default_factory=list)  # (labeled or unlabeled, label, login, when)
     revisions: list = field(default_factory=list)  # (when, text or None if deleted), once edited
     timeline: list = field(default_factory=list)  # GraphQL's events for deletions and new titles
+    type: str | None = None
+    assignees: list = field(default_factory=list)
+    suggestions: list = field(default_factory=list)  # of labels, as they were sent
     state: str = "open"
     state_reason: str | None = None
     locked: bool = False
@@ -67,6 +70,9 @@ class Repo:
     archived: bool = False
     roles: dict = field(default_factory=dict)
     labels: list = field(default_factory=list)
+    issue_types: list | None = None  # None where GitHub lacks them
+    suggestions: bool = False
+    knows_duplicates: bool = True
     files: dict = field(default_factory=dict)  # text or bytes, by path
     issues: dict = field(default_factory=dict)
     gone: dict = field(default_factory=dict)  # by number: None if deleted, else (repo, number)

@@ -145,12 +145,16 @@ class Shapes:
             "repository_url": f"{self.api}/repos/{repo.name}",
             "user": self.user(issue.author),
             "author_association": "NONE",
-            "assignees": [],
+            "assignees": [self.user(login) for login in issue.assignees],
+            "type": issue.type and self.issue_type(issue.type),
             "labels": [self.label(name) for name in issue.labels],
             "comments": len(issue.comments),
             "reactions": self.reactions(url),
             "closed_at": issue.updated_at if issue.state == "closed" else None,
         }
+
+    def issue_type(self, name):
+        return {"id": 1, "node_id": "IT_1", "name": name, "description": None}
 
     def comment(self, repo, issue, comment):
         url = f"{self.api}/repos/{repo.name}/issues/comments/{comment.id}"

@@ -83,6 +83,8 @@ def _on_head(
 
 
 def with_fixing_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
+    if evidence.fixed_by:  # a related issue's
+        return _with_change_by(evidence, evidence.fixed_by)
     old, new = evidence.last_reproducing, evidence.fixed_in
     if not (old and new):
         return evidence

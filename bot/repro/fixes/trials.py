@@ -26,6 +26,7 @@ from classifiers.reading.suggestion import Suggestion
 
 TestedOn = Literal["report", "example"]
 
+STILL_FAILS = "it still fails the same way"
 _MOST_SUGGESTIONS = 10
 _MOST_REDUCTIONS = 6
 _MARKED_LINE = re.compile(rf"{MARK} (\d+)\.\n")
@@ -240,7 +241,7 @@ class _Trials:
 def _failure(attempt: Attempt) -> str | None:
     error = attempt.judgement.error
     if attempt.verdict == "reproduced":
-        return "it still fails the same way"
+        return STILL_FAILS
     if attempt.verdict == "different_error" and error:
         return f"it fails with {error.type} instead"
     return None if attempt.verdict == "not_reproduced" else attempt.judgement.reason

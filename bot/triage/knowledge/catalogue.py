@@ -18,7 +18,7 @@ from classifiers.reading.distributions import canonical
 from classifiers.thread import Thread
 
 NAME = "index"
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,10 @@ class Catalogue:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Catalogue":
-        facts, arrays = unpack(data, FORMAT)
+        facts, arrays = unpack(data, FORMAT, 1)
         ranker, meaning = (Ranker.from_json(facts[name]) for name in ("ranker", "meaning"))
+        if facts["format"] == 1:
+            ranker, meaning = _widened(ranker), _widened(meaning)
         return cls(Index.from_arrays(arrays), ranker, facts["revision"], meaning)
 
     def meaning(self, db: Database, repo: str) -> Meaning | None:
@@ -47,6 +49,12 @@ class Catalogue:
         return Meaning(
             embed, template, self.ranker, lambda ns: issues.get_threads(db, repo, ns).values()
         )
+
+
+def _widened(ranker: Ranker) -> Ranker:
+    """A ranker of format 1, with no weight on the signals that it did not know."""
+    pair = ranker.pair_weights
+    return replace(ranker, pair_weights=(*pair[:9], 0, 0, *pair[9:]))
 
 
 def build_catalogue(

@@ -4,25 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 
+from bot.config import Config
+from bot.repro.evidence import Evidence
 from bot.store.corrections import get_duplicate_corrections
 from bot.store.database import Database
 from bot.store.holds import held_numbers
 from bot.store.issues import get_thread
-from bot.triage.knowledge import shelf
-from bot.triage.knowledge.embedding import embedding_problem
+from bot.triage.causes import cause_of
+from bot.triage.knowledge import by_cause, shelf
+from bot.triage.knowledge.embedding import VARIABLE, embedder, embedding_problem
 from bot.triage.knowledge.labelling import Labeller
 from bot.triage.knowledge.linking import Linker, best_links
 from bot.triage.knowledge.starters import kind_starter
 from bot.triage.knowledge.upstreams import cited_in, usable_upstreams
+from bot.triage.owners import with_owner
 from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook
-from bot.triage.values import Problem, Project
+from bot.triage.values import Assessment, Problem, Project
 from classifiers.duplicates.evidence import is_distinctive
-from classifiers.duplicates.link import Link
+from classifiers.duplicates.link import MARKED, Link
 from classifiers.duplicates.records import confirmed_fixes, key_of
 from classifiers.duplicates.search import Query
 from classifiers.labels.guess import LabelGuess
 from classifiers.labels.kind import decide_kind
+from classifiers.labels.starter import KINDS
+from classifiers.labels.vocabulary import kind_of
 from classifiers.reading.advice import find_suggestions
 from classifiers.reading.findings import Kind
 from classifiers.reading.report import Report
@@ -59,6 +65,15 @@ class Knowledge:
         )
         return labeller.guess(thread, report, kind, known_error)
 
+    def is_sure_of(
+        self, kind: Kind, thread: Thread, guesses: tuple[LabelGuess, ...], config: Config
+    ) -> bool:
+        """By the repository's model, or by the starter where it has no label for the kind."""
+        if own := [guess for guess in guesses if kind_of(guess.name) == kind]:
+            return any(guess.apply for guess in own)
+        starter, precision = kind_starter(), config.labels.precision
+        return kind in KINDS and starter.chances(thread)[kind] >= starter.threshold(kind, precision)
+
     def leaves_alone(self, thread: Thread, guesses: tuple[LabelGuess, ...]) -> bool:
         """Whether the repository's people would not ask for details on an issue like this."""
         chances = {guess.name: guess.score for guess in guesses} | dict.fromkeys(thread.labels, 1.0)
@@ -88,13 +103,31 @@ class Knowledge:
             rejected = {n for n, accepted in verdicts.items() if not accepted}
             links += linker.links(rejected | held_numbers(db, repo))  # a link would speak of them
             links += [
-                Link(
-                    repo, number, 1, "duplicate", "Marked as the same as", other.title, other.state
-                )
+                Link(repo, number, 1, "duplicate", MARKED, other.title, other.state, basis="marked")
                 for number, accepted in verdicts.items()
                 if accepted and (other := get_thread(db, repo, number))
             ]
         return best_links(links)
+
+    def worth_trying(
+        self, thread: Thread, report: Report, related: tuple[Link, ...]
+    ) -> by_cause.WorthTrying:
+        return by_cause.worth_trying(self._db, thread, report, related)
+
+    def after_run(
+        self, assessment: Assessment, evidence: Evidence | None, project: Project
+    ) -> Assessment:
+        """With the owner that the runs reached, and the links that they make or break."""
+        if (cause := cause_of(evidence)) is None:
+            return assessment
+        assessment = with_owner(assessment, evidence, project.codeowners)
+        repo, number = assessment.repo, assessment.number
+        said = get_duplicate_corrections(self._db, repo, number or 0)
+        rejected = {(c.other_repo, c.other_number) for c in said if not c.accepted}
+        links = by_cause.linked_by_cause(
+            self._db, (repo, number), cause, assessment.related, rejected
+        )
+        return replace(assessment, related=links)
 
     def past_fixes(
         self, thread: Thread, report: Report, related: tuple[Link, ...]
@@ -122,7 +155,7 @@ class Knowledge:
 
     def notes(self, repo: str, project: Project | None = None) -> tuple[Problem, ...]:
         """What a maintainer should know of why labels or links may be poor."""
-        trained = shelf.label_model(self._db, repo) is not None
+        model = shelf.label_model(self._db, repo)
         faults = shelf.faults(self._db, repo)
         problems = [
             Problem(
@@ -131,9 +164,14 @@ class Knowledge:
             )
             for name, fault in faults.items()
         ]
-        if not trained and shelf.LABEL_MODEL not in faults and shelf.used_labels(self._db, repo):
+        if not model and shelf.LABEL_MODEL not in faults and shelf.used_labels(self._db, repo):
             reason = f"only kinds are labelled until `reprobot train {repo}` has enough history"
             problems.append(Problem("labels", reason))
+        if model and model.meanings and not embedder():
+            reason = f"the label model needs {VARIABLE}, and sets no label without it"
+            problems.append(
+                Problem("labels", f"{reason}; set that, or run `reprobot train {repo}`")
+            )
         if unusable := embedding_problem():
             problems.append(Problem("related", unusable))
         project = project or stored_project(self._db, repo)

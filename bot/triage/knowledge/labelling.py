@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.config import Labels
+from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import kind_starter
 from classifiers.labels.explanation import because_of
 from classifiers.labels.guess import LabelGuess
@@ -53,7 +54,8 @@ class Labeller:
 
     def _learned(self, thread: Thread) -> Iterator[LabelGuess]:
         if self.model:
-            for guess in self.model.guess(thread, kind_starter(), self.settings.precision):
+            precision = self.settings.precision
+            for guess in self.model.guess(thread, kind_starter(), precision, embedder()):
                 if name := self._mapped(guess.name) or self._existing(guess.name):
                     yield replace(guess, name=name)
 

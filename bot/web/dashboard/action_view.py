@@ -43,6 +43,8 @@ def _describe(action: Action) -> tuple[str, str]:
             return f"{verb} the label", content["label"]
         case "duplicate":
             return f"{_DECISIONS[content['accepted']]} the duplicate", content["name"]
+        case "close":
+            return "Close as a duplicate of", content["name"]
         case "triage":
             return ("Run on", content["version"]) if content["version"] else ("Triage", "")
         case "dismiss":

@@ -108,6 +108,8 @@ QUEUES = {
 }
 REFUSALS = {
     **{f"refused_{code}": f"Nothing was done: {reason}." for code, reason in REASONS.items()},
+    "merge_two": "Tick at least two errors to merge.",
+    "split_some": "Tick some of the group’s issues, but not all, to split them off.",
     "look_again": "These have changed since you saw them, and were not posted. Look again.",
 }
 NOTICES = {
@@ -119,6 +121,9 @@ NOTICES = {
     "held": "Held.",
     "taking_down": "Queued to be taken down.",
     "undone": "Undone.",
+    "closing": "Queued to be closed as a duplicate.",
+    "merged": "Merged. Later reports of these errors are counted here.",
+    "split": "Split off into this group.",
     "action_retried": "Queued again.",
     "dismissed": "Marked done.",
     "restored": "Moved back to the inbox.",

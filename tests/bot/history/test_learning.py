@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from bot.cli.main import main
 from bot.config import Config, Skip
 from bot.history.backtest import latest_backtest, run_backtest
+from bot.history.known_fixes import known_fixes
 from bot.history.recurring import recurring_errors
 from bot.history.rule_drafts import draft_rules
 from bot.history.train import needs_training, train_repository
@@ -97,13 +98,24 @@ def errors(db):
 
 
 def test_recurring_errors_put_a_sudden_rise_first_and_carry_their_fixes(db, errors):
-    sudden, steady = recurring_errors(db, REPO)
-    assert (sudden.rising, sudden.numbers, sudden.trend[-1]) == (True, (9, 8, 7), 3)
+    found = recurring_errors(db, REPO)
+    steady, sudden = found.groups
+    assert (sudden.rising, sudden.numbers) == (True, (9, 8, 7))
+    assert found.trends.over_time(sudden.numbers)[-1] == 3
     assert (steady.rising, steady.count, steady.open_count) == (False, 6, 5)
     assert (steady.versions, steady.resolutions) == ((("1.2.0", 6),), (("completed", 1),))
-    assert [(f.number, f.summary) for f in steady.fixes] == [(1, "Replace cone=12 with cone=10")]
+    [fix] = known_fixes(db, REPO, steady)
+    assert (fix.number, fix.summary) == (1, "Replace cone=12 with cone=10")
     save_threads(db, [failing(11, "only once ever seen", created_at=date(401))])
-    assert len(recurring_errors(db, REPO)) == 3
+    assert len(recurring_errors(db, REPO).groups) == 3
+
+
+def test_a_script_posted_again_is_no_known_fix(db):
+    script = "```python\nimport kiln\nkiln.fire(cone=12)\n```"
+    again = (Comment(f"Here it is:\n{script}", "user1"), Comment("Thanks, that helped.", "maya"))
+    save_threads(db, [failing(n, says=script, comments=again) for n in (1, 2)])
+    [group] = recurring_errors(db, REPO).groups
+    assert (group.has_fix, known_fixes(db, REPO, group)) == (False, [])
 
 
 def test_a_drafted_rule_loads_matches_and_is_not_drafted_again(db, errors):
@@ -126,7 +138,10 @@ def test_suggest_never_overwrites_a_file(errors, tmp_path):
 
 def test_the_backtest_measures_labels_duplicates_and_comments(db):
     marked = failing(122, state="closed", duplicate_of=121, title="[red]Loud\x1b[2J")
-    save_threads(db, [*invented(120), failing(121), marked])
+    distinct = [
+        replace(thread, title=f"{thread.title} {thread.number}") for thread in invented(120)
+    ]
+    save_threads(db, [*distinct, failing(121), marked])
     result = json.loads(reprobot("backtest", REPO, "--issues", 30, "--rounds", 2, "--json").stdout)
     assert (result["issues"], result["first_number"], result["precision"]) == (30, 93, 1)
     assert result["coverage"] > 0.8

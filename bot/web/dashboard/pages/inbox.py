@@ -25,7 +25,7 @@ from bot.web.dashboard.site import REPO, chosen_numbers, done, site, to
 
 PREVIEW = 5  # issues of each group, when all groups are shown
 
-_PARAMETERS = ("q", "state", "kind", "verdict", "label", "posting")
+_PARAMETERS = ("q", "state", "kind", "verdict", "label", "posting", "owner")
 _CSV_COLUMNS = (
     *("number", "title", "author", "state", "created_at", "labels", "next_action", "finding"),
     *("kind", "verdict", "version", "error", "suggested_labels", "posted"),
@@ -54,6 +54,7 @@ def show(repo: str) -> str:
             for action, numbers in shown.items()
         },
         group=group,
+        owners={owner: owner for owner in inbox.owners(db, repo, with_held=may_act)},
         page=page,
         query={name: request.args[name] for name in _PARAMETERS if request.args.get(name)},
         stored=bool(groups) or inbox.has_issues(db, repo),

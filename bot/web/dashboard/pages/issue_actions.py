@@ -36,7 +36,8 @@ def correct_label(repo: str, number: int) -> Response:
 
 @blueprint.post(f"{ISSUE}/duplicate")
 def correct_duplicate(repo: str, number: int) -> Response:
-    db, accepted = site().db, _decision()
+    db, closing = site().db, request.form.get("decision") == "close"
+    accepted = True if closing else _decision()
     triage = _draft(repo, number).triage or abort(404)
     decided = corrections.get_duplicate_corrections(db, repo, number)
     others = [(link.repo, link.number) for link in triage.assessment.related]
@@ -44,7 +45,12 @@ def correct_duplicate(repo: str, number: int) -> Response:
     other = next((o for o in others if f"{o[0]}#{o[1]}" == request.form.get("link")), None)
     if other is None or not viewer().can_see(other[0]):
         abort(400, "That issue is not among the related ones.")
+    if closing and not can_post(site().settings, db, repo):
+        raise DecisionError("no_access")
     decisions.decide_duplicate(db, repo, number, other, accepted, viewer().login)
+    if closing:
+        decisions.close_as_duplicate(db, repo, number, other, viewer().login)
+        return _back("closing", repo, number, "related")
     return _back("undone" if accepted is None else "corrected", repo, number, "related")
 
 

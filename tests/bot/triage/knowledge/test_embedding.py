@@ -1,13 +1,17 @@
 """The optional sentence model, which is downloaded on first use."""
 
+from dataclasses import replace
+
 import pytest
 
 from bot.config import Config
 from bot.history.train import train_repository
 from bot.store.issues import save_threads
+from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge, shelf
 from bot.triage.knowledge.embedding import VARIABLE, embedding_problem
 from bot.triage.knowledge.starters import link_starter
+from bot.triage.values import Project
 from classifiers.thread import Thread
 from tests.bot.triage.knowledge.test_linking import related, shown
 from tests.invented_history import REPO, failing, invented
@@ -48,3 +52,20 @@ def test_a_model_that_cannot_be_loaded_costs_no_link(db, monkeypatch, tmp_path):
     save_threads(db, [failing(1)])
     assert shown(db, failing(2)) == {1: "duplicate"}
     assert "absent" in Knowledge(db).notes(REPO)[0].reason
+
+
+def test_labels_learned_with_it_are_only_suggested_without_it(db, sentence_model, monkeypatch):
+    def applied():
+        new = replace(invented(1, first=500)[0], labels=())
+        return {g.name for g in assess(new, Project(), Knowledge(db)).labels if g.apply}
+
+    sentence_model()
+    save_threads(db, invented(80))
+    train_repository(db, REPO, Config())
+    right = set(invented(1, first=500)[0].labels)
+    assert applied() == right
+    monkeypatch.delenv(VARIABLE)
+    assert applied() == set()
+    assert VARIABLE in Knowledge(db).notes(REPO)[0].reason
+    train_repository(db, REPO, Config())
+    assert applied() == right

@@ -2,16 +2,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from numpy.lib.recfunctions import repack_fields
 
 from bot.config import Config
 from bot.history.train import train_repository
 from bot.store.corrections import correct_duplicate
 from bot.store.issues import delete_issue, save_threads
-from bot.store.models import save_model
+from bot.store.models import load_model, save_model
 from bot.store.repositories import delete_repository, rename_repository, save_repository
 from bot.triage.assess import assess
-from bot.triage.knowledge import Knowledge
+from bot.triage.knowledge import Knowledge, catalogue
 from bot.triage.values import Project
+from classifiers.duplicates.records import RECORD
+from classifiers.packing import pack, unpack
 from classifiers.reading.report import read_report
 from classifiers.thread import Comment, Thread
 from tests.invented_history import REPO, date, failing, invented
@@ -175,3 +178,54 @@ def test_a_fix_confirmed_for_the_same_error_is_offered_even_unlinked(db):
     )
     (fix,) = Knowledge(db).past_fixes(failing(5), read_report(failing(5)), ())
     assert (fix.source, fix.number, fix.replace) == ("related", 1, ("cone=12", "cone=10"))
+
+
+def test_a_message_that_many_calls_raise_is_no_reason_for_a_link(db):
+    says = ["Glazing tiles.", "Drying mugs overnight.", "My raku schedule.", "Loading shelves."]
+    calls = ["glaze", "dry", "schedule", "load"]
+    reports = [failing(n + 1, call=calls[n], says=says[n]) for n in range(4)]
+    save_threads(db, [*invented(300, first=10), reports[0]])
+    new = failing(400, call="cool", says="Glazing tiles again.")
+    assert [link.basis for link in related(db, new) if link.rests_on_evidence] == ["error"]
+    save_threads(db, reports)
+    assert not any(link.rests_on_evidence for link in related(db, new))
+
+
+def test_the_same_title_is_said_to_be_so(db):
+    save_threads(db, [Thread(REPO, 1, "Progress bar freezes on resize", STORY, "ann")])
+    [link] = related(db, Thread(REPO, 2, "Progress bar freezes on resize!", "On my laptop."))
+    assert (link.relation, link.why, link.basis) == ("related", "Same title as", "title")
+
+
+@pytest.mark.parametrize("titles", [("CI failed on Linux", "Oops"), ("Oops", "CI failed on Linux")])
+def test_a_report_from_ci_is_linked_only_while_it_is_open(db, titles):
+    earlier, new = failing(1, title=titles[0]), failing(2, title=titles[1])
+    save_threads(db, [earlier])
+    assert shown(db, new) == {1: "duplicate"}
+    save_threads(db, [replace(earlier, state="closed")])
+    assert shown(db, new) == {}
+
+
+def test_other_messages_from_one_place_on_one_release_are_related(db):
+    project = Project(Config(package="kiln"))
+    save_repository(db, REPO, config_text="package: kiln")
+    save_threads(db, [failing(1, "no such shelf here", says="kiln 1.4.0", created_at=date(1))])
+
+    def basis(version, day):
+        new = failing(2, "the door is ajar", says=f"kiln {version}", created_at=date(day))
+        return related(db, new, project)[0].basis
+
+    assert [basis("1.4.0", 5), basis("1.5.0", 5), basis("1.4.0", 99)] == ["place", "words", "words"]
+
+
+def test_an_index_stored_by_release_0_1_still_serves(db):
+    save_threads(db, [*invented(30), failing(31)])
+    train_repository(db, REPO, Config())
+    facts, arrays = unpack(load_model(db, REPO, "index"), catalogue.FORMAT)
+    arrays["records"] = repack_fields(arrays["records"][list(RECORD.names[:9])])
+    for name in ("ranker", "meaning"):
+        del facts[name]["pair_weights"][9:11]
+    save_model(db, REPO, "index", pack(1, facts | {"format": 1}, arrays))
+    save_threads(db, [failing(32)])
+    assert shown(db, failing(40)) == {31: "duplicate", 32: "duplicate"}
+    assert not [note for note in Knowledge(db).notes(REPO) if note.stage == "related"]

@@ -229,8 +229,8 @@ def test_quality_charts_the_backtest_and_the_corrections(desk):
 def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
     desk.open_issue(), desk.open_issue()
     maya, may_finish = desk.sign_in("maya"), threading.Event()
-    real = errors.recurring_errors
-    monkeypatch.setattr(errors, "recurring_errors", lambda *a: may_finish.wait() and real(*a))
+    real = errors.error_history
+    monkeypatch.setattr(errors, "error_history", lambda *a: may_finish.wait() and real(*a))
     with monkeypatch.context() as impatient:
         impatient.setattr(background, "PATIENCE_SECONDS", 0)
         assert "data-progress" in maya.read(f"{PAGE}/errors")
