@@ -80,8 +80,11 @@ def silent_reporters(
     db: Database, repo: str, offset: int = 0, limit: int | None = None
 ) -> list[SilentReporter]:
     """On open issues, the longest silence first."""
-    query = _of_the_silent(repo, issues.c.title, issues.c.author, *questions.c)
-    query = query.order_by(questions.c.asked_at, questions.c.number).offset(offset).limit(limit)
+    order = questions.c.asked_at, questions.c.number
+    # The numbers first, so that only this page's issues are read.
+    numbers = _of_the_silent(repo, questions.c.number).order_by(*order).offset(offset).limit(limit)
+    query = _of_the_silent(repo, issues.c.title, issues.c.author, *questions.c).order_by(*order)
+    query = query.where(questions.c.number.in_(numbers.correlate(None)))
     with db.begin() as connection:
         rows = connection.execute(query).all()
     return [SilentReporter(Question(*question), title, author) for title, author, *question in rows]
