@@ -21,6 +21,7 @@ MAX_PAYLOAD_BYTES = 25 * 2**20  # GitHub sends nothing larger
 _NEEDS = {
     "issues": ("repository", "issue"),
     "issue_comment": ("repository", "issue", "comment"),
+    "pull_request": ("repository", "pull_request"),
     "label": ("repository", "label"),
     "repository": ("repository",),
     "installation": ("installation",),
@@ -29,6 +30,7 @@ _NEEDS = {
 }
 
 _IRRELEVANT = re.compile(r"(un)?(assigned|pinned)|(de)?milestoned|field_.*")
+_PULL_ACTIONS = ("opened", "reopened", "edited", "synchronize")
 
 _Id = Annotated[int, Field(ge=0, lt=2**63)]
 _Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00]*$")]
@@ -102,6 +104,7 @@ class _Payload(BaseModel):
     sender: _Account | None = None
     repository: _Repository | None = None
     issue: _Issue | None = None
+    pull_request: _Issue | None = None
     comment: _Comment | None = None
     label: _Label | None = None
     changes: _Changes | None = None
@@ -130,7 +133,7 @@ def read_payload(body: bytes) -> Any:
 
 
 def read_event(name: str, document: Any) -> Event | None:
-    """None for what reprobot has no use for: other events, pull requests, bots' comments."""
+    """None for what is of no use: other events, talk on pull requests, bots' comments."""
     if name not in _NEEDS:
         return None
     try:
@@ -145,6 +148,8 @@ def read_event(name: str, document: Any) -> Event | None:
     sender = payload.sender.login if payload.sender else ""
     if payload.issue and (payload.issue.pull_request or _IRRELEVANT.fullmatch(payload.action)):
         return None
+    if name == "pull_request" and payload.action not in _PULL_ACTIONS:
+        return None
     event = _event(name, payload, sender)
     return None if name == "issue_comment" and event.by_bot else event
 
@@ -153,6 +158,7 @@ def _event(name: str, payload: _Payload, sender: str) -> Event:
     repository, installation = payload.repository, payload.installation
     account = installation.account.login if installation and installation.account else ""
     renamed = payload.changes.name if payload.changes else None
+    subject = payload.issue or payload.pull_request
     added = payload.repositories_added or payload.repositories or ()
     return Event(
         name=name,
@@ -162,7 +168,7 @@ def _event(name: str, payload: _Payload, sender: str) -> Event:
         sender=sender,
         repo=repository.full_name if repository else None,
         repo_id=repository.id if repository else None,
-        number=payload.issue.number if payload.issue else None,
+        number=subject.number if subject else None,
         comment_id=payload.comment.id if payload.comment else None,
         label=payload.label.name if payload.label else None,
         old_name=renamed.value if isinstance(renamed, _Before) else None,

@@ -22,6 +22,7 @@ class RemoteRepository:
     private: bool
     archived: bool
     default_branch: str
+    size_kb: int = 0
 
 
 def fetch_repository(client: Client, repo: str) -> RemoteRepository:
@@ -33,6 +34,7 @@ def fetch_repository(client: Client, repo: str) -> RemoteRepository:
         found["private"],
         bool(found.get("archived")),
         found["default_branch"],
+        found.get("size") or 0,
     )
 
 

@@ -8,7 +8,7 @@ import contextlib
 from datetime import UTC, datetime, timedelta
 
 from bot.config import Config
-from bot.github import issues
+from bot.github import issues, pulls
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
@@ -111,6 +111,13 @@ def _obey(
     db, repo, number, login = visit.db, visit.repo, issue.number, comment.author
     if why := _refusal(visit, issue, config, login, role, command):
         return why
+    version = command.argument if command.verb == "repro" else None
+    if version and version.startswith("#"):
+        try:
+            pull = pulls.fetch_pull(visit.client, repo, int(version[1:]))
+        except RefusedError:
+            return "no_such_pull"
+        version += f"@{pull.head}"  # a later push is not approved by this
     match command.verb:
         case "help":
             return None
@@ -131,7 +138,6 @@ def _obey(
                 decisions.close_as_duplicate(db, repo, number, (repo, int(command.argument)), login)
     if not get_reply(db, repo, number).muted:
         asker: Asker = "triage" if at_least(role, "triage") else "reporter"
-        version = command.argument if command.verb == "repro" else None
         if asker != "reporter" and command.verb not in ("on", "not-duplicate"):
             save_reply(db, repo, number, requested=True)
         ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
@@ -174,6 +180,9 @@ def _refusal(
         return "no_such_issue"
     if verb in ("repro", "bisect") and not config.stages.run:
         return "run_off"
+    who = config.run.who
+    if verb == "repro" and command.argument[0] == "#" and who != "everyone":
+        return None if at_least(role, who) else "run_who"
     return None
 
 

@@ -10,9 +10,10 @@ from bot.jobs.issue_copy import read_issue, rename_label
 from bot.jobs.label_decisions import note_label_change
 from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
+from bot.jobs.verification import issue_closed
 from bot.store.budgets import Budget, spend
 from bot.store.issues import delete_issue
-from bot.store.jobs import Delivery, Job
+from bot.store.jobs import Delivery, Job, add_job
 from bot.store.repositories import get_repository, repository_with_id
 from bot.store.sessions import end_sessions_of
 
@@ -58,6 +59,10 @@ def _changed(context: Context, job: Job, event: Event) -> None:
     if not context.settings.allows(event.account):
         log.warning("ignored: %s is not in REPROBOT_ALLOWED_ACCOUNTS", event.account)
         return
+    if event.name == "pull_request":
+        _pay(context, job, event)
+        add_job(context.db, "pull", "fast", event.repo, event.number, delivery=job.delivery)
+        return
     triaging = event.name == "issue_comment" or (event.number and event.action in _CALLS_FOR_TRIAGE)
     if triaging:
         _pay(context, job, event)
@@ -72,6 +77,8 @@ def _changed(context: Context, job: Job, event: Event) -> None:
         if triaging:
             new = event.name == "issues" and event.action in ("opened", "reopened")
             triage_issue(context, job, visit, issue, new=new, comment_id=event.comment_id)
+        elif event.action == "closed" and issue.thread.state_reason in ("completed", None):
+            issue_closed(context, job, visit, event.number)
         elif event.label and not event.by_bot:
             added = event.action == "labeled"
             note_label_change(visit, issue, event.label, event.sender, added, job.created_at)

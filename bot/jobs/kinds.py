@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from bot.jobs import (
     action_jobs,
+    clones,
     delivery,
     learning,
     reminders,
@@ -16,6 +17,7 @@ from bot.jobs import (
     triage,
     trial,
     upkeep,
+    verification,
 )
 from bot.jobs.context import Context
 from bot.jobs.retries import retry_after_outages
@@ -23,6 +25,7 @@ from bot.store.jobs import Job
 
 HOURLY: list[Callable[[Context], None]] = [
     upkeep.tidy,
+    clones.remove_unused_clones,
     retry_after_outages,
     upkeep.refresh_history,
     sweep.schedule,
@@ -48,6 +51,10 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "triage": triage.run,
     "checkout": reproduction.fetch_checkout,
     "reproduce": reproduction.run,
+    "pull": verification.pull_changed,
+    "verify-fetch": verification.fetch,
+    "verify": verification.run,
+    "verify-report": verification.report,
     "retriage": action_jobs.retriage,
     "write": action_jobs.write,
     "post": action_jobs.post,

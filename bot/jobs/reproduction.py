@@ -15,19 +15,29 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.errors import ReprobotError
 from bot.github import checkouts as archives
+from bot.github.clones import CloneError
 from bot.github.errors import GitHubError, RefusedError
 from bot.jobs.cancellation import cancellation
-from bot.jobs.context import Context, Later
+from bot.jobs.clones import fetch_clone, keeps_clone, local_clone
+from bot.jobs.context import Context, Later, Visit
 from bot.repro.checkout import read_checkout
+from bot.repro.commits.opening import is_library
+from bot.repro.commits.snapshots import of_folder
 from bot.repro.environments.spec import PassingTrouble
 from bot.repro.evidence import Evidence
 from bot.repro.reproduce import reproduce
-from bot.repro.request import Request
+from bot.repro.request import Request, asked_pulls
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.settings import Settings
 from bot.store import reproductions as store
 from bot.store.budgets import Budget, spend
-from bot.store.checkouts import StoredCheckout, get_archive, get_checkout, save_checkout
+from bot.store.checkouts import (
+    StoredCheckout,
+    get_archive,
+    get_checkout,
+    save_checkout,
+    save_problem,
+)
 from bot.store.jobs import Job, add_job, cancel_jobs, set_progress
 from bot.store.reproductions import Reproduction
 
@@ -72,7 +82,9 @@ def want_reproduction(
         store.save_reproduction(context.db, wanted)
         cancel_jobs(context.db, repo, number, ("checkout", "reproduce"))
     if wanted.evidence is None:
-        download = context.reachable(repo) and _needs_checkout(repo, request)
+        download = context.reachable(repo) and (
+            _needs_archive(repo, request) or _may_need_clone(context, repo, request)
+        )
         _queue(context, job, wanted, "checkout" if download else "reproduce")
     return wanted
 
@@ -82,14 +94,16 @@ def fetch_checkout(context: Context, job: Job) -> None:
     if wanted is None:
         return
     if stored := context.reachable(wanted.repo):
-        commit = None
+        commit, request = None, request_of(context, wanted)
         try:
             with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
                 client, repo = visit.client, visit.repo
                 commit = archives.head_commit(client, repo, visit.repository.default_branch)
-                if commit != get_checkout(context.db, repo).commit:
+                is_new = commit != get_checkout(context.db, repo).commit
+                if is_new and _needs_archive(repo, request):
                     archive = archives.download_checkout(context.settings, client, repo, commit)
                     save_checkout(context.db, repo, StoredCheckout(commit), archive)
+                _fetch_history(context, visit, request)
         except GitHubError as error:
             if not isinstance(error, RefusedError) and job.failures < 2:
                 raise
@@ -99,12 +113,26 @@ def fetch_checkout(context: Context, job: Job) -> None:
     _queue(context, job, wanted, "reproduce")
 
 
+def _fetch_history(context: Context, visit: Visit, request: Request) -> None:
+    """Without it the releases are still run, so a failure is only noted."""
+    db, repo = context.db, visit.repo
+    with _unpacked_archive(context, repo, request) as folder:
+        if not _is_the_library(context, repo, request, folder):
+            return
+    problem = None
+    try:
+        fetch_clone(context, visit, [f"refs/pull/{n}/head" for n, _ in asked_pulls(request)])
+    except CloneError as error:
+        problem = f"the repository can't be cloned: {error}"
+    save_problem(db, repo, problem)
+
+
 def run(context: Context, job: Job) -> None:
     db, ticket = context.db, job.arguments["ticket"]
     wanted = store.reproduction_with(db, ticket)
     if wanted and wanted.evidence is None:
-        _pay(context, wanted)
-        request = _within_limits(context, _REQUEST.validate_python(wanted.request))
+        pay_for_run(context, wanted.repo, wanted.author, ticket)
+        request = request_of(context, wanted)
         commit = get_checkout(db, wanted.repo).commit
         progress = partial(set_progress, db, job.id)
 
@@ -145,6 +173,7 @@ def _worth_repeating(
         evidence.obstacle in _OUR_TROUBLE
         or abs(time.time() - stored.requested_at) > FRESH_SECONDS
         or (evidence.used_checkout and _head(context, stored.repo) != stored.commit)
+        or bool(evidence.main and _head(context, stored.repo) != evidence.main.commit)
     )
 
 
@@ -156,9 +185,25 @@ def _head(context: Context, repo: str) -> str | None:
     return get_checkout(context.db, repo).commit
 
 
-def _needs_checkout(repo: str, request: Request) -> bool:
-    is_the_library = canonicalize_name(repo.rpartition("/")[2]) == request.report.package
-    return request.report.snippet is not None and not is_the_library
+def _named_like_library(repo: str, request: Request) -> bool:
+    return canonicalize_name(repo.rpartition("/")[2]) == request.report.package
+
+
+def _needs_archive(repo: str, request: Request) -> bool:
+    return request.report.snippet is not None and not _named_like_library(repo, request)
+
+
+def _may_need_clone(context: Context, repo: str, request: Request) -> bool:
+    has_locks = sys.platform != "win32"
+    return has_locks and request.report.snippet is not None and keeps_clone(context, repo)
+
+
+def _is_the_library(context: Context, repo: str, request: Request, archive: Path | None) -> bool:
+    if not request.report.package or not _may_need_clone(context, repo, request):
+        return False
+    if archive is None:
+        return _named_like_library(repo, request)
+    return is_library(of_folder(archive), request.report.package)
 
 
 def _queue(context: Context, job: Job, wanted: Reproduction, kind: str) -> None:
@@ -175,17 +220,18 @@ def _queue(context: Context, job: Job, wanted: Reproduction, kind: str) -> None:
     )
 
 
-def _pay(context: Context, wanted: Reproduction) -> None:
+def pay_for_run(context: Context, repo: str, author: str | None, ticket: str) -> None:
     limits = context.settings.limits
-    budgets = [Budget(f"runs:{wanted.repo}", limits.repository_runs_per_hour)]
-    if wanted.author is not None:
-        budgets.append(Budget(f"runs:{wanted.repo}:{wanted.author}", limits.author_runs_per_hour))
-    if wait := spend(context.db, budgets, wanted.ticket):
+    budgets = [Budget(f"runs:{repo}", limits.repository_runs_per_hour)]
+    if author is not None:
+        budgets.append(Budget(f"runs:{repo}:{author}", limits.author_runs_per_hour))
+    if wait := spend(context.db, budgets, ticket):
         raise Later(wait, "over the hourly budget of runs")
 
 
-def _within_limits(context: Context, request: Request) -> Request:
+def request_of(context: Context, wanted: Reproduction) -> Request:
     """This machine's operator limits may be lower than those of the one that asked."""
+    request = _REQUEST.validate_python(wanted.request)
     asked, most = request.limits, context.settings.limits
     limits = replace(
         asked,
@@ -197,7 +243,18 @@ def _within_limits(context: Context, request: Request) -> Request:
 
 @contextmanager
 def unpacked_checkout(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
-    archive = get_archive(context.db, repo) if _needs_checkout(repo, request) else None
+    """The clone where the repository is the library under test, else the default branch's files."""
+    with _unpacked_archive(context, repo, request) as folder:
+        clone = None
+        if _is_the_library(context, repo, request, folder):
+            with suppress(CloneError):
+                clone = local_clone(context, repo)
+        yield clone or folder
+
+
+@contextmanager
+def _unpacked_archive(context: Context, repo: str, request: Request) -> Iterator[Path | None]:
+    archive = get_archive(context.db, repo) if _needs_archive(repo, request) else None
     if archive is None or sys.platform == "win32":  # which has neither the locks nor a sandbox
         yield None
         return

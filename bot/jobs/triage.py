@@ -30,11 +30,12 @@ from bot.store.corrections import get_bot_labels
 from bot.store.database import Database
 from bot.store.holds import get_hold
 from bot.store.issues import get_thread
-from bot.store.jobs import Job
+from bot.store.jobs import Job, add_job
 from bot.store.listings import has_result
 from bot.store.offers import get_offers
 from bot.store.replies import Reply, get_reply, save_reply
 from bot.store.reproductions import cancel_reproduction
+from bot.store.verifications import pulls_naming
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.holds import check_thread, seems_a_maintainer
@@ -60,6 +61,8 @@ def run(context: Context, job: Job) -> None:
     if stored := context.reachable(job.repo):
         with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
             triage_issue(context, job, visit, read_issue(visit, job.number))
+        for pull in pulls_naming(context.db, stored.repo, job.number):  # a run may have ended
+            add_job(context.db, "pull", "fast", stored.repo, pull, delivery=job.delivery)
     elif thread := get_thread(context.db, job.repo, job.number):
         project, asked = stored_project(context.db, job.repo), _asked_for(context.db, thread)
         check_thread(context.db, thread)
@@ -209,7 +212,9 @@ def _work_out(
     payer = None if reply.asked_by in ("triage", "write") else thread.author
     wanted = want_reproduction(context, job, issue, request, payer, again=bool(reply.asked_by))
     evidence = evidence_of(wanted)
-    if evidence and evidence.verdict != "reproduced":
+    if evidence and (
+        evidence.verdict != "reproduced" or not (evidence.main or evidence.used_checkout)
+    ):
         problems += [Problem("checkout", p) for p in [get_checkout(db, thread.repo).problem] if p]
     assessment = context.knowledge.after_run(assessment, evidence, project)
     triage = finish(with_problems(assessment, problems), evidence)

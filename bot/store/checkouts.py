@@ -27,6 +27,12 @@ def save_checkout(db: Database, repo: str, checkout: StoredCheckout, archive: by
         upsert(connection, checkouts, [{"repo": repo, **vars(checkout), "archive": archive}])
 
 
+def save_problem(db: Database, repo: str, problem: str | None) -> None:
+    """Leaves the archive as it is."""
+    with db.begin() as connection:
+        upsert(connection, checkouts, [{"repo": repo, "problem": problem}])
+
+
 def get_checkout(db: Database, repo: str) -> StoredCheckout:
     query = sa.select(checkouts.c.commit, checkouts.c.problem).where(checkouts.c.repo == repo)
     with db.begin() as connection:

@@ -44,6 +44,8 @@ def _after_reproducing(evidence: Evidence) -> Iterator[tuple[NextAction, str]]:
         yield "fixed", f"Fails on {evidence.version}; fixed in {evidence.fixed_in}"
     if evidence.latest == "not_reproduced" and not evidence.flaky:
         yield "fixed", f"Fails on {evidence.version}; passes on {evidence.latest_version}"
+    if (main := evidence.main) and main.verdict == "not_reproduced" and not main.behind:
+        yield "fixed", f"Fails on {_span(evidence)}; passes on {main.name or 'the default branch'}"
     if evidence.broke_in:
         yield "regression", f"Broke in {evidence.broke_in}; fails on {_span(evidence)}"
 

@@ -36,7 +36,11 @@ class Syntax:
 
 VERBS: dict[Verb, Syntax] = {
     "again": Syntax("/triage", "Look at the issue again, and run its code anew"),
-    "repro": Syntax("/triage repro VERSION", "Also run the code on that release", VERSION),
+    "repro": Syntax(
+        "/triage repro VERSION",
+        "Also run the code on that release, on `main` or on `#PULL`",
+        re.compile(r"v?([0-9][0-9a-z.+!-]{0,39}|main|#[1-9][0-9]{0,8})"),
+    ),
     "bisect": Syntax("/triage bisect", "Find the release that fixed or broke it"),
     "duplicate": Syntax(
         "/triage duplicate #NUMBER",

@@ -66,7 +66,7 @@ def _templates():
         slashed = re.sub(r"\{(path|ref)\}|(?<=labels/)\{name\}", ".+", template)
         return re.compile(re.sub(r"\{[^}]+\}", "[^/]+", slashed))
 
-    by_precision = sorted(description()["paths"], key=lambda template: template.count("{"))
+    by_precision = sorted(description()["paths"], key=lambda path: (path.count("{"), -len(path)))
     return [(template, pattern(template)) for template in by_precision]
 
 

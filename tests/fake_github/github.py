@@ -183,6 +183,18 @@ class FakeGitHub:
                 self.emit("issues", "opened", repo, by, issue=self.shapes.issue(repo, issue))
         return number
 
+    def open_pull(self, repo, body, head, by="stranger", fork=False):
+        number = self.open_issue(repo, "A change", body, by, pull_request=True)
+        self.repos[repo].pulls[number] = {"fork": fork}
+        self.push(repo, number, head, "opened")
+        return number
+
+    def push(self, repo, number, head, action="synchronize"):
+        repo, by = self.repos[repo], self.issue(repo, number).author
+        repo.pulls[number]["head"] = head
+        repo.history.git("update-ref", f"refs/pull/{number}/head", head)
+        self.emit("pull_request", action, repo, by, number=number, pull_request={"number": number})
+
     def edit_issue(self, repo, number, by=None, action="edited", **changes):
         issue = self.issue(repo, number)
         with self.lock:

@@ -76,6 +76,9 @@ class Repo:
     files: dict = field(default_factory=dict)  # text or bytes, by path
     issues: dict = field(default_factory=dict)
     gone: dict = field(default_factory=dict)  # by number: None if deleted, else (repo, number)
+    history: object = None  # a tests.git_history.History, which git can fetch
+    pulls: dict = field(default_factory=dict)  # by number: its head, and whether from a fork
+    checks: list = field(default_factory=list)
     id: int = field(default_factory=next_id)
 
     @property
@@ -84,6 +87,8 @@ class Repo:
 
     @property
     def commit(self):
+        if self.history:
+            return self.history.git("rev-parse", "main")
         return hashlib.sha1(repr(sorted(self.files.items())).encode()).hexdigest()
 
 

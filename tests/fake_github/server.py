@@ -7,14 +7,15 @@ import jwt
 from flask import Flask, g, jsonify, request
 from werkzeug.exceptions import HTTPException, Unauthorized
 
-from tests.fake_github import app_routes, issue_routes, repository_routes, site_routes
+from tests.fake_github import app_routes, issue_routes, pull_routes, repository_routes, site_routes
 from tests.fake_github.model import APP_ID, Exchange
 
 
 def create_app(github):
     app = Flask(__name__)
-    for routes in (app_routes, issue_routes, repository_routes):
+    for routes in (app_routes, issue_routes, pull_routes, repository_routes):
         app.register_blueprint(routes.routes, url_prefix="/api")
+    app.register_blueprint(pull_routes.git_routes)
     app.register_blueprint(site_routes.routes)
 
     @app.before_request
@@ -25,7 +26,7 @@ def create_app(github):
         g.fault = next(filter(None, spoiled), None)
         if g.fault and not g.fault.applied:
             return "", 500
-        g.actor = _actor(github)
+        g.actor = None if request.blueprint == "git" else _actor(github)
         return None
 
     @app.after_request

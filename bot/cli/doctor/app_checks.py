@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.cli.doctor.finding import Finding
+from bot.github import pulls
 from bot.github.access import Access
 from bot.github.errors import NotFoundError
 from bot.github.manifest import shipped_manifest
@@ -57,8 +58,14 @@ def on_github(settings: Settings, access: Access) -> Iterator[Finding]:
     yield from _deliveries(access)
 
 
-def _lacking(holder: Mapping[str, Any]) -> str:
-    wanted, held = shipped_manifest(), holder.get("permissions") or {}
+def for_pull_requests(access: Access, repo: str) -> Iterator[Finding]:
+    if lacking := _lacking(access.app.get(f"/repos/{repo}/installation"), pulls.NEEDS):
+        remedy = 'Grant them in the App\'s settings, under "Permissions & events", and accept them.'
+        yield Finding("warn", f"`verify.pull_requests` needs {lacking}", remedy)
+
+
+def _lacking(holder: Mapping[str, Any], wanted: Mapping[str, Any] | None = None) -> str:
+    wanted, held = wanted or shipped_manifest(), holder.get("permissions") or {}
     permissions = [
         f"the permission {name}: {level}"
         for name, level in wanted["default_permissions"].items()

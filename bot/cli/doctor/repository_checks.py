@@ -1,8 +1,10 @@
 """Checks of one repository: its configuration, the labels that it names, and its own rules."""
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from bot.cli.doctor.app_checks import for_pull_requests
 from bot.cli.doctor.finding import Finding
 from bot.config import Config, ConfigError, parse_config, read_config
 from bot.github import repositories
@@ -35,6 +37,10 @@ def remote(settings: Settings, access: Access, repo: str) -> Iterator[Finding]:
         return
     yield Finding("ok", f"{name} is valid" if name else "no configuration, so the defaults apply")
     yield from _package_names(config)
+    if config.verify.pull_requests and access.installation_of(repo):
+        yield from for_pull_requests(access, repo)
+    if config.stages.commits and not shutil.which("git"):
+        yield Finding("warn", "git is not installed, so no commit is run", "Install git.")
     if config.shadow:
         yield Finding(
             "warn", "it is in shadow mode, so nothing is posted", "Remove `shadow` to go live."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from packaging.version import Version
 
@@ -25,7 +25,7 @@ Changed = Callable[[Attempt], bool | None]  # None where a run shows neither sid
 
 _DEEPEST_MERGE = 3
 _MOST_ORIGINS = 3
-_WORTH_A_TRACE = 8  # commits
+_LONG = 8  # commits. A shorter search repays neither a trace nor a smaller script.
 
 
 class NotFound(EnvironmentUnavailable):
@@ -38,8 +38,9 @@ class Search:
     start: Attempt  # it has the baseline
     of: Kind
     changed: Changed
+    quick: Callable[[], Attempt | None] = lambda: None  # `start` with a faster script
     releases: Sequence[str] = ()  # whose environments the commits run in
-    _runs: dict[tuple[str, tuple[str, ...]], Attempt | None] = field(default_factory=dict)
+    _runs: dict[tuple[str, ...], Attempt | None] = field(default_factory=dict)
     _compiled: bool = False
 
     def __post_init__(self) -> None:
@@ -102,40 +103,47 @@ class Search:
                 "a dependency or from the build."
             )
         paths = self.clone.changed_files(line[1:])
-        late = False
-
-        def test(place: int) -> bool | None:
-            nonlocal late
-            try:
-                return None if late else self._test(line[place])
-            except OutOfTime:
-                late = True
-                return None
-
-        untestable = self._needing_a_build(line, paths)
-        likely = self._likely(line, paths, hint)
-        low, high = bisect(len(line) - 1, test, likely, untestable)
-        seen = [self._runs.get(self._key(line[place])) for place in (low, high)]
-        before, after = (
-            attempt if attempt and self.changed(attempt) is not None else None for attempt in seen
-        )
+        low, high = self._narrowed(line, paths, hint)
+        before, after = self._seen(line[low]), self._seen(line[high])
         if high - low == 1 and before and after:
-            if any(
-                confirmed(self.bench, each)[0].verdict != each.verdict for each in (before, after)
-            ):
+            again = (confirmed(self.bench, each)[0].verdict for each in (before, after))
+            if list(again) != [before.verdict, after.verdict]:
                 raise NotFound("The result on its commits differs from run to run.")
             return line[high]
-        inside = line[low + 1 : high + 1]
         why = "the commits in between can't be run"
         why = "they change compiled code, which I don't build" if self._compiled else why
-        why = "the time for this report ran out" if late else why
-        found = Range(self.of, line[low].hash, line[high].hash, "commits", why, len(inside))
-        if not (before and after):
-            if ends is None or (ends[1] is None and not after):
-                raise NotFound(f"No commit can be named: {why}.")
-            if ends[1]:
-                found = replace(found, after=ends[0], until=ends[1], ends="releases")
-        return replace(found, suspects=suspects(inside, paths, self.reached))
+        why = "the time for this report ran out" if self.bench.ran_out_of_time else why
+        inside = line[low + 1 : high + 1]
+        likeliest = suspects(inside, paths, self.reached)
+        if before and after:
+            return Range(
+                self.of, line[low].hash, line[high].hash, "commits", why, len(inside), likeliest
+            )
+        if ends is None or ends[1] is None:
+            raise NotFound(f"No commit can be named: {why}.")
+        return Range(self.of, ends[0], ends[1], "releases", why, len(inside), likeliest)
+
+    def _narrowed(
+        self, line: list[Entry], paths: dict[str, list[str]], hint: Sequence[str]
+    ) -> tuple[int, int]:
+        untestable, likely = self._needing_a_build(line, paths), self._likely(line, paths, hint)
+
+        def test(start: Attempt, place: int) -> bool | None:
+            try:
+                return self._test(line[place], start)
+            except OutOfTime:
+                return None
+
+        if len(line) - len(untestable) > _LONG and (quick := self.quick()):
+            low, high = bisect(len(line) - 1, partial(test, quick), likely, untestable)
+            if (test(self.start, low), test(self.start, high)) == (False, True):
+                return low, high
+        return bisect(len(line) - 1, partial(test, self.start), likely, untestable)
+
+    def _seen(self, entry: Entry) -> Attempt | None:
+        """Its run of the reporter's script, if that showed one side or the other."""
+        attempt = self._runs.get(self._key(entry, self.start))
+        return attempt if attempt and self.changed(attempt) is not None else None
 
     def _from_unchanged(self, line: list[Entry]) -> list[Entry]:
         """The older release has a backport, so the line may get that only later."""
@@ -156,7 +164,7 @@ class Search:
         modules = {name.partition(".")[0] for name in modules_of(self.library.package)}
         shipped = {p for p in every if modules & set(p.removesuffix(".py").split("/")[:3])}
         tiers = [shipped & set(hint)]
-        if len(line) > _WORTH_A_TRACE:
+        if len(line) > _LONG:
             tiers += [touching(every, self.reached.running)]
         tiers += [shipped | set(filter(is_packaging, every))]
         return [
@@ -229,20 +237,22 @@ class Search:
         commit = self.library.commit_of(release)
         return commit is not None and self.clone.is_ancestor(entry.hash, commit)
 
-    def _key(self, entry: Entry) -> tuple[str, tuple[str, ...]]:
-        return entry.hash, tuple(self.releases)
+    def _key(self, entry: Entry, start: Attempt) -> tuple[str, ...]:
+        return entry.hash, start.program.script, *self.releases
 
-    def _test(self, entry: Entry) -> bool | None:
-        key = self._key(entry)
+    def _test(self, entry: Entry, start: Attempt | None = None) -> bool | None:
+        start = start or self.start
+        key = self._key(entry, start)
         if key not in self._runs:
+            recorded = len(self.bench.runs)
             try:
-                self._runs[key] = on_commit(
-                    self.bench, "commit", self.start, entry.hash, self.releases
-                )
+                self._runs[key] = on_commit(self.bench, "commit", start, entry.hash, self.releases)
             except IndexUnavailable:
                 raise
             except (EnvironmentUnavailable, BadProgram) as trouble:
                 self._runs[key] = None
                 self._compiled |= isinstance(trouble, NeedsCompiling)
+            if start is not self.start:  # the record is of the reporter's own script
+                del self.bench.runs[recorded:]
         attempt = self._runs[key]
         return self.changed(attempt) if attempt else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 from bot.repro.bench import NO_RUN, Attempt, Bench, OutOfTime
 from bot.repro.commits.findings import Commit, CommitRun, Kind, Range
@@ -11,9 +12,12 @@ from bot.repro.commits.nightlies import search_nightlies
 from bot.repro.commits.running import import_failure, verdict_on
 from bot.repro.commits.search import Changed, Search
 from bot.repro.environments.spec import EnvironmentUnavailable
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import Evidence, Reproduction
+from bot.repro.minimise import quicker
 from bot.repro.request import MAIN, asked_pulls
 from bot.repro.versions.search import is_as_before
+
+_USUAL_PROBES = 10
 
 
 def on_default_branch(bench: Bench, start: Attempt, evidence: Evidence) -> tuple[Evidence, Attempt]:
@@ -115,10 +119,11 @@ def _find(
     passing_code: str = "",
 ) -> Evidence:
     changed, note = _test_for(of, start, passing_code), None
+    quick = cache(partial(_with_quicker_script, bench, start, evidence))
     found: Commit | Range | None = None
     if bench.library and not bench.library.problem and (new or evidence.main):
         try:
-            found = Search(bench, start, of, changed).between(old, new)
+            found = Search(bench, start, of, changed, quick).between(old, new)
         except (EnvironmentUnavailable, OutOfTime) as trouble:
             where = f"between {old} and {new or 'the default branch'}"
             note = f"I could not find the commit {where}. {trouble}"
@@ -132,6 +137,18 @@ def _find(
     if of == "break":
         return replace(evidence, broke_by=found)
     return replace(_with_change_by(evidence, found), fixed_by=found if of == "fix" else None)
+
+
+def _with_quicker_script(bench: Bench, start: Attempt, evidence: Evidence) -> Attempt | None:
+    assert start.claim.baseline
+    original = Reproduction(start.spec, start.program, start.claim.baseline)
+    so_far = replace(evidence, runs=tuple(bench.runs), reproduction=original)
+    found = quicker(bench, so_far, _USUAL_PROBES)
+    if found is None:
+        return None
+    return replace(
+        start, program=found.program, claim=replace(start.claim, baseline=found.baseline)
+    )
 
 
 def _test_for(of: Kind, start: Attempt, passing_code: str) -> Changed:

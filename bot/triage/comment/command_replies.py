@@ -4,13 +4,24 @@ from typing import Literal
 
 from bot.triage.slash_commands import VERBS, Command
 
-Refusal = Literal["unknown", "role", "muted", "no_such_issue", "run_off", "needs_review"]
+Refusal = Literal[
+    "unknown",
+    "role",
+    "muted",
+    "no_such_issue",
+    "run_off",
+    "no_such_pull",
+    "run_who",
+    "needs_review",
+]
 
 _WHY: dict[Refusal, str] = {
     "role": "needs the triage role or higher. Whoever opened the issue can use `/triage` alone.",
     "muted": "was not run, as I am switched off on this issue. A maintainer can say `/triage on`.",
     "no_such_issue": "needs the number of another issue in this repository.",
     "run_off": "was not run, as `stages.run` is off in this repository's settings.",
+    "no_such_pull": "was not run: I can't read a pull request of that number here.",
+    "run_who": "needs the write role to run a pull request's code, as `run.who` says.",
     "needs_review": "was not run: release it in the dashboard, where the result can be read first.",
 }
 

@@ -1,0 +1,229 @@
+"""Runs an issue's reproduction on a pull request, or on the default branch once it is closed.
+
+Each step is a job on its own queue: notice, fetch, run, report. Each looks at what is true now,
+so a repeated delivery changes nothing, and a push drops the run of the commit before it.
+"""
+
+import logging
+from dataclasses import asdict, replace
+from functools import partial
+
+from bot.config import Config
+from bot.github import checkouts, pulls
+from bot.github.clones import CloneError
+from bot.github.errors import NotFoundError, RefusedError
+from bot.github.roles import at_least, role_of
+from bot.history.sync_repository import refresh_project
+from bot.jobs.cancellation import cancellation
+from bot.jobs.clones import fetch_clone, local_clone
+from bot.jobs.context import Context, Later, Visit
+from bot.jobs.issue_copy import read_issue
+from bot.jobs.notes import write_note
+from bot.jobs.reproduction import evidence_of, pay_for_run, request_of
+from bot.jobs.triage import take_note
+from bot.jobs.writer import closed_to_writes
+from bot.repro.sandbox.cache import digest
+from bot.repro.verify import Verification, verify_commit
+from bot.store import audit
+from bot.store import verifications as store
+from bot.store.database import Database
+from bot.store.holds import get_hold
+from bot.store.jobs import Job, Queue, add_job, set_progress
+from bot.store.replies import get_reply
+from bot.store.reproductions import Reproduction, get_reproduction
+from bot.store.verifications import CLOSED, Wanted
+from bot.triage.comment.verification import check_run, still_fails
+from bot.triage.records import load_triage, stored_project
+
+log = logging.getLogger(__name__)
+
+_QUEUES: dict[str, Queue] = {"verify-fetch": "downloads", "verify": "slow", "verify-report": "fast"}
+_FETCH_RETRIES = 2
+
+
+def pull_changed(context: Context, job: Job) -> None:
+    stored = context.reachable(job.repo or "")
+    if stored is None or job.number is None:
+        return
+    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+        config = refresh_project(visit.db, visit.client, visit.repo)[0].config
+        if not (config.verify.pull_requests and _can_run(context, config)):
+            return
+        try:
+            pull = pulls.fetch_pull(visit.client, visit.repo, job.number)
+        except NotFoundError:
+            raise
+        except RefusedError as refusal:
+            log.warning("not checked; `reprobot doctor` says what to grant: %s", refusal)
+            return
+        for number in pull.fixes if pull.is_open else ():
+            if reproduced := _reproduced(visit.db, visit.repo, number):
+                _want(context, job, _on_pull(visit, config, pull, reproduced))
+            elif get_reproduction(visit.db, visit.repo, number):  # its run may be under way
+                store.save_wanted(visit.db, Wanted(visit.repo, number, pull.number, "", pull.head))
+
+
+def issue_closed(context: Context, job: Job, visit: Visit, number: int) -> None:
+    reproduced = _reproduced(visit.db, visit.repo, number)
+    if reproduced is None:
+        return
+    config = refresh_project(visit.db, visit.client, visit.repo)[0].config
+    if config.verify.closed_issues and _can_run(context, config):
+        head = checkouts.head_commit(visit.client, visit.repo, visit.repository.default_branch)
+        ticket = digest(number, head, reproduced.ticket)
+        _want(context, job, Wanted(visit.repo, number, CLOSED, ticket, head))
+
+
+def fetch(context: Context, job: Job) -> None:
+    wanted, stored = _wanted(context, job), context.reachable(job.repo or "")
+    if wanted is None or stored is None:
+        return
+    more = [f"refs/pull/{wanted.pull}/head", f"refs/heads/{wanted.base}"] if wanted.pull else []
+    try:
+        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+            refs = fetch_clone(context, visit, more)
+        if more and refs[more[0]] != wanted.head:  # GitHub moves the ref a moment after a push
+            raise CloneError("the pull request is no longer at that commit")
+    except CloneError as error:
+        if job.failures < _FETCH_RETRIES:
+            raise
+        _finish(context, job, wanted, Verification("unknown", f"it can't be fetched ({error})"))
+    else:
+        _queue(context, job, wanted, "verify")
+
+
+def run(context: Context, job: Job) -> None:
+    wanted = _wanted(context, job)
+    reproduced = _reproduced(context.db, wanted.repo, wanted.number) if wanted else None
+    evidence = evidence_of(reproduced) if reproduced else None
+    if wanted is None or reproduced is None or evidence is None:
+        return
+    if wanted.result is not None:
+        _queue(context, job, wanted, "verify-report")
+        return
+    pay_for_run(context, wanted.repo, wanted.author, wanted.ticket)
+    result = Verification("unknown", "this worker has no clone of the repository")
+    if clone := local_clone(context, wanted.repo):
+        result = verify_commit(
+            request_of(context, reproduced),
+            evidence,
+            context.lab,
+            clone,
+            wanted.head,
+            f"refs/heads/{wanted.base}" if wanted.base else None,
+            trusted=not wanted.from_fork,
+            progress=partial(set_progress, context.db, job.id),
+            cancelled=cancellation(context, job, lambda: _wanted(context, job) is None),
+        )
+    if context.stopping.is_set():
+        raise Later(0)  # the signal that stops us may have ended a run too
+    _finish(context, job, wanted, result)
+
+
+def report(context: Context, job: Job) -> None:
+    wanted, stored = _wanted(context, job), context.reachable(job.repo or "")
+    if wanted is None or wanted.result is None or stored is None:
+        return
+    result = Verification(**wanted.result)
+    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+        issue, config = (
+            read_issue(visit, wanted.number),
+            stored_project(visit.db, visit.repo).config,
+        )
+        take_note(visit, issue)  # the thread may have come to need a hold
+        if config.shadow or not _reproduced(visit.db, visit.repo, wanted.number):
+            return
+        if wanted.pull != CLOSED:
+            _write_check(visit, wanted, result)
+            return
+        thread = issue.thread
+        completed = thread.state == "closed" and thread.state_reason in ("completed", None)
+        speaks = config.stages.comment and not closed_to_writes(visit, issue)
+        if result.state == "fails" and completed and speaks:
+            text = still_fails(visit.repository.default_branch, result)
+            write_note(visit, issue, "still-fails", text, "said that it still fails")
+
+
+def _can_run(context: Context, config: Config) -> bool:
+    return context.settings.cap(config).stages.run and config.stages.commits
+
+
+def _reproduced(db: Database, repo: str, number: int) -> Reproduction | None:
+    """The issue's stored run, if it showed the problem and the bot may speak of it."""
+    stored = get_reproduction(db, repo, number)
+    evidence = evidence_of(stored) if stored else None
+    if evidence is None or evidence.reproduction is None:
+        return None
+    triage = load_triage(db, repo, number)
+    if triage is None or triage.evidence is None:
+        return None  # whether the result calls for a hold is not decided yet
+    shown = "reproduced" in (evidence.verdict, evidence.main and evidence.main.verdict)
+    silent = get_hold(db, repo, number).held or get_reply(db, repo, number).muted
+    return stored if shown and not silent else None
+
+
+def _on_pull(visit: Visit, config: Config, pull: pulls.Pull, reproduced: Reproduction) -> Wanted:
+    repo, number, who = visit.repo, reproduced.number, config.run.who
+    approved = f"#{pull.number}@{pull.head}" in get_reply(visit.db, repo, number).also_on
+    waits = (
+        pull.from_fork
+        and not approved
+        and who != "everyone"
+        and not at_least(role_of(visit.client, repo, pull.author), who)
+    )
+    why = (
+        f"a fork's code runs once someone with the {who} role says "
+        f"/triage repro #{pull.number} on the issue"
+    )
+    return Wanted(
+        repo,
+        number,
+        pull.number,
+        digest(number, pull.number, pull.head, pull.base, waits, reproduced.digest),
+        pull.head,
+        pull.base,
+        pull.from_fork,
+        author=None if approved else pull.author,
+        result=asdict(Verification("unknown", why)) if waits else None,
+    )
+
+
+def _want(context: Context, job: Job, wanted: Wanted) -> None:
+    known = store.get_wanted(context.db, wanted.repo, wanted.number, wanted.ticket)
+    wanted = replace(wanted, result=known.result) if known else wanted
+    if known is None:
+        store.save_wanted(context.db, wanted)
+    _queue(context, job, wanted, "verify-report" if wanted.result else "verify-fetch")
+
+
+def _wanted(context: Context, job: Job) -> Wanted | None:
+    return store.get_wanted(context.db, job.repo or "", job.number or 0, job.arguments["ticket"])
+
+
+def _finish(context: Context, job: Job, wanted: Wanted, result: Verification) -> None:
+    store.save_result(context.db, wanted, asdict(result))
+    _queue(context, job, wanted, "verify-report")
+
+
+def _queue(context: Context, job: Job, wanted: Wanted, kind: str) -> None:
+    add_job(
+        context.db,
+        kind,
+        _QUEUES[kind],
+        wanted.repo,
+        wanted.number,
+        {"ticket": wanted.ticket},
+        key=f"{kind}:{wanted.repo}:{wanted.ticket}",
+        delivery=job.delivery,
+        author=wanted.author,
+    )
+
+
+def _write_check(visit: Visit, wanted: Wanted, result: Verification) -> None:
+    check, place = check_run(wanted.number, result), (visit.db, visit.repo, wanted.number)
+    try:
+        if pulls.write_check(visit.client, visit.repo, wanted.head, visit.me.login, check):
+            audit.record(*place, audit.BOT, f"checked #{wanted.pull}", check.title)
+    except RefusedError as refusal:
+        log.warning("no check run; `reprobot doctor` says what to grant: %s", refusal)
+        audit.record(*place, audit.BOT, f"could not post its check on #{wanted.pull}", check.title)

@@ -1,0 +1,63 @@
+"""The latest run of each issue on a pull request that names it, or on the default branch."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+
+CLOSED = 0  # in place of a pull request: the issue was closed
+
+verifications = sa.Table(
+    "verifications",
+    metadata,
+    sa.Column("repo", SafeText, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("pull", sa.BigInteger, primary_key=True),
+    sa.Column("ticket", SafeText, nullable=False),
+    sa.Column("head", SafeText, nullable=False),
+    sa.Column("base", SafeText),
+    sa.Column("from_fork", sa.Boolean, nullable=False),
+    sa.Column("author", SafeText),
+    sa.Column("result", JsonText),
+)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    repo: str
+    number: int  # of the issue
+    pull: int
+    ticket: str  # changes with what is to be run, so that an older run has nowhere to report
+    head: str
+    base: str | None = None  # the branch
+    from_fork: bool = False
+    author: str | None = None  # whose budget pays
+    result: dict[str, Any] | None = None
+
+
+def save_wanted(db: Database, wanted: Wanted) -> None:
+    with db.begin() as connection:
+        upsert(connection, verifications, [asdict(wanted)])
+
+
+def get_wanted(db: Database, repo: str, number: int, ticket: str) -> Wanted | None:
+    columns = verifications.c
+    own = columns.repo == repo, columns.number == number, columns.ticket == ticket
+    with db.begin() as connection:
+        row = connection.execute(verifications.select().where(*own)).first()
+    return Wanted(*row) if row else None
+
+
+def pulls_naming(db: Database, repo: str, number: int) -> list[int]:
+    own = verifications.c.repo == repo, verifications.c.number == number
+    query = sa.select(verifications.c.pull).where(*own, verifications.c.pull != CLOSED)
+    with db.begin() as connection:
+        return list(connection.scalars(query))
+
+
+def save_result(db: Database, wanted: Wanted, result: dict[str, Any]) -> None:
+    own = verifications.c.repo == wanted.repo, verifications.c.ticket == wanted.ticket
+    with db.begin() as connection:
+        connection.execute(verifications.update().where(*own).values(result=result))

@@ -1,0 +1,29 @@
+"""The text of a pull request's check run, and of the note on a closed issue that still fails."""
+
+from bot.github.pulls import Check
+from bot.repro.verify import Verification
+from bot.triage.comment.commits import short
+from bot.triage.comment.markdown import plain
+
+
+def check_run(number: int, result: Verification) -> Check:
+    name, issue, reason = f"reprobot: #{number}", f"#{number}", plain(result.reason, 500)
+    if result.state == "unknown":
+        summary = f"I can't tell whether this fixes {issue}: {reason}."
+        return Check(name, "neutral", "Can't tell", summary)
+    summary = (
+        f"The code in {issue} shows the problem on the base, {short(result.reproduced_on or '')}. "
+        f"On the head, {short(result.commit or '')}, {reason}."
+    )
+    if result.state == "fails":
+        return Check(name, "neutral", f"{issue} still fails", summary)
+    if result.code == "other_result":
+        return Check(name, "neutral", f"{issue} gives another result", summary)
+    return Check(name, "success", f"Fixes {issue}", summary)
+
+
+def still_fails(branch: str, result: Verification) -> str:
+    return (
+        f"This was closed as completed, but **it still happens on {plain(branch, 60)}** "
+        f"({short(result.commit or '')}): {plain(result.reason)}."
+    )

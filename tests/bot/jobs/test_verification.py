@@ -1,0 +1,151 @@
+"""The App with a clone: over HTTP to the fake GitHub, with real git and the real sandbox."""
+
+import sys
+from dataclasses import replace
+
+import pytest
+
+from bot.cli.doctor import app_checks
+from bot.github.pulls import closed_by
+from bot.jobs import clones
+from bot.jobs.context import Context
+from bot.repro.commits.git import Clone
+from bot.repro.lab import Lab
+from bot.store.database import open_database
+from bot.store.repositories import delete_repository
+from tests.bot.repro.environments.conftest import cache, index, programs
+from tests.git_history import MODULE, RIGHT, WRONG, History, report
+
+__all__ = ["cache", "index", "programs"]
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+
+REPO = "acme/tally"
+CONFIG = "package: tally\nverify: {pull_requests: true, closed_issues: true}\n"
+
+
+@pytest.fixture
+def history(tmp_path, github):
+    history = History(tmp_path / "tally")
+    history.commit("Simplify", {MODULE: WRONG})
+    files = {".github/reprobot.yml": CONFIG}
+    github.add_repo(REPO, private=True, roles={"maya": "write"}, files=files, history=history)
+    github.permissions |= {"checks": "write", "pull_requests": "read"}
+    return history
+
+
+@pytest.fixture
+def issue(app, history, index, cache):
+    history.release("1.0", index)
+    app.context.lab = Lab(cache.root)
+    number = app.report(report("1.0"), "Bug: half crashes", REPO)
+    assert "It also happens on main" in app.github.replies(REPO, number)[0]
+    return number
+
+
+def change(history, files):
+    history.git("switch", "--detach", "main")
+    commit = history.commit("Try a fix", files)
+    history.git("switch", "main")
+    return commit
+
+
+def checks(github):
+    runs = github.repos[REPO].checks
+    return [(run["head_sha"], run["conclusion"], run["output"]["title"]) for run in runs]
+
+
+def test_a_pull_request_is_checked_once_for_each_head(app, github, history, issue):
+    useless = change(history, {MODULE: WRONG + "# no help\n"})
+    pull = github.open_pull(REPO, f"Fixes #{issue}", useless, by="maya")
+    opened = github.deliveries[-1]
+    app.deliver(opened, opened)
+    app.settle()
+    app.deliver(replace(opened, guid="the same event under another id"))
+    app.settle()
+    assert checks(github) == [(useless, "neutral", f"#{issue} still fails")]
+    assert app.ran.count("verify") == 1
+
+    github.push(REPO, pull, change(history, {MODULE: WRONG + "# overtaken\n"}))
+    app.settle(queues=("fast", "downloads"))
+    github.push(REPO, pull, fix := change(history, {MODULE: RIGHT}))  # both are forced
+    app.deliver(*github.unsent())
+    github.fail("POST", "check-runs", status=502, applied=True)
+    app.settle(clean=False)
+    app.wait()
+    app.settle()
+    assert checks(github)[1:] == [(fix, "success", f"Fixes #{issue}")]
+
+    github.edit_issue(REPO, issue, "maya", "closed", state="closed", state_reason="completed")
+    closed = github.deliveries[-1]
+    app.settle()
+    app.deliver(replace(closed, guid="again"))
+    app.settle()
+    [_, note] = github.replies(REPO, issue)
+    assert "it still happens on main" in note
+
+
+def test_a_fork_waits_for_approval_of_each_commit(app, github, history, issue):
+    repo = github.repos[REPO]
+    repo.files[".github/reprobot.yml"] += "run: {who: write}"
+    pull = github.open_pull(
+        REPO, f"closes #{issue}", fix := change(history, {MODULE: RIGHT}), fork=True
+    )
+    app.settle()
+    assert (checks(github), app.ran.count("verify")) == ([(fix, "neutral", "Can't tell")], 0)
+
+    github.comment(REPO, issue, f"/triage repro #{pull}", "maya")
+    app.settle()
+    assert checks(github) == [(fix, "success", f"Fixes #{issue}")]
+    assert f"On #{pull} ({fix[:10]}), as asked, it passes." in github.replies(REPO, issue)[0]
+
+    github.push(REPO, pull, later := change(history, {MODULE: RIGHT + "# more\n"}))
+    app.settle()
+    assert checks(github)[1:] == [(later, "neutral", "Can't tell")]
+
+
+def test_no_check_without_the_permission_or_on_a_held_issue(app, github, history, issue):
+    del github.permissions["checks"]
+    pull = github.open_pull(REPO, f"Fixes #{issue}", change(history, {MODULE: RIGHT}), by="maya")
+    app.settle()
+    [finding] = app_checks.for_pull_requests(app.context.access, REPO)
+    assert "checks: write" in repr(finding)
+
+    github.permissions["checks"] = "write"
+    github.push(REPO, pull, change(history, {MODULE: RIGHT + "# more\n"}))
+    app.settle(queues=("fast", "downloads"))
+    github.comment(REPO, issue, "/triage hold", "maya")
+    app.deliver(*github.unsent())
+    app.settle()
+    assert checks(github) == []
+
+
+def test_a_worker_without_github_gets_the_clone_from_the_database(
+    app_settings, history, postgres_url, tmp_path
+):
+    with open_database(postgres_url) as db:
+        fetcher = Context(app_settings, db)
+        runner = Context(replace(app_settings, home=tmp_path / "other", app=None), db)
+        for version in ("1.0", "1.1"):
+            history.noise(1)
+            history.release(version)
+            with fetcher.visit(REPO, None, None) as visit:
+                clones.fetch_clone(fetcher, visit)
+            copy = Clone(clones.local_clone(runner, REPO))
+            assert copy.head == copy.tags[f"v{version}"] == history.head
+            assert copy.read(copy.files(copy.head).values())
+        delete_repository(db, REPO)
+        clones.remove_unused_clones(runner)
+        assert not copy.path.exists()
+
+
+@pytest.mark.parametrize(
+    ("description", "numbers"),
+    [
+        ("Fixes #1, resolves: #2 and **closes** ACME/tally#3. See #4.", (1, 2, 3)),
+        ("Fixed https://github.com/acme/tally/issues/5", (5,)),
+        ("<!-- Example: Fixes #1234 -->\n\n`fixes #2` prefixes #3, fixes other/repo#4", ()),
+    ],
+)
+def test_closing_keywords_are_read(description, numbers):
+    assert closed_by(description, REPO) == numbers
