@@ -13,6 +13,7 @@ from bot.history.sweep_outcome import result_of, still_valid
 from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.evidence import Evidence
 from bot.repro.lab import EnvironmentUnavailable, Lab
+from bot.repro.minimise import still_failing
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.store import audit, issues, sweeps
@@ -179,10 +180,21 @@ class Sweeper:
         if stored and _describes(stored.assessment, thread, project):
             if stored.evidence and still_valid(result_of(0, stored, "", self.newest), self.newest):
                 return stored
+            if current := self._by_minimal_script(stored, progress):
+                return compose(stored.assessment, current)
             assessment = stored.assessment  # it may hold code that was fetched from a link
         else:
             assessment = assess(thread, project, self.knowledge)
         return compose(assessment, self._run(assessment, sweep, progress))
+
+    def _by_minimal_script(
+        self, stored: Triage, progress: Callable[[str], None]
+    ) -> Evidence | None:
+        request, evidence = stored.assessment.request, stored.evidence
+        release = self.newest(evidence.package) if evidence else None
+        if not (request and evidence and release):
+            return None
+        return still_failing(request, evidence, self.lab, release, progress, self.cancelled)
 
     def _run(
         self, assessment: Assessment, sweep: Sweep, progress: Callable[[str], None]

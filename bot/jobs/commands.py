@@ -16,6 +16,7 @@ from bot.github.triage_features import has_event
 from bot.jobs import decisions
 from bot.jobs.context import Visit
 from bot.jobs.issue_copy import read_issue
+from bot.jobs.minimising import ask_for_minimising
 from bot.jobs.notes import write_note
 from bot.jobs.writer import closed_to_writes
 from bot.store import audit, corrections
@@ -130,6 +131,8 @@ def _obey(
             save_reply(db, repo, number, muted=command.verb == "off", asked_by=None)
         case "bisect":
             save_reply(db, repo, number, bisect=True)
+        case "minimise":
+            ask_for_minimising(db, repo, number, comment.id)
         case "duplicate" | "not-duplicate":
             _correct_duplicates(visit, number, login, int(command.argument or 0))
         case "close-duplicate":
@@ -173,12 +176,13 @@ def _refusal(
         return "unknown" if verb == "unknown" else None
     if not at_least(role, "triage") and (verb, login) != ("again", issue.thread.author):
         return "role"
-    if verb in ("again", "repro", "bisect") and get_reply(visit.db, visit.repo, issue.number).muted:
+    runs = verb in ("repro", "bisect", "minimise")
+    if (runs or verb == "again") and get_reply(visit.db, visit.repo, issue.number).muted:
         return "muted"
     names_issue = verb in ("duplicate", "close-duplicate")
     if names_issue and not _is_another_issue(visit, issue.number, int(command.argument)):
         return "no_such_issue"
-    if verb in ("repro", "bisect") and not config.stages.run:
+    if runs and not config.stages.run:
         return "run_off"
     who = config.run.who
     if verb == "repro" and command.argument[0] == "#" and who != "everyone":

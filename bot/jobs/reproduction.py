@@ -38,6 +38,7 @@ from bot.store.checkouts import (
     save_checkout,
     save_problem,
 )
+from bot.store.database import Database
 from bot.store.jobs import Job, add_job, cancel_jobs, set_progress
 from bot.store.reproductions import Reproduction
 
@@ -54,6 +55,17 @@ def evidence_of(reproduction: Reproduction) -> Evidence | None:
         return _EVIDENCE.validate_python(document) if document else None
     except ValidationError:  # another version of reprobot stored it
         return None
+
+
+def save_evidence(
+    db: Database, reproduction: Reproduction, evidence: Evidence, commit: str | None
+) -> None:
+    document = _EVIDENCE.dump_python(evidence, mode="json")
+    store.save_evidence(db, reproduction.ticket, document, commit)
+
+
+def request_of(context: Context, reproduction: Reproduction) -> Request:
+    return _within_limits(context, _REQUEST.validate_python(reproduction.request))
 
 
 def want_reproduction(
@@ -80,7 +92,7 @@ def want_reproduction(
         if old:
             wanted = replace(wanted, earlier=old.evidence or old.earlier, commit=old.commit)
         store.save_reproduction(context.db, wanted)
-        cancel_jobs(context.db, repo, number, ("checkout", "reproduce"))
+        cancel_jobs(context.db, repo, number, ("checkout", "reproduce", "minimise"))
     if wanted.evidence is None:
         download = context.reachable(repo) and (
             _needs_archive(repo, request) or _may_need_clone(context, repo, request)
@@ -146,7 +158,7 @@ def run(context: Context, job: Job) -> None:
             raise Later(0)  # the signal that stops us may have ended a run too
         if _says_nothing(evidence, wanted):
             raise PassingTrouble(evidence.reason)
-        store.save_evidence(db, ticket, _EVIDENCE.dump_python(evidence, mode="json"), commit)
+        save_evidence(db, wanted, evidence, commit)
     if wanted := store.reproduction_with(db, ticket):  # else the thread has changed since
         report_back(context, wanted, job.delivery)
 

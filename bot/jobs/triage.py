@@ -19,6 +19,7 @@ from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, Visit
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
+from bot.jobs.minimising import answer_command, want_minimising
 from bot.jobs.permission_to_run import approvals, permitted
 from bot.jobs.reconcile import publish
 from bot.jobs.reproduction import evidence_of, want_reproduction
@@ -69,6 +70,8 @@ def run(context: Context, job: Job) -> None:
         outcome = _work_out(context, job, thread, project, lambda login: "none", [])
         record_triage(context.db, outcome.triage)
         _finish(context.db, asked, outcome)
+        if outcome.settled:
+            want_minimising(context.db, job, outcome.triage)
         save_reply(context.db, job.repo, job.number, asked_by=None)
 
 
@@ -115,8 +118,11 @@ def triage_issue(
     take_note(visit, issue, roles)
     outcome = _work_out(context, job, issue.thread, project, roles, problems)
     record_triage(db, outcome.triage)
-    if speaks and not (project.config.shadow or reply.muted or closed_to_writes(visit, issue)):
+    writes = speaks and not (project.config.shadow or reply.muted or closed_to_writes(visit, issue))
+    if writes:
         _publish(visit, issue, outcome)
+    if outcome.settled and not want_minimising(db, job, outcome.triage):
+        answer_command(visit, issue, outcome.triage, may_write=writes)
     _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)

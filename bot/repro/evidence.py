@@ -25,6 +25,7 @@ Purpose = Literal[
     "example",
     "main",
     "commit",
+    "minimal",  # the minimal example, in place of the reporter's code
 ]
 Nature = Literal["usage", "workaround", "library", "environment"]
 Expects = Literal["post", "fixed_code", "no_error"]  # where a test's expectation comes from

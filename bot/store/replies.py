@@ -34,6 +34,7 @@ replies = sa.Table(
     sa.Column("withdrawn", sa.Boolean),
     sa.Column("requested", sa.Boolean),
     sa.Column("timed", sa.Boolean),
+    sa.Column("minimise_for", sa.BigInteger),
 )
 
 
@@ -57,6 +58,7 @@ class Reply:
     withdrawn: bool = False  # a maintainer took it down, and nothing is written until one asks
     requested: bool = False  # a maintainer asked for the comment, whatever `comment.when` says
     timed: bool = False  # the first comment came unasked, so its delay measures the bot
+    minimise_for: int | None = None  # the comment whose `/triage minimise` is owed a reply
 
 
 def get_reply(db: Database, repo: str, number: int) -> Reply:

@@ -11,6 +11,7 @@ Verb = Literal[
     "again",
     "repro",
     "bisect",
+    "minimise",
     "duplicate",
     "close-duplicate",
     "not-duplicate",
@@ -42,6 +43,7 @@ VERBS: dict[Verb, Syntax] = {
         re.compile(r"v?([0-9][0-9a-z.+!-]{0,39}|main|#[1-9][0-9]{0,8})"),
     ),
     "bisect": Syntax("/triage bisect", "Find the release that fixed or broke it"),
+    "minimise": Syntax("/triage minimise", "Make a minimal example and a regression test"),
     "duplicate": Syntax(
         "/triage duplicate #NUMBER",
         "Link the issue that this one repeats. Nothing is closed",
@@ -101,6 +103,7 @@ def _is_prefix(word: str) -> bool:
 
 
 def _command(prefix: str, word: str = "again", *rest: str) -> Command:
+    word = "minimise" if word == "minimize" else word
     for verb, syntax in VERBS.items():
         given = syntax.argument.fullmatch(" ".join(rest))
         if (prefix, word) == (_PREFIX, verb) and given:

@@ -2,16 +2,16 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.repro.evidence import Minimal, Reproduction
-from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.builds import Build, Runner
 from bot.repro.minimise.sameness import output_of
 from bot.repro.minimise.search import BY_CHANCE, STEP_HELPERS, Search
 from bot.repro.minimise.source import count_lines, formatted
 from bot.repro.minimise.standalone import standalone
 from bot.repro.minimise.subject import LeftAlone, Subject
-from bot.repro.runs import Program, Run
+from bot.repro.runs import Observation, Program, Run, Watch
 from bot.repro.verdicts.claim import Baseline
 from bot.repro.verdicts.errors import failure_of
 from bot.repro.verdicts.judge import failures_in
@@ -20,15 +20,23 @@ from classifiers.reading.code.syntax import statement_sources
 _RUNS_IF_RANDOM = 3
 
 
-def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: int) -> Minimal:
+@dataclass(frozen=True)
+class Confirmed:
+    example: Minimal
+    wrong: Observation  # its last statement, on the reported release
+    right: list[Observation]  # and on each build that passes
+
+
+def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: int) -> Confirmed:
     """A fork can flatter a script, and so can chance. An earlier, larger one then stands in."""
     for program in _fallbacks(search.accepted or [subject.program]):
         whole = standalone(replace(program, variables=_variables(runner, subject, program)))
         whole = replace(whole, script=formatted(whole.script))
-        if run := _confirmed(runner, subject, whole):
+        if runs := _confirmed(runner, subject, whole):
+            run = runs[0][1]
             needs = " ".join(f"{name}={shlex.quote(value)}" for name, value in whole.variables)
             script = (f"# Run with {needs!r}\n" if needs else "") + whole.script
-            return Minimal(
+            example = Minimal(
                 script,
                 count_lines(script),
                 posted,
@@ -38,6 +46,8 @@ def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: 
                 search.tried,
                 search.out_of_time,
             )
+            right = [each.trace[-1] for build, each in runs if build.passes]
+            return Confirmed(example, run.trace[-1], right)
     if search.out_of_time and not search.accepted:
         raise LeftAlone("the time ran out before a smaller script was found")
     raise LeftAlone("no smaller script behaved as the original does on every release")
@@ -67,14 +77,17 @@ def _variables(runner: Runner, subject: Subject, program: Program) -> tuple[tupl
     return tuple((dict(usual) | dict(program.variables)).items())
 
 
-def _confirmed(runner: Runner, subject: Subject, program: Program) -> Run | None:
+def _confirmed(runner: Runner, subject: Subject, program: Program) -> list[tuple[Build, Run]]:
     repeats = _RUNS_IF_RANDOM - 1 if BY_CHANCE.search(program.script) else 0
     runs = []
     for build, holds in (*subject.checks, *subject.checks[:1] * repeats):
-        runs.append(runner.fresh(build, replace(program, watch=subject.watch)))
-        if not holds(runs[-1]):
-            return None
-    return runs[0]
+        run = runner.fresh(
+            build, replace(program, watch=Watch() if build.passes else subject.watch)
+        )
+        if not holds(run):
+            return []
+        runs.append((build, run))
+    return runs
 
 
 def _reproduction(subject: Subject, program: Program, run: Run) -> Reproduction:

@@ -9,13 +9,13 @@ from bot.repro.evidence import Evidence, Expects
 from bot.repro.minimise import assertions
 from bot.repro.minimise.assertions import Ending
 from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.example import Confirmed
 from bot.repro.minimise.sameness import Showing, output_of
 from bot.repro.minimise.search import BY_CHANCE
 from bot.repro.minimise.source import statements_of
-from bot.repro.minimise.standalone import with_subprocess
 from bot.repro.minimise.subject import LeftAlone, Subject
 from bot.repro.repository_code import read_source
-from bot.repro.runs import Observation, Program, Watch
+from bot.repro.runs import Observation
 from bot.repro.verdicts.values import is_literal
 
 # What the interpreter raises when code stumbles, as opposed to a library's own checks.
@@ -77,21 +77,21 @@ def _is_balanced(code: str) -> bool:
     return code.count("(") >= code.count(")")
 
 
-def expectations(runner: Runner, subject: Subject, program: Program) -> Iterator[Expectation]:
-    """The best first. `program` is the smaller one, from which the test is made."""
-    tree = ast.Module(statements_of(with_subprocess(program).script), [])
+def expectations(subject: Subject, script: str, confirmed: Confirmed) -> Iterator[Expectation]:
+    """The best first. `script` is the one from which the test is made."""
+    tree = ast.Module(statements_of(script), [])
     if not tree.body:
         return
-    last, error, watched = tree.body[-1], subject.symptom.error, replace(program, watch=Watch())
+    last, error, right = tree.body[-1], subject.symptom.error, confirmed.right
     if subject.checks_itself:
         yield Expectation([last], "post", "The assertion is the one in the issue.")
         return
-    right = [runner.fresh(build, watched).trace[-1] for build in subject.passing]
     if subject.showing:
-        wrong = runner.fresh(subject.reported, watched).trace[-1]
-        yield from _of_showing(tree, replace(subject.showing, wrong=wrong), subject, right)
+        yield from _of_showing(
+            tree, replace(subject.showing, wrong=confirmed.wrong), subject, right
+        )
     elif error:
-        if not BY_CHANCE.search(program.script):
+        if not BY_CHANCE.search(script):
             yield from _of_mended_value(tree, subject, right)
         yield Expectation(assertions.of_no_error(last, error.type), "no_error")
 
@@ -124,7 +124,7 @@ def _of_showing(
     status = right[0].values[0] if symptom.status and right and right[0].values else None
     status = status if status and status.isdigit() else None
     if symptom.kind == "warning":
-        if not wrong.source.startswith("run_command("):
+        if not wrong.source.startswith("subprocess."):
             yield Expectation(assertions.of_no_warning(last, symptom.shown), "no_error")
         yield Expectation(assertions.of_output(last, (), [symptom.shown[:80]], status), "no_error")
     elif symptom.error:

@@ -21,7 +21,7 @@ _READS_ARGUMENTS = {"argparse", "click", "typer", "absl", "fire", "docopt"}
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,5}")
 _WRITES = re.compile(r"(?i)save|write|dump|open|export|\.to_|dir")
 _JOINS = re.compile("when|with|for|in|on|of|to|at|if|is|and|after|from|that|using")
-_WORDS_IN_NAME = 7
+_WORDS_IN_NAME = 6
 
 
 @dataclass(frozen=True)

@@ -61,27 +61,35 @@ class Reducer:
         return any(map(self._take, [*trees, self.tree]))
 
     def search(self) -> None:
-        """What was refused may become possible later, so statements get a second chance."""
+        """What was refused may become possible later, so statements get a second chance.
+
+        Each then goes alone, in case a definition that went with it was needed for its effect.
+        """
         self._name_imports()
-        self._exhaust(self._passes)
+        self._exhaust()
         self._name_imports()
         if self._passes != SAFE_PASSES:
             self._refused = [key for key in self._refused if not _drops_statement(key)]
-            self._exhaust(self._passes)
+            self._exhaust(collecting=False)
 
     def _name_imports(self) -> None:
         any(map(self._take, without_stars(self.tree)))
 
-    def _exhaust(self, passes: Sequence[Pass]) -> None:
-        while any(self._try(edit) for each in passes for edit in each(self.tree, self._needed())):
+    def _exhaust(self, collecting: bool = True) -> None:
+        while any(self._try(edit, collecting) for edit in self._edits()):
             pass
 
-    def _try(self, changes: Changes) -> bool:
-        """An edit that holds a refused one is taken to fail too."""
+    def _edits(self) -> Iterator[Changes]:
+        needed = self._needed(self.tree)
+        return (edit for each in self._passes for edit in each(self.tree, needed))
+
+    def _try(self, changes: Changes, collecting: bool) -> bool:
+        """A removal that holds a refused one is taken to fail too."""
         key = frozenset((_identity(old), _identity(new)) for old, new in changes.items())
-        if not key or any(refused <= key for refused in self._refused):
+        removes = not any(changes.values())
+        if not key or any(each <= key if removes else each == key for each in self._refused):
             return False
-        if self._take(self._collected(changes)):
+        if self._take(self._collected(changes) if collecting else rebuilt(self.tree, changes)):
             return True
         self._refused.append(key)
         return False
@@ -104,11 +112,11 @@ class Reducer:
         self.tree = tree
         return True
 
-    def _needed(self, tree: ast.Module | None = None) -> set[ast.AST]:
+    def _needed(self, tree: ast.Module) -> set[ast.AST]:
         """The statements that the failure passed through."""
         return {
             node
-            for node in ast.walk(tree or self.tree)
+            for node in ast.walk(tree)
             if isinstance(node, ast.stmt) and hasattr(node, "lineno")
             if any(first_line(node) <= line <= last_line(node) for line in self._failing_lines)
         }

@@ -10,11 +10,11 @@ from pathlib import Path
 from bot.repro.evidence import Evidence, RegressionTest
 from bot.repro.minimise.assertions import Ending, expecting_exit
 from bot.repro.minimise.builds import Build, Runner
+from bot.repro.minimise.example import Confirmed
 from bot.repro.minimise.expectation import Expectation, expectations, refuse_unless_a_bug
 from bot.repro.minimise.pytest_file import Issue, Layout, pytest_file, subprocess_file
 from bot.repro.minimise.sameness import place_of
-from bot.repro.minimise.source import formatted
-from bot.repro.minimise.standalone import standalone, with_subprocess
+from bot.repro.minimise.standalone import with_subprocess
 from bot.repro.minimise.subject import LeftAlone, Subject
 from bot.repro.runs import Program, Run
 from bot.repro.verdicts.errors import failure_of, same_failure
@@ -26,11 +26,11 @@ _DRAFTS_PAST_DEADLINE = 2
 
 
 def regression_test(
-    runner: Runner, subject: Subject, evidence: Evidence, program: Program, issue: Issue
+    runner: Runner, subject: Subject, evidence: Evidence, confirmed: Confirmed, issue: Issue
 ) -> RegressionTest:
     """Raises LeftAlone with the reason for there being none."""
     refuse_unless_a_bug(runner, subject, evidence)
-    trials = _Trials(runner, subject, program, issue)
+    trials = _Trials(runner, subject, confirmed, issue)
     if subject.run.signal:
         return trials.of_crash()
     best: RegressionTest | None = None
@@ -47,17 +47,19 @@ def regression_test(
 
 
 class _Trials:
-    def __init__(self, runner: Runner, subject: Subject, program: Program, issue: Issue) -> None:
+    def __init__(
+        self, runner: Runner, subject: Subject, confirmed: Confirmed, issue: Issue
+    ) -> None:
         self._runner = runner
         self._subject = subject
-        self._original = program
-        self._program = with_subprocess(program)
+        self._confirmed = confirmed
+        self._program = with_subprocess(confirmed.example.reproduction.program)
         self._issue = issue
         self._exits = False
         self._tried: set[str] = set()
 
     def drafts(self) -> Iterator[tuple[Expectation, Layout]]:
-        found = list(expectations(self._runner, self._subject, self._original))
+        found = list(expectations(self._subject, self._program.script, self._confirmed))
         script, layouts = self._program.script, list[Layout](["imports", "nothing"])
         if self._program.variables:
             layouts.reverse()  # a library may read them as it is imported
@@ -93,7 +95,7 @@ class _Trials:
 
     def of_crash(self) -> RegressionTest:
         """A build that raises an exception in place of crashing passes too."""
-        subject, script = self._subject, formatted(standalone(self._original).script)
+        subject, script = self._subject, self._confirmed.example.script
         draft = subprocess_file(self._issue, script, bool(subject.passing), [])
         raised = self._run(subject.reported, draft).raised
         status = -getattr(signal, str(subject.run.signal), 0)

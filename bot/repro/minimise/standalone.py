@@ -82,7 +82,7 @@ def with_imports(tree: ast.Module, *modules: str) -> ast.Module:
     future = [node for node in tree.body if modules_in(node) == {"__future__"}]
     added = statements_of("".join(f"import {name}\n" for name in lacking))
     imports, rest = split_imports([node for node in tree.body if node not in future])
-    imports = sorted([*imports, *added], key=lambda n: not modules_in(n) <= sys.stdlib_module_names)
+    imports = sorted([*added, *imports], key=lambda n: not modules_in(n) <= sys.stdlib_module_names)
     return ast.Module([*future, *imports, *rest], [])
 
 

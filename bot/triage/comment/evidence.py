@@ -18,6 +18,7 @@ _WHAT = {
     "legacy": "Your code, in legacy mode",
     "unpinned": "Your code, without your other versions",
     "example": "My example",
+    "minimal": "The minimal example",
 }
 _RESULTS = {
     "result": "the reported result",

@@ -11,6 +11,7 @@ from bot.triage.comment.evidence import what_i_ran
 from bot.triage.comment.fixes import advice_that_failed, best_fix, fix_on_report
 from bot.triage.comment.known_error import known_error
 from bot.triage.comment.links import earlier_issues, link_outcomes
+from bot.triage.comment.minimal import minimal_example
 from bot.triage.comment.questions import no_such_version, questions
 from bot.triage.comment.verdict import verdict, why_not_run
 from bot.triage.values import Assessment
@@ -48,6 +49,7 @@ def write_comment(
         (earlier_issues(linked), link_outcomes(linked)),
         (no_such_version(assessment), ("questions",)),
         (questions(assessment, evidence, asked), ("questions",)),
+        (minimal_example(evidence), ()),
         (what_i_ran(evidence), ()),
         (commits_run(evidence), ()),
         (voice.closing, ()),

@@ -6,7 +6,8 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from bot.repro.evidence import Evidence, RunRecord
+from bot.repro.evidence import Evidence, Minimised, RunRecord
+from bot.repro.minimise import why_left_alone
 from bot.triage.asking import why_unasked
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
@@ -41,8 +42,17 @@ def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) ->
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "unasked": why_unasked(triage),
         "strip": version_strip(triage.evidence) if triage.evidence else [],
+        "minimised": _minimised(triage.evidence),
         "outdated": triage.assessment.thread_digest != thread.digest,
     }
+
+
+def _minimised(evidence: Evidence | None) -> Minimised | None:
+    """Also says why a flaky failure or a hang has no example."""
+    if evidence is None or evidence.reproduction is None or evidence.verdict != "reproduced":
+        return None
+    reason = why_left_alone(evidence)
+    return Minimised(no_example=reason) if reason else evidence.minimised
 
 
 def version_strip(evidence: Evidence) -> Sequence[Stop]:

@@ -55,6 +55,7 @@ PURPOSES = {
     "legacy": "legacy Keras",
     "unpinned": "without pins",
     "fix": "with a fix",
+    "minimal": "the minimal example",
     "example": "the bot’s example",
 }
 KINDS = {

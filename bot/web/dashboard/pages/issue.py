@@ -1,6 +1,8 @@
 """One issue: the thread beside what the bot read, ran and said."""
 
-from flask import Blueprint, abort, render_template, request
+from io import BytesIO
+
+from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from bot.history.sweep_approval import swept_triage
 from bot.jobs.drafts import load_draft
@@ -54,6 +56,20 @@ def show(repo: str, number: int) -> str:
         can_post=can_post(site().settings, db, repo),
         shadow=stored_project(db, repo).config.shadow,
     )
+
+
+@blueprint.get(f"{ISSUE}/minimal/<any(example, test):part>")
+def download(repo: str, number: int, part: str) -> Response:
+    draft = load_draft(site().db, repo, number) or abort(404)
+    evidence = draft.triage.evidence if draft.triage else None
+    made = evidence.minimised if evidence else None
+    if made is None or made.example is None or (draft.hold.held and not viewer().can_act(repo)):
+        abort(404)
+    name, text = "minimal.py", made.example.script
+    if part == "test":
+        test = made.test or abort(404)
+        name, text = test.file_name, test.source
+    return send_file(BytesIO(text.encode()), "text/plain", as_attachment=True, download_name=name)
 
 
 @blueprint.get(f"{ISSUE}/progress")
