@@ -84,7 +84,7 @@ def statements(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
                 (defining if is_first else free).append(node)
             known |= defines(node)
         yield from _without(free, len(free))
-        yield from ({node: None} for node in defining)
+        yield from ({node: None} for node in reversed(defining))
         if len(block) > 1:
             yield from ({node: None} for node in block if isinstance(node, ast.Pass | ast.Return))
 

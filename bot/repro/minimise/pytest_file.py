@@ -18,9 +18,9 @@ Layout = Literal["imports", "definitions", "nothing"]
 
 _FIXTURES = ("capfd", "monkeypatch", "recwarn", "tmp_path")
 _READS_ARGUMENTS = {"argparse", "click", "typer", "absl", "fire", "docopt"}
-_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{0,5}")
+_FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{1,5}")
 _WRITES = re.compile(r"(?i)save|write|dump|open|export|\.to_|dir")
-_JOINS = re.compile("when|with|for|in|on|of|to|at|if|is|and|after|from|that|using")
+_JOINS = re.compile("when|with|for|in|on|of|to|at|if|is|and|after|from|that|using|should")
 _WORDS_IN_NAME = 6
 
 

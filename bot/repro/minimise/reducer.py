@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 
 from bot.repro.minimise import edits, inlining
-from bot.repro.minimise.names import unused
-from bot.repro.minimise.slicing import independent, never_run, without_stars
+from bot.repro.minimise.names import reads, unused
+from bot.repro.minimise.slicing import independent, never_run, with_plain_imports, without_stars
 from bot.repro.minimise.source import Changes, rebuilt, text_of
 from classifiers.reading.code.syntax import first_line, last_line, parse, undefined_names
 
@@ -74,6 +74,8 @@ class Reducer:
 
     def _name_imports(self) -> None:
         any(map(self._take, without_stars(self.tree)))
+        if "__import__" in reads(self.tree):
+            self._take(with_plain_imports(self.tree))
 
     def _exhaust(self, collecting: bool = True) -> None:
         while any(self._try(edit, collecting) for edit in self._edits()):

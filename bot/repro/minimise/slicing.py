@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from bot.repro.minimise.names import Function, blocks
 from bot.repro.minimise.source import Changes, rebuilt, text_of
+from bot.repro.minimise.standalone import with_imports
 from bot.repro.verdicts.dependencies import dependencies
 from classifiers.reading.code.syntax import first_line, last_line, unbound_names
 
@@ -32,6 +33,16 @@ def never_run(tree: ast.Module, lines: Collection[int], whole_functions: bool) -
             elif isinstance(node, Function) and is_method and not ran(node.body):
                 changes |= {node: None} if whole_functions else {}
     return dict(changes.items())
+
+
+def with_plain_imports(tree: ast.Module) -> ast.Module:
+    """A profile's display reaches its library through `__import__`."""
+    changes: dict[ast.AST, ast.AST] = {}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Call(ast.Name("__import__"), [ast.Constant(str(name))]) as call):
+                changes[call] = ast.copy_location(ast.Name(name, ast.Load()), call)
+    return with_imports(rebuilt(tree, dict(changes.items())), *map(text_of, changes.values()))
 
 
 def without_stars(tree: ast.Module) -> Iterator[ast.Module]:

@@ -78,7 +78,9 @@ def modules_in(node: ast.stmt) -> set[str]:
 
 def with_imports(tree: ast.Module, *modules: str) -> ast.Module:
     """Imports those of the modules that the code uses and lacks."""
-    lacking = [name for name in modules if reads(tree)[name] and name not in imported(tree)]
+    lacking = [
+        name for name in dict.fromkeys(modules) if reads(tree)[name] and name not in imported(tree)
+    ]
     future = [node for node in tree.body if modules_in(node) == {"__future__"}]
     added = statements_of("".join(f"import {name}\n" for name in lacking))
     imports, rest = split_imports([node for node in tree.body if node not in future])

@@ -131,14 +131,15 @@ def _first_attempt(runner: Runner, reported: Build, reproduction: Reproduction) 
 
 
 def _most_telling(first: Attempt, passed: Run | None) -> Symptom:
-    """Of several results that the post shows, one that the fix changes, or that it corrects."""
-    reader = first.claim.reader
+    """Of several results that the post shows: one that the fix changes, and the title names."""
+    reader, title = first.claim.reader, first.claim.text.partition("\n")[0]
 
-    def merit(symptom: Symptom) -> tuple[bool, bool, bool]:
-        old, new = (
-            output_of(_at(run, symptom), reader) for run in (first.run, passed or first.run)
-        )
-        return reader.tokens(old) != reader.tokens(new), old != new, bool(symptom.expected)
+    def merit(symptom: Symptom) -> tuple[bool, bool, int, bool]:
+        runs = (first.run, passed or first.run)
+        old, new = (output_of(_at(run, symptom), reader) for run in runs)
+        named = set(reader.tokens(title)) & set(re.findall(r"\w{3,}", symptom.statement))
+        differs = reader.tokens(old) != reader.tokens(new)
+        return differs, old != new, len(named - {"print", "repr"}), bool(symptom.expected)
 
     return max(first.judgement.symptoms, key=merit)
 

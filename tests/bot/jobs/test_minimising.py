@@ -16,6 +16,11 @@ LONG = RUNNABLE.replace("import yaml\n", f"import yaml\n{NOISE}")
 FOLD = "<summary>A minimal example (2 lines)</summary>"
 
 
+@pytest.fixture(autouse=True)
+def without_release_search(app):
+    app.configure("stages: {bisect: false}")
+
+
 def test_it_follows_the_first_comment_at_low_priority_and_edits_it(app, github):
     number = github.open_issue(REPO, TITLE, LONG)
     app.settle(queues=("fast", "downloads"))
@@ -34,7 +39,7 @@ def test_it_follows_the_first_comment_at_low_priority_and_edits_it(app, github):
 
 
 def test_the_command_is_answered_once_even_where_the_stage_is_off(app, github):
-    app.configure("stages: {minimise: false}")
+    app.configure("stages: {minimise: false, bisect: false}")
     number = app.report(RUNNABLE, TITLE)
     assert "minimise" not in app.ran
     assert app.say(number, "/triage minimise", "reporter") == ["confused"]
