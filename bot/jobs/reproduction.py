@@ -64,10 +64,6 @@ def save_evidence(
     store.save_evidence(db, reproduction.ticket, document, commit)
 
 
-def request_of(context: Context, reproduction: Reproduction) -> Request:
-    return _within_limits(context, _REQUEST.validate_python(reproduction.request))
-
-
 def want_reproduction(
     context: Context,
     job: Job,
