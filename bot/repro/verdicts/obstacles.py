@@ -18,7 +18,8 @@ _LACKS = {
     r".{0,60}(not (be )?found|not installed|unavailable|No such file)"
     r"|(Failed to (find|execute|process string with)|No such file or directory:?)"
     r" '?(tex|latex|dot)\b"
-    r"|(unable to execute|command) '?(gcc|g\+\+|cc|gfortran)\b|cannot open shared object|\bTensorRT\b|libnvinfer",
+    r"|(unable to execute|command) '?(gcc|g\+\+|cc|gfortran)\b"
+    r"|cannot open shared object|\bTensorRT\b|libnvinfer",
 }
 _NO_FILE = re.compile(
     r"(?i)FileNotFoundError|No such file or directory|(file|path|directory)\b.{0,200}does not exist"

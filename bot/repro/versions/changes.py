@@ -57,8 +57,8 @@ def observed_changes(bench: Bench, first: Attempt, newest: Attempt) -> list[tupl
         old, new = (_confirmed(bench, attempt, indexes) for attempt in (first, newest))
         for index in (index for index in indexes if index in old and index in new):
             before, after = first.run.trace[index], newest.run.trace[index]
-            results = (result_of(seen, reader) or "no error" for seen in (before, after))
-            found.append((Change(before.source, *results), old[index]))
+            was, now = (result_of(seen, reader) or "no error" for seen in (before, after))
+            found.append((Change(before.source, was, now), old[index]))
     return found
 
 
