@@ -61,6 +61,6 @@ def all_causes(db: Database, repo: str) -> Found:
     return _select(db, _PUBLIC, repo=repo)
 
 
-def _select(db: Database, query: sa.Select[Any], **values: object) -> Found:
+def _select(db: Database, query: sa.Executable, **values: object) -> Found:
     with db.begin() as connection:
-        return [(number, document) for number, document in connection.execute(query, values)]
+        return [(row.number, row.document) for row in connection.execute(query, values)]

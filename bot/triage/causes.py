@@ -108,7 +108,8 @@ def record_cause(
     db: Database, repo: str, number: int, source: causes.Source, evidence: Evidence | None
 ) -> None:
     cause = cause_of(evidence)
-    causes.save_cause(db, repo, number, source, cause and _CAUSE.dump_python(cause, mode="json"))
+    document = _CAUSE.dump_python(cause, mode="json") if cause else None
+    causes.save_cause(db, repo, number, source, document)
 
 
 def stored_causes(db: Database, repo: str) -> dict[int, Cause]:
