@@ -1,6 +1,7 @@
 """`reprobot verify`: one issue against a working tree, with an exit status for scripts."""
 
 import json
+import sys
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
@@ -85,7 +86,7 @@ def command(
         is_bug = assessment.kind == "bug"
         raise ReprobotError("it holds no code" if is_bug else "it does not read as a bug report")
     request = replace(assessment.request, report=assessment.report)
-    progress = partial(click.echo, err=True) if click.get_text_stream("stderr").isatty() else None
+    progress = partial(click.echo, err=True) if sys.stderr.isatty() else None
     _finish(verify_working_tree(request, lab, checkout, progress), as_json)
 
 

@@ -112,13 +112,10 @@ def _obey(
     db, repo, number, login = visit.db, visit.repo, issue.number, comment.author
     if why := _refusal(visit, issue, config, login, role, command):
         return why
-    version = command.argument if command.verb == "repro" else None
-    if version and version.startswith("#"):
-        try:
-            pull = pulls.fetch_pull(visit.client, repo, int(version[1:]))
-        except RefusedError:
-            return "no_such_pull"
-        version += f"@{pull.head}"  # a later push is not approved by this
+    try:
+        version = _to_run_on(visit, command)
+    except RefusedError:
+        return "no_such_pull"
     match command.verb:
         case "help":
             return None
@@ -139,12 +136,30 @@ def _obey(
             _correct_duplicates(visit, number, login, int(command.argument))
             if not config.shadow and not _was_closed_since(visit, number, comment):
                 decisions.close_as_duplicate(db, repo, number, (repo, int(command.argument)), login)
-    if not get_reply(db, repo, number).muted:
-        asker: Asker = "triage" if at_least(role, "triage") else "reporter"
-        if asker != "reporter" and command.verb not in ("on", "not-duplicate"):
-            save_reply(db, repo, number, requested=True)
-        ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
+    _triage_again(visit, number, role, command, version)
     return None
+
+
+def _to_run_on(visit: Visit, command: Command) -> str | None:
+    """A pull request comes with its present commit, so that a later push is not approved."""
+    if command.verb != "repro":
+        return None
+    if not command.argument.startswith("#"):
+        return command.argument
+    pull = pulls.fetch_pull(visit.client, visit.repo, int(command.argument[1:]))
+    return f"{command.argument}@{pull.head}"
+
+
+def _triage_again(
+    visit: Visit, number: int, role: Role, command: Command, version: str | None
+) -> None:
+    db, repo = visit.db, visit.repo
+    if get_reply(db, repo, number).muted:
+        return
+    asker: Asker = "triage" if at_least(role, "triage") else "reporter"
+    if asker != "reporter" and command.verb not in ("on", "not-duplicate"):
+        save_reply(db, repo, number, requested=True)
+    ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
 
 
 def _was_closed_since(visit: Visit, number: int, comment: Comment) -> bool:
