@@ -29,6 +29,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry .
 
 lock: install
 	{ echo "# Compiled from pyproject.toml by 'make lock'."; \

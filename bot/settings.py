@@ -5,16 +5,25 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from bot.config import Config
 from bot.errors import ReprobotError
 from bot.repro.environments.allow_list import is_allowed
+from bot.text_encoding import decode
 
 GITHUB_API = "https://api.github.com"
 CREDENTIALS_FILE = "app.json"
+
+_Limit = Annotated[int, Field(gt=0, lt=10**10)]
+_List = Annotated[
+    frozenset[str] | None, NoDecode, BeforeValidator(lambda text: text.replace(",", " ").split())
+]
 
 
 class SettingsError(ReprobotError):
@@ -34,17 +43,45 @@ class AppCredentials:
 class OperatorLimits:
     """Each is set by its name in capitals, after REPROBOT_."""
 
-    max_seconds: int = 300
-    max_budget: int = 1800
-    max_memory_mb: int = 8192
-    max_clone_mb: int = 2048
-    concurrent_runs: int = 2  # on each worker
-    author_triages_per_hour: int = 60
-    repository_triages_per_hour: int = 1000
-    author_runs_per_hour: int = 10
-    repository_runs_per_hour: int = 60
-    writes_per_minute: int = 70  # GitHub allows 80 and 500
-    writes_per_hour: int = 450
+    max_seconds: _Limit = 300
+    max_budget: _Limit = 1800
+    max_memory_mb: _Limit = 8192
+    max_clone_mb: _Limit = 2048
+    concurrent_runs: _Limit = 2  # on each worker
+    author_triages_per_hour: _Limit = 60
+    repository_triages_per_hour: _Limit = 1000
+    author_runs_per_hour: _Limit = 10
+    repository_runs_per_hour: _Limit = 60
+    writes_per_minute: _Limit = 70  # GitHub allows 80 and 500
+    writes_per_hour: _Limit = 450
+
+
+class Variables(BaseSettings, OperatorLimits):
+    """The environment variables."""
+
+    model_config = SettingsConfigDict(env_prefix="REPROBOT_", validate_default=False)
+
+    home: Path | None = None
+    database_url: str | None = None
+    app_id: str | None = None
+    private_key_file: Path | None = None
+    webhook_secret: str | None = None
+    client_id: str | None = None
+    client_secret: str | None = None
+    github_api_url: str | None = None
+    token: str | None = Field(None, validation_alias="GITHUB_TOKEN")
+    public_url: str | None = None
+    allowed_accounts: _List = None
+    allowed_packages: _List = None
+    nightly_indexes: _List = None
+    metrics_token: str | None = None
+
+    @classmethod
+    def settings_customise_sources(cls, settings_cls: Any, *_: Any, **sources: Any) -> Any:
+        """Read the `environment` argument in place of os.environ."""
+        source, given = EnvSettingsSource(cls), sources["init_settings"].init_kwargs["environment"]
+        source.env_vars = {k.lower(): v.strip() for k, v in given.items() if v.strip()}
+        return (source,)
 
 
 @dataclass(frozen=True)
@@ -63,27 +100,23 @@ class Settings:
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] | None = None) -> "Settings":
-        given = os.environ if environment is None else environment
-        env = {name: value.strip() for name, value in given.items() if value.strip()}
-        home = Path(env.get("REPROBOT_HOME") or user_data_path("reprobot")).expanduser().absolute()
+        env = _variables(os.environ if environment is None else environment)
+        home = (env.home or user_data_path("reprobot")).expanduser().absolute()
         stored = _stored_credentials(home / CREDENTIALS_FILE)
-        api_url = env.get("REPROBOT_GITHUB_API_URL") or stored.get("api_url") or GITHUB_API
-        public_url = env.get("REPROBOT_PUBLIC_URL") or stored.get("public_url")
+        api_url = env.github_api_url or stored.get("api_url") or GITHUB_API
+        public_url = env.public_url or stored.get("public_url")
         return cls(
             home=home,
-            database_url=env.get("REPROBOT_DATABASE_URL") or f"sqlite:///{home / 'reprobot.db'}",
+            database_url=env.database_url or f"sqlite:///{home / 'reprobot.db'}",
             app=_app(env, stored),
             api_url=web_address("REPROBOT_GITHUB_API_URL", api_url),
-            token=env.get("GITHUB_TOKEN"),
+            token=env.token,
             public_url=web_address("REPROBOT_PUBLIC_URL", public_url) if public_url else None,
-            allowed_accounts=_names(env.get("REPROBOT_ALLOWED_ACCOUNTS")),
-            allowed_packages=_names(env.get("REPROBOT_ALLOWED_PACKAGES")),
-            nightly_indexes=frozenset(
-                url.rstrip("/")
-                for url in env.get("REPROBOT_NIGHTLY_INDEXES", "").replace(",", " ").split()
-            ),
-            metrics_token=env.get("REPROBOT_METRICS_TOKEN"),
-            limits=_limits(env),
+            allowed_accounts=_lowered(env.allowed_accounts),
+            allowed_packages=_lowered(env.allowed_packages),
+            nightly_indexes=frozenset(url.rstrip("/") for url in env.nightly_indexes or ()),
+            metrics_token=env.metrics_token,
+            limits=OperatorLimits(**{f.name: getattr(env, f.name) for f in fields(OperatorLimits)}),
         )
 
     @property
@@ -156,12 +189,12 @@ def _stored_credentials(path: Path) -> dict[str, str]:
         raise SettingsError(f"can't read the App's credentials in {path}: {error}") from error
 
 
-def _app(env: Mapping[str, str], stored: Mapping[str, str]) -> AppCredentials | None:
-    app_id = env.get("REPROBOT_APP_ID") or stored.get("id")
+def _app(env: Variables, stored: Mapping[str, str]) -> AppCredentials | None:
+    app_id = env.app_id or stored.get("id")
     if app_id != stored.get("id"):
         stored = {}  # another App's
-    key_file = env.get("REPROBOT_PRIVATE_KEY_FILE")
-    key = _read_key(Path(key_file).expanduser()) if key_file else stored.get("private_key")
+    key_file = env.private_key_file
+    key = _read_key(key_file.expanduser()) if key_file else stored.get("private_key")
     if not app_id and not key:
         return None
     if not app_id or not key:
@@ -170,15 +203,15 @@ def _app(env: Mapping[str, str], stored: Mapping[str, str]) -> AppCredentials | 
     return AppCredentials(
         id=app_id,
         private_key=key,
-        webhook_secret=env.get("REPROBOT_WEBHOOK_SECRET") or stored.get("webhook_secret"),
-        client_id=env.get("REPROBOT_CLIENT_ID") or stored.get("client_id"),
-        client_secret=env.get("REPROBOT_CLIENT_SECRET") or stored.get("client_secret"),
+        webhook_secret=env.webhook_secret or stored.get("webhook_secret"),
+        client_id=env.client_id or stored.get("client_id"),
+        client_secret=env.client_secret or stored.get("client_secret"),
     )
 
 
 def _read_key(path: Path) -> str:
     try:
-        key = path.read_text(encoding="utf-8-sig", errors="replace")
+        key = decode(path.read_bytes()).replace("\r\n", "\n")
     except OSError as error:
         raise SettingsError(
             f"REPROBOT_PRIVATE_KEY_FILE: can't read that file: {error.strerror}"
@@ -188,17 +221,14 @@ def _read_key(path: Path) -> str:
     return key
 
 
-def _names(value: str | None) -> frozenset[str] | None:
-    return None if value is None else frozenset(value.lower().replace(",", " ").split())
+def _lowered(names: frozenset[str] | None) -> frozenset[str] | None:
+    return names and frozenset(map(str.lower, names))
 
 
-def _limits(env: Mapping[str, str]) -> OperatorLimits:
-    given = {}
-    for limit in fields(OperatorLimits):
-        name = f"REPROBOT_{limit.name.upper()}"
-        if (value := env.get(name)) is None:
-            continue
-        if not (value.isascii() and value.isdigit() and 0 < int(value[:12]) < 10**10):
-            raise SettingsError(f"{name} must be a whole number above 0, not {value!r}")
-        given[limit.name] = int(value)
-    return OperatorLimits(**given)
+def _variables(environment: Mapping[str, str]) -> Variables:
+    try:
+        return Variables(environment=environment)  # type: ignore[call-arg]
+    except ValidationError as error:  # only a limit can be invalid
+        mistake = error.errors()[0]
+        name, value = f"REPROBOT_{mistake['loc'][0]}".upper(), mistake["input"]
+        raise SettingsError(f"{name} must be a whole number above 0, not {value!r}") from None

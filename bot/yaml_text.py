@@ -1,38 +1,20 @@
 """Reads YAML that strangers may have written, however their editor saved it."""
 
-import codecs
 from collections.abc import Sequence
 from typing import Any
 
 import yaml
 
 from bot.errors import ReprobotError
+from bot.text_encoding import decode
 
 MAX_YAML_BYTES = 128 * 1024
 MAX_YAML_DEPTH = 20
 MAX_YAML_VALUES = 20_000  # counted with aliases expanded
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 class YamlError(ReprobotError):
     """The message names the line and the cause; the caller adds the file."""
-
-
-def decode(content: bytes) -> str:
-    """Text from UTF-8, UTF-16 or UTF-32, else from the Windows code page."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
-    if encoding is None and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        return content.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode(encoding or "cp1252", errors="replace")
 
 
 def load_yaml(content: str | bytes) -> Any:

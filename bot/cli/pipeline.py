@@ -18,11 +18,11 @@ from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.text_encoding import decode
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
 from bot.triage.values import Project, Triage
-from bot.yaml_text import decode
 from classifiers import codeowners
 from classifiers.thread import Thread
 

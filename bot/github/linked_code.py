@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 from bot.github.downloads import download, is_github
 from bot.github.errors import GitHubError, NotFoundError, RateLimitedError, RefusedError
 from bot.settings import GITHUB_API, Settings
-from bot.yaml_text import decode
+from bot.text_encoding import decode
 from classifiers.reading.findings import CodeLink
 
 MAX_LINKS = 3

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from bot.config import CONFIG_PATH, ConfigError
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
-from bot.yaml_text import MAX_YAML_BYTES, decode
+from bot.text_encoding import decode
+from bot.yaml_text import MAX_YAML_BYTES
 from classifiers import codeowners
 
 FORMS_FOLDER = ".github/ISSUE_TEMPLATE"

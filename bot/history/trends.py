@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from packaging.version import Version
+
 from bot.history.error_reports import History
 from bot.store.database import now
 from classifiers.duplicates.records import day_of
@@ -13,7 +15,7 @@ from classifiers.duplicates.records import day_of
 PERIODS = 12
 _PERIOD_DAYS = 30
 _LEAST_RISE = 3
-_SERIES = re.compile(r"\d{1,4}\.\d{1,4}")
+_SERIES = re.compile(r"[0-9]{1,4}\.[0-9]{1,4}")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def by_series(versions: Iterable[tuple[str, int]]) -> dict[str, int]:
     for version, count in versions:
         if series := _SERIES.match(version):
             counts[series[0]] += count
-    return dict(sorted(counts.items(), key=lambda item: tuple(map(int, item[0].split(".")))))
+    return dict(sorted(counts.items(), key=lambda item: Version(item[0])))
 
 
 def trends_of(history: History) -> Trends:

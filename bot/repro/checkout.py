@@ -2,7 +2,6 @@
 
 import ast
 import configparser
-import re
 import tomllib
 import warnings
 from collections.abc import Iterable
@@ -13,6 +12,8 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
+
+from bot.text_encoding import decode
 
 _LARGEST_FILE = 1 << 20
 _Found = tuple[object, list[object]]
@@ -39,8 +40,13 @@ def read_checkout(path: Path) -> Checkout:
             requirements = requirements or _plain(lines)
             if not name and isinstance(stated_name, str):
                 name = canonicalize_name(stated_name, validate=True)
-    python = re.search(r"""(?m)^requires-python *= *["'](.*?)["']""", _text(path, "pyproject.toml"))
-    return Checkout(path, name, requirements, python[1] if python else None)
+    return Checkout(path, name, requirements, _requires_python(path))
+
+
+def _requires_python(checkout: Path) -> str | None:
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        return str(tomllib.loads(_text(checkout, "pyproject.toml"))["project"]["requires-python"])
+    return None
 
 
 def _text(checkout: Path, name: str) -> str:
@@ -48,9 +54,7 @@ def _text(checkout: Path, name: str) -> str:
     with suppress(OSError, RuntimeError):
         inside = path.resolve().is_relative_to(checkout.resolve())
         if inside and path.is_file() and path.stat().st_size <= _LARGEST_FILE:
-            data = path.read_bytes()
-            wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-            return data.decode("utf-16" if wide else "utf-8-sig", "replace")
+            return decode(path.read_bytes())
     return ""
 
 

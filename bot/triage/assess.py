@@ -1,5 +1,6 @@
 """The first step: everything that can be said of a thread without running it."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -23,6 +24,8 @@ from classifiers.reading.report import Report, read_report
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.known_error import KnownError
 from classifiers.thread import Thread
+
+log = logging.getLogger(__name__)
 
 FetchCode = Callable[[Sequence[CodeLink]], tuple[str, ...]]
 T = TypeVar("T")
@@ -107,6 +110,8 @@ class _Stages:
         except Exception as error:
             known = isinstance(error, ReprobotError)
             reason = str(error) if known else f"{type(error).__name__}: {error}"
+            level = logging.INFO if known else logging.ERROR
+            log.log(level, "the %s stage failed: %s", stage, reason, exc_info=True)
             self.problems.append(Problem(stage, reason))
             return ()
 

@@ -8,7 +8,8 @@ import yaml
 
 from bot.errors import ReprobotError
 from bot.resources import resource
-from bot.yaml_text import MAX_YAML_BYTES, YamlError, decode, load_yaml
+from bot.text_encoding import decode
+from bot.yaml_text import MAX_YAML_BYTES, YamlError, load_yaml
 from classifiers.signatures.rule import Rule, parse_rules
 from classifiers.signatures.rulebook import Rulebook
 

@@ -1,7 +1,5 @@
-import dataclasses
 import json
 import logging
-import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +7,7 @@ import pytest
 from bot import settings as module
 from bot.config import parse_config
 from bot.logs import JsonFormatter, log_fields
-from bot.settings import AppCredentials, OperatorLimits, Settings, SettingsError, store_credentials
+from bot.settings import AppCredentials, Settings, SettingsError, Variables, store_credentials
 
 APP = AppCredentials("7", "the-private-key", "the-webhook-secret", "id", "the-client-secret")
 
@@ -63,10 +61,19 @@ def test_the_operator_caps_limits_and_packages(read):
     assert not settings.cap(parse_config("package: leftpad")).stages.run
 
 
+def test_a_given_environment_replaces_the_processes_own(read, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "outer")
+    monkeypatch.setenv("REPROBOT_MAX_SECONDS", "never")
+    settings = read(REPROBOT_MAX_BUDGET=" 60 ", REPROBOT_ALLOWED_ACCOUNTS=" ")
+    assert (settings.token, settings.allowed_accounts) == (None, None)
+    assert (settings.limits.max_seconds, settings.limits.max_budget) == (300, 60)
+    assert read(GITHUB_TOKEN="inner").token == "inner"
+
+
 def test_every_variable_is_documented():
     source = Path(module.__file__)
-    named = {*re.findall(r"REPROBOT_[A-Z_]+", source.read_text("utf-8")), "GITHUB_TOKEN"}
-    named |= {f"REPROBOT_{limit.name.upper()}" for limit in dataclasses.fields(OperatorLimits)}
+    named = {f"REPROBOT_{name.upper()}" for name in Variables.model_fields}
+    named = named - {"REPROBOT_TOKEN"} | {"GITHUB_TOKEN"}
     page = (source.parents[1] / "docs/configuration.md").read_text("utf-8")
     assert [name for name in named if f"`{name}`" not in page] == []
 

@@ -5,11 +5,10 @@ import json
 import re
 import time
 from contextlib import suppress
-from datetime import date
-from html.parser import HTMLParser
+from datetime import date, datetime
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import requests
@@ -23,6 +22,9 @@ from bot.repro.environments.releases import File, Release, releases_from
 from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.environments.uv import Uv, certificate_file
 from bot.repro.sandbox.cache import Cache, digest, write_atomically
+
+if TYPE_CHECKING:
+    from pypi_simple import DistributionPackage
 
 FRESH_SECONDS = 3 * 3600
 STALE_SECONDS = 30  # for which an old answer stands in, before a failing index is asked again
@@ -78,7 +80,7 @@ class Index:
                 return FRESH_SECONDS - age, remembered
         try:
             releases = releases_from(_list_files(f"{url.rstrip('/')}/{name}/"))
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except Exception as error:  # whatever is wrong with the page, it is an outage
             if remembered:
                 return STALE_SECONDS, remembered
             raise IndexUnavailable(
@@ -107,53 +109,29 @@ def _get(url: str) -> tuple[bytes, str]:
 
 
 def _list_files(url: str) -> list[File]:
+    # Slow to import, and most answers come from the cache.
+    from pypi_simple import DistributionPackage, RepositoryPage
+
     try:
         content, base = _get(url)
     except FileNotFoundError:
         return []
     if content.lstrip().startswith(b"{"):
-        return [_file_from_json(entry, base) for entry in json.loads(content)["files"]]
-    page = _LinkPage(base)
-    page.feed(content.decode("utf-8", "replace"))
-    if not page.files and not re.search(rb"pypi:repository-version|Links for ", content):
+        entries = json.loads(content)["files"]
+        listed = (DistributionPackage.from_json_data(entry, base_url=base) for entry in entries)
+        return [_file(package, package.filename, package.upload_time) for package in listed]
+    page, files = RepositoryPage.from_html(content, base), []
+    for link in page.links:
+        name = unquote(urlsplit(link.url).path).rpartition("/")[2]
+        if name.lower().endswith(_ARCHIVES):
+            uploaded = link.get_str_attrib("data-upload-time")  # not in the standard, but common
+            files.append(_file(DistributionPackage.from_link(link), name, uploaded))
+    if not files and not page.repository_version and b"Links for " not in content:
         raise ValueError("the page lists no files")  # such as a proxy's sign-in or error page
-    return page.files
+    return files
 
 
-def _file_from_json(entry: dict[str, Any], base: str) -> File:
-    return File(
-        entry["filename"],
-        urljoin(base, entry["url"]),
-        entry.get("hashes", {}).get("sha256"),
-        _day(entry.get("upload-time")),
-        entry.get("requires-python"),
-        bool(entry.get("yanked")),
-    )
-
-
-def _day(timestamp: str | None) -> date | None:
-    return date.fromisoformat(timestamp[:10]) if timestamp else None
-
-
-class _LinkPage(HTMLParser):
-    """The older form of the index, which most private mirrors still serve."""
-
-    def __init__(self, base: str) -> None:
-        super().__init__()
-        self._base = base
-        self.files: list[File] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        link = dict(attrs)
-        if tag == "a" and link.get("href"):
-            url, fragment = urldefrag(urljoin(self._base, link["href"] or ""))
-            file = File(
-                unquote(urlsplit(url).path).rpartition("/")[2],
-                url,
-                fragment.removeprefix("sha256=") if fragment.startswith("sha256=") else None,
-                _day(link.get("data-upload-time")),
-                link.get("data-requires-python"),
-                "data-yanked" in link,
-            )
-            if file.name.lower().endswith(_ARCHIVES):
-                self.files.append(file)
+def _file(package: "DistributionPackage", name: str, uploaded: datetime | str | None) -> File:
+    day = date.fromisoformat(str(uploaded)[:10]) if uploaded else None
+    sha256 = package.digests.get("sha256")
+    return File(name, package.url, sha256, day, package.requires_python, package.is_yanked)
