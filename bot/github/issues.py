@@ -2,8 +2,8 @@
 
 import contextlib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -31,7 +31,7 @@ class LiveIssue:
     thread: Thread
     own_comments: tuple[Comment, ...]  # oldest first
     comments_problem: str | None = None  # they could not be read
-    notes: frozenset[str] = frozenset()  # the keys of the bot's other comments
+    notes: Mapping[int, str] = field(default_factory=dict)  # its other comments' keys, by id
     assigned: bool = False
 
 
@@ -61,8 +61,8 @@ def fetch_issue(client: Client, me: Identity | None, repo: str, number: int) -> 
     except RefusedError as error:
         return LiveIssue(number, issue["node_id"], thread, (), str(error), assigned=assigned)
     own = own_comments(comments, me) if me else ()
-    notes = (_NOTE.search(c.body) for c in comments if me and c.author == me.login)
-    keys = frozenset(note[1] for note in notes if note)
+    mine = (c for c in comments if me and c.author == me.login)
+    keys = {c.id: note[1] for c in mine if c.id and (note := _NOTE.search(c.body))}
     return LiveIssue(
         number, issue["node_id"], with_comments(thread, comments), own, None, keys, assigned
     )

@@ -76,8 +76,8 @@ def release_unposted(db: Database, draft: Draft, seen: str, by: str) -> None:
 def take_down(
     db: Database, repo: str, number: int, by: str, back_to: dict[str, Any] | None = None
 ) -> None:
-    """Deletes the comment and the bot's labels, or goes `back_to` earlier ones."""
-    content = {"comment": None, "labels": [], **(back_to or {})}
+    """Takes back all that the bot said, or goes `back_to` an earlier comment and labels."""
+    content = {"comment": None, "labels": [], **(back_to or {"whole": True})}
     content["was_withdrawn"] = get_reply(db, repo, number).withdrawn
     action = actions.add_action(db, repo, number, "take_down", COMMENT, by, content)
     save_reply(db, repo, number, withdrawn=True)

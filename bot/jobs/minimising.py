@@ -8,11 +8,10 @@ from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.jobs.cancellation import cancellation
 from bot.jobs.context import Context, Later, Visit
-from bot.jobs.notes import write_note
+from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.reproduction import evidence_of, request_of, save_evidence, unpacked_checkout
 from bot.repro.minimise import Issue, minimise, why_left_alone
 from bot.store.database import Database
-from bot.store.holds import get_hold
 from bot.store.jobs import LOW, NORMAL, Job, add_job, set_progress
 from bot.store.replies import get_reply, save_reply
 from bot.store.reproductions import get_reproduction, reproduction_with
@@ -89,7 +88,7 @@ def answer_command(visit: Visit, issue: LiveIssue, triage: Triage, *, may_write:
     comment_id = get_reply(*place).minimise_for
     if comment_id is None:
         return
-    if may_write and not triage.held and not get_hold(*place).held:
+    if may_write and not triage.held and not is_silenced(*place):
         with suppress(RefusedError):
             text = minimise_reply(triage)
             write_note(visit, issue, f"minimise-{comment_id}", text, "replied to a command")

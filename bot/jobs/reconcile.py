@@ -13,7 +13,7 @@ from bot.errors import ReprobotError
 from bot.github import issues, triage_features
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.issues import IssueGoneError, LiveIssue
-from bot.jobs import writer
+from bot.jobs import notes, writer
 from bot.jobs.context import Later, Visit
 from bot.jobs.drafts import Draft, is_settled, load_draft
 from bot.jobs.feature_writer import write_features
@@ -169,9 +169,15 @@ def _as_approved(visit: Visit, issue: LiveIssue, action: Action) -> tuple[Draft,
 def _take_down(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
     """Back to the comment and labels that the action names, which are usually none."""
     place = visit.db, visit.repo, issue.number
-    earlier = None if get_hold(*place).held else action.content["comment"]
+    held = get_hold(*place).held
+    earlier = None if held else action.content["comment"]
     with written.alone("comment"):
         writer.withdraw_comment(visit, issue, earlier, written)
+    if held or action.content.get("whole"):  # undoing a post leaves what that post did not write
+        with written.alone("replies"):
+            notes.withdraw_notes(visit, issue, written)
+        with written.alone("checks"):
+            notes.withdraw_checks(visit, issue.number, written)
     own = folded(corrections.get_bot_labels(*place))
     with written.alone("labels"):
         retract_labels(visit, issue, own - folded(action.content["labels"]), written)

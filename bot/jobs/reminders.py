@@ -4,12 +4,10 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from bot.config import Config
-from bot.history.sync_repository import refresh_project
+from bot.jobs.action_jobs import catch_up
 from bot.jobs.context import Context, Visit
-from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
-from bot.jobs.notes import write_note
-from bot.jobs.triage import take_note
+from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.writer import closed_to_writes
 from bot.store.database import Database
 from bot.store.jobs import LOW, Job, add_job
@@ -59,18 +57,16 @@ def _is_due(db: Database, question: Question, config: Config) -> bool:
     due = due_at(question, config)
     if due is None or due > datetime.now(UTC) or not (config.stages.ask and config.stages.comment):
         return False
-    reply = get_reply(db, question.repo, question.number)
-    return not (reply.muted or reply.withdrawn)
+    return not is_silenced(db, question.repo, question.number)
 
 
 def _remind(visit: Visit, number: int) -> None:
     """Goes by the issue as it is now, since a delivery may have been missed."""
     db, repo = visit.db, visit.repo
-    config = refresh_project(db, visit.client, repo)[0].config
-    issue = read_issue(visit, number)
-    take_note(visit, issue)
+    issue = catch_up(visit, number)
+    config = stored_project(db, repo).config
     question, triage = get_question(db, repo, number), load_triage(db, repo, number)
-    if not question or not triage or triage.held or not _is_due(db, question, config):
+    if not question or not triage or not _is_due(db, question, config):
         return
     if issue.thread.state != "open" or issue.comments_problem or closed_to_writes(visit, issue):
         return

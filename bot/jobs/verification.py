@@ -14,20 +14,18 @@ from bot.github.clones import CloneError
 from bot.github.errors import NotFoundError, RefusedError
 from bot.github.roles import at_least, role_of
 from bot.history.sync_repository import refresh_project
+from bot.jobs.action_jobs import catch_up
 from bot.jobs.cancellation import cancellation
 from bot.jobs.clones import fetch_clone, local_clone
 from bot.jobs.context import Context, Later, Visit
-from bot.jobs.issue_copy import read_issue
-from bot.jobs.notes import write_note
+from bot.jobs.notes import is_silenced, write_check, write_note
 from bot.jobs.reproduction import evidence_of, pay_for_run, request_of
-from bot.jobs.triage import take_note
 from bot.jobs.writer import closed_to_writes
 from bot.repro.sandbox.cache import digest
 from bot.repro.verify import Verification, verify_commit
 from bot.store import audit
 from bot.store import verifications as store
 from bot.store.database import Database
-from bot.store.holds import get_hold
 from bot.store.jobs import Job, Queue, add_job, set_progress
 from bot.store.replies import get_reply
 from bot.store.reproductions import Reproduction, get_reproduction
@@ -126,12 +124,10 @@ def report(context: Context, job: Job) -> None:
         return
     result = Verification(**wanted.result)
     with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-        issue, config = (
-            read_issue(visit, wanted.number),
-            stored_project(visit.db, visit.repo).config,
-        )
-        take_note(visit, issue)  # the thread may have come to need a hold
-        if config.shadow or not _reproduced(visit.db, visit.repo, wanted.number):
+        issue = catch_up(visit, wanted.number)  # much may have been decided during the run
+        config = stored_project(visit.db, visit.repo).config
+        still_on = config.verify.pull_requests if wanted.pull else config.verify.closed_issues
+        if config.shadow or not still_on or not _reproduced(visit.db, visit.repo, wanted.number):
             return
         if wanted.pull != CLOSED:
             _write_check(visit, wanted, result)
@@ -158,8 +154,7 @@ def _reproduced(db: Database, repo: str, number: int) -> Reproduction | None:
     if triage is None or triage.evidence is None:
         return None  # whether the result calls for a hold is not decided yet
     shown = "reproduced" in (evidence.verdict, evidence.main and evidence.main.verdict)
-    silent = get_hold(db, repo, number).held or get_reply(db, repo, number).muted
-    return stored if shown and not silent else None
+    return stored if shown and not is_silenced(db, repo, number) else None
 
 
 def _on_pull(visit: Visit, config: Config, pull: pulls.Pull, reproduced: Reproduction) -> Wanted:
@@ -222,7 +217,7 @@ def _queue(context: Context, job: Job, wanted: Wanted, kind: str) -> None:
 def _write_check(visit: Visit, wanted: Wanted, result: Verification) -> None:
     check, place = check_run(wanted.number, result), (visit.db, visit.repo, wanted.number)
     try:
-        if pulls.write_check(visit.client, visit.repo, wanted.head, visit.me.login, check):
+        if write_check(visit, wanted.number, wanted.head, check):
             audit.record(*place, audit.BOT, f"checked #{wanted.pull}", check.title)
     except RefusedError as refusal:
         log.warning("no check run; `reprobot doctor` says what to grant: %s", refusal)

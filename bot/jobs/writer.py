@@ -39,6 +39,8 @@ def observe(visit: Visit, issue: LiveIssue) -> None:
         _remember(visit, issue.number, own.id, text)
     elif not own and reply.posted:
         save_reply(*place, posted=False, comment=None)
+    if issue.notes and not reply.noted:
+        save_reply(*place, noted=True)
     if not own or get_hold(*place).held:
         record_question(visit.db, issue.thread, ())
 

@@ -35,6 +35,8 @@ replies = sa.Table(
     sa.Column("requested", sa.Boolean),
     sa.Column("timed", sa.Boolean),
     sa.Column("minimise_for", sa.BigInteger),
+    sa.Column("noted", sa.Boolean),
+    sa.Column("checked", JsonText),
 )
 
 
@@ -59,6 +61,8 @@ class Reply:
     requested: bool = False  # a maintainer asked for the comment, whatever `comment.when` says
     timed: bool = False  # the first comment came unasked, so its delay measures the bot
     minimise_for: int | None = None  # the comment whose `/triage minimise` is owed a reply
+    noted: bool | None = None  # it has posted other comments; False once they are taken down
+    checked: list[str] | None = None  # commits that carry its check; empty once taken down
 
 
 def get_reply(db: Database, repo: str, number: int) -> Reply:

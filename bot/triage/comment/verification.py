@@ -7,7 +7,7 @@ from bot.triage.comment.markdown import plain
 
 
 def check_run(number: int, result: Verification) -> Check:
-    name, issue, reason = f"reprobot: #{number}", f"#{number}", plain(result.reason, 500)
+    name, issue, reason = _name(number), f"#{number}", plain(result.reason, 500)
     if result.state == "unknown":
         summary = f"I can't tell whether this fixes {issue}: {reason}."
         return Check(name, "neutral", "Can't tell", summary)
@@ -20,6 +20,14 @@ def check_run(number: int, result: Verification) -> Check:
     if result.code == "other_result":
         return Check(name, "neutral", f"{issue} gives another result", summary)
     return Check(name, "success", f"Fixes {issue}", summary)
+
+
+def withdrawn_check(number: int) -> Check:
+    return Check(_name(number), "neutral", "Withdrawn", "A maintainer took this result down.")
+
+
+def _name(number: int) -> str:
+    return f"reprobot: #{number}"
 
 
 def still_fails(branch: str, result: Verification) -> str:

@@ -84,3 +84,15 @@ def test_a_maintainer_has_it_closed_as_a_duplicate(app, github, repo, knows, rea
     issue.state = "open"
     app.say(issue.number, "/triage", "theo")
     assert issue.state == "open"
+
+
+@pytest.mark.parametrize("command", ["help", "hold", "off"])
+def test_a_hold_or_triage_off_stops_all_three(app, github, repo, command):
+    app.configure("owners: {assign: true}")
+    repo.files["CODEOWNERS"], repo.issue_types, repo.suggestions = OWNERS, ["Task", "Bug"], True
+    repo.labels.append("module: parser")
+    app.report(type="Task")
+    issue = github.issue(REPO, github.open_issue(REPO, "Crash with a TypeError", OWN_ERROR))
+    app.say(issue.number, f"/triage {command}", "maya")
+    written = [bool(each) for each in (issue.type, issue.suggestions, issue.assignees)]
+    assert written == [command == "help"] * 3

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from bot.jobs import decisions
 from bot.jobs.execution import execute
 from bot.store import jobs
 from tests.installed_app import REPO, RUNNABLE
@@ -64,3 +65,22 @@ def test_a_report_that_was_not_reproduced_gets_the_reason(app, github):
     app.say(number, "/triage minimise", "theo")
     reply = github.issue(REPO, number).comments[-1].body
     assert "I have no minimal example and no test: the report was not reproduced." in reply
+
+
+SILENCERS = {
+    "off": lambda app, number: app.github.comment(REPO, number, "/triage off", "theo"),
+    "shadow": lambda app, number: app.configure("stages: {bisect: false}\nshadow: true"),
+    "taken down": lambda app, number: decisions.take_down(app.db, REPO, number, "theo"),
+}
+
+
+@pytest.mark.parametrize("silence", SILENCERS)
+def test_no_reply_follows_a_later_decision(app, github, silence):
+    app.configure("stages: {minimise: false, bisect: false}")
+    number = app.report(RUNNABLE, TITLE)
+    github.comment(REPO, number, "/triage minimise", "theo")
+    app.settle(queues=("fast", "downloads"))
+    assert "minimise" in [job.kind for job in jobs.open_jobs(app.db)]
+    SILENCERS[silence](app, number)
+    app.settle()
+    assert not any("minimal example" in reply for reply in app.replies(number))

@@ -63,6 +63,8 @@ CHANGES = {
     "locked": lambda github, n: github.edit_issue(REPO, n, locked=True),
     "label removed": lambda github, n: github.remove_label(REPO, n, "needs-info", "maya"),
     "comment deleted": lambda github, n: github.edit_issue(REPO, n, comments=[]),
+    "off": lambda github, n: github.comment(REPO, n, "/triage off", "maya"),
+    "hold": lambda github, n: github.comment(REPO, n, "/triage hold", "maya"),
     "shadow": lambda github, n: github.repos[REPO].files.update(
         {".github/reprobot.yml": f"shadow: true\n{REMIND}"}
     ),

@@ -7,10 +7,11 @@ import pytest
 
 from bot.cli.doctor import app_checks
 from bot.github.pulls import closed_by
-from bot.jobs import clones
+from bot.jobs import clones, decisions, verification
 from bot.jobs.context import Context
 from bot.repro.commits.git import Clone
 from bot.repro.lab import Lab
+from bot.store import jobs
 from bot.store.database import open_database
 from bot.store.repositories import delete_repository
 from tests.bot.repro.environments.conftest import cache, index, programs
@@ -118,6 +119,39 @@ def test_no_check_without_the_permission_or_on_a_held_issue(app, github, history
     app.deliver(*github.unsent())
     app.settle()
     assert checks(github) == []
+
+
+def reconfigure(github, text):
+    github.repos[REPO].files[".github/reprobot.yml"] = text
+
+
+def test_what_is_decided_during_a_run_governs_its_check(app, github, history, issue):
+    """No delivery tells of the first four."""
+    pull = github.open_pull(REPO, f"Fixes #{issue}", change(history, {MODULE: RIGHT}), by="maya")
+    app.settle(queues=("fast", "downloads"))
+    app.work(queues=("slow",))
+    [report] = [job for job in jobs.open_jobs(app.db) if job.kind == "verify-report"]
+
+    def reported():
+        verification.report(app.context, report)
+        return [title for _, _, title in checks(github)]
+
+    for text in (f"{CONFIG}shadow: true", "package: tally"):
+        reconfigure(github, text)
+        assert reported() == []
+    reconfigure(github, CONFIG)
+    for command in ("/triage off", "/triage on\n/triage hold"):
+        github.comment(REPO, issue, command, "maya")
+        assert reported() == []
+    github.comment(REPO, issue, "/triage release", "maya")
+    assert reported() == [f"Fixes #{issue}"]
+
+    app.settle()
+    decisions.take_down(app.db, REPO, issue, "maya")
+    github.push(REPO, pull, change(history, {MODULE: RIGHT + "# more\n"}))
+    app.settle()
+    assert reported() == ["Withdrawn"]
+    assert "shows the problem" not in str(github.repos[REPO].checks)
 
 
 def test_a_worker_without_github_gets_the_clone_from_the_database(

@@ -169,6 +169,17 @@ def test_a_hold_tells_the_truth_and_the_comment_can_be_taken_down(desk, how):
     assert public(desk) == ([], []) and "was public, and is gone now" in maya.read(ISSUE)
 
 
+def test_a_reply_counts_as_said_in_public_and_is_taken_down_too(desk, maya):
+    desk.github.comment(REPO, 1, "/triage help", "maya")
+    desk.settle()
+    page = maya.read(ISSUE)
+    assert public(desk)[0] and "Nothing was said" not in page
+    assert "It has posted a reply" in page and f"{ISSUE}/take-down" in page
+    maya.post(f"{ISSUE}/take-down")
+    desk.settle()
+    assert public(desk) == ([], []) and "replies were public, and are gone" in maya.read(ISSUE)
+
+
 def test_a_hold_overrules_a_release_that_is_still_being_tried(desk, maya):
     desk.github.fail("GET", "/issues/1$", status=502)
     release(desk, maya)

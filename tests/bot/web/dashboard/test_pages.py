@@ -226,6 +226,30 @@ def test_quality_charts_the_backtest_and_the_corrections(desk):
     assert f"Coverage</dt><dd><strong>{backtest.coverage:.0%}" in page
 
 
+def words_of(html):
+    return " ".join(re.sub("<[^>]*>", " ", html).split())
+
+
+def test_quality_counts_the_backtests_questions_beside_peoples(desk):
+    posts = [("Crash in", "It crashes with an error."), ("Please add support for", "")]
+    history = [Thread(REPO, n, f"{posts[n % 2][0]} part{n}", posts[n % 2][1]) for n in range(80)]
+    issues.save_threads(desk.db, history)
+    backtest = run_backtest(desk.db, REPO, stored_project(desk.db, REPO))
+    card = desk.operator().read(f"{PAGE}/quality").partition('id="activity"')[2]
+    assert backtest.by_bot.questions
+    assert f"A question {100 * backtest.by_bot.questions / backtest.issues:.1f} " in words_of(card)
+
+
+def test_the_issue_page_says_what_was_asked_or_why_nothing_was(desk):
+    desk.open_issue()
+    desk.github.open_issue(REPO, "Crash when a wheel turns", "It crashes with an error.", "maya")
+    desk.configure("comment: {when: requested}\nask: {maintainers: true}")
+    desk.settle()
+    rita = desk.sign_in("rita")
+    assert "Asked version, code" in words_of(rita.read(f"{PAGE}/issues/1"))
+    assert "Asked Nothing: no comment is posted" in words_of(rita.read(f"{PAGE}/issues/2"))
+
+
 def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
     desk.open_issue(), desk.open_issue()
     maya, may_finish = desk.sign_in("maya"), threading.Event()
@@ -268,5 +292,5 @@ def test_the_issue_page_shows_what_changed_between_releases(desk):
     evidence = Evidence("not_runnable", version="1.0", latest_version="2.0", changes=(change,))
     record_triage(desk.db, replace(load_triage(desk.db, REPO, 1), evidence=evidence))
     card = desk.sign_in("rita").read(f"{PAGE}/issues/1").partition('id="changes"')[2]
-    text = " ".join(re.sub("<[^>]*>", " ", card).split())
+    text = words_of(card)
     assert "gear.ratio() 1.0 3.5 2.0 4 It changed in 1.4, the release after 1.3." in text
