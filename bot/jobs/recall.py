@@ -79,7 +79,9 @@ def _replay(
     reply = get_reply(*place)
     asker = reply.asked_by
     if asker in ("triage", "write"):
-        save_reply(*place, followed=True, **({} if issue.own_comments else {"comment_id": None}))
+        save_reply(*place, followed=True)
+        if not issue.own_comments:
+            save_reply(*place, comment_id=None)
     elif asker and not skip_reason(config, issue.thread):
         save_reply(*place, followed=True)
     if config.run.who != "everyone" and asker in (config.run.who, "write"):
