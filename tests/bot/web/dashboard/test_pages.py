@@ -231,7 +231,7 @@ def words_of(html):
 
 
 def test_quality_counts_the_backtests_questions_beside_peoples(desk):
-    posts = [("Crash in", "It crashes with an error."), ("Please add support for", "")]
+    posts = [("Crash in", REPORT), ("Please add support for", "")]
     history = [Thread(REPO, n, f"{posts[n % 2][0]} part{n}", posts[n % 2][1]) for n in range(80)]
     issues.save_threads(desk.db, history)
     backtest = run_backtest(desk.db, REPO, stored_project(desk.db, REPO))
@@ -242,9 +242,8 @@ def test_quality_counts_the_backtests_questions_beside_peoples(desk):
 
 def test_the_issue_page_says_what_was_asked_or_why_nothing_was(desk):
     desk.open_issue()
-    desk.github.open_issue(REPO, "Crash when a wheel turns", "It crashes with an error.", "maya")
-    desk.configure("comment: {when: requested}\nask: {maintainers: true}")
-    desk.settle()
+    desk.configure("comment: {when: requested}\nstages: {related: false}")
+    desk.open_issue()
     rita = desk.sign_in("rita")
     assert "Asked version, code" in words_of(rita.read(f"{PAGE}/issues/1"))
     assert "Asked Nothing: no comment is posted" in words_of(rita.read(f"{PAGE}/issues/2"))
