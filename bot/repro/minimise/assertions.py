@@ -32,7 +32,7 @@ def of_value(tree: ast.Module, display: str, value: ast.expr, text: str) -> Iter
     source = source if isinstance(value, _ATOMS) else f"({source})"
     match statements_of(text.strip()):
         case [ast.Expr(ast.Constant(bool() | None) as constant)]:
-            yield statements_of(f"assert {source} is {constant.value}")
+            yield statements_of(f"assert {source} is {constant.value!r}")
         case [ast.Expr(spelt)] if _is_comparable(spelt, tree, display):
             is_float = re.fullmatch(r"-?\d+\.\d{4,}(e-?\d+)?", text.strip())
             wanted = f"pytest.approx({text})" if is_float else f"({text_of(spelt)})"

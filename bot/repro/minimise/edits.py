@@ -41,6 +41,10 @@ def _without(items: Sequence[ast.AST], most: int = _MOST_PARTS) -> Iterator[Chan
     return (dict.fromkeys(part) for part in parts(items, most))
 
 
+def _each(items: Sequence[ast.AST]) -> Iterator[Changes]:
+    return ({item: None} for item in items)
+
+
 def dead_code(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
     """What nothing uses, and what only prints."""
     talk = [n for _, block in blocks(tree) for n in block if _only_shows(n) and n not in needed]
@@ -76,7 +80,7 @@ def statements(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
     used = set(reads(tree))
     for owner, block in blocks(tree):
         known = set(binds(owner.args)) if isinstance(owner, Function) else set()
-        free, defining = [], []
+        free, defining = list[ast.stmt](), list[ast.stmt]()
         for node in block:
             # Without its `return`, a function would be a mistake that may fail in the same way.
             if node not in needed and not isinstance(node, ast.Pass | ast.Return):
@@ -84,9 +88,9 @@ def statements(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
                 (defining if is_first else free).append(node)
             known |= defines(node)
         yield from _without(free, len(free))
-        yield from ({node: None} for node in reversed(defining))
+        yield from _each(defining[::-1])
         if len(block) > 1:
-            yield from ({node: None} for node in block if isinstance(node, ast.Pass | ast.Return))
+            yield from _each([n for n in block if isinstance(n, ast.Pass | ast.Return)])
 
 
 def main_guard(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
@@ -201,7 +205,7 @@ def declarations(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
                 yield dict.fromkeys(filter(None, [*typed, node.returns]))
                 yield from _unused_parameters(tree, node)
             if isinstance(node, Import) and len(node.names) > 1:
-                yield from ({alias: None} for alias in node.names)
+                yield from _each(node.names)
 
 
 def _unused_parameters(tree: ast.Module, function: Function) -> Iterator[Changes]:

@@ -38,7 +38,7 @@ class Issue:
         breaks = (n for n, word in enumerate(words) if n >= 3 and _JOINS.fullmatch(word))
         if len(words) > _WORDS_IN_NAME:
             words = words[: max((n for n in breaks if n <= _WORDS_IN_NAME), default=_WORDS_IN_NAME)]
-        return "_".join(["test_issue", *filter(None, [self.number and str(self.number)]), *words])
+        return "_".join(["test_issue", *([str(self.number)] if self.number else []), *words])
 
     @property
     def file_name(self) -> str:
@@ -76,7 +76,7 @@ def _split(
     program: Program, body: list[ast.stmt], layout: Layout
 ) -> tuple[list[ast.stmt], list[ast.stmt]]:
     own = {module_name(name).partition(".")[0] for name in program.helpers}
-    imports = [node for node in body if isinstance(node, Import) and not modules_in(node) & own]
+    imports: list[ast.stmt] = [n for n in body if isinstance(n, Import) and not modules_in(n) & own]
     if layout == "nothing":
         outside = [n for n in imports if "*" in text_of(n) or "__future__" in modules_in(n)]
     elif layout == "definitions":

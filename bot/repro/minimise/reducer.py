@@ -132,13 +132,13 @@ def _identity(node: object) -> Hashable:
         return None
     place = tuple(vars(node).get(name) for name in node._attributes)
     value = node.value if isinstance(node, ast.Constant) else vars(node).get("name")
-    return type(node), place, value
+    return type(node).__name__, isinstance(node, ast.stmt), place, value
 
 
 def _drops_statement(key: frozenset[Hashable]) -> bool:
     match list(key):
-        case [((type() as kind, _, _), None)]:
-            return issubclass(kind, ast.stmt)
+        case [((_, True, _, _), None)]:
+            return True
     return False
 
 
