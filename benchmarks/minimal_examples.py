@@ -1,6 +1,6 @@
 """How short the examples of real reports get, and how many of the fixed ones get a test.
 
-usage: minimal_examples.py FILE [--package NAME] [--every N] [--lines N] [--seconds N] [--save FOLDER]
+usage: minimal_examples.py FILE [--package NAME] [--every N] [--lines N] [--seconds N] [--save DIR]
 
 FILE has one issue a line, with its `package` unless --package names it. Each example is run once
 more here, in a fresh sandbox, and compared with the reporter's own script.

@@ -14,12 +14,15 @@ from bot.cli.triage import read_issues
 from bot.cli.trial_options import Trial, trial_options
 from bot.errors import ReprobotError
 from bot.github.linked_code import fetch_linked_code
+from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.verify import Verification, verify_working_tree
 from bot.settings import Settings
-from bot.store.database import open_database
+from bot.store.database import Database, open_database
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge
+from bot.triage.records import load_triage
+from classifiers.thread import Thread
 
 # 125 is what `git bisect run` takes for "skip this commit".
 _ENDINGS = {"passes": (0, "Passes"), "fails": (1, "Still fails"), "unknown": (125, "Can't tell")}
@@ -80,6 +83,7 @@ def command(
             fetch_code=partial(fetch_linked_code, settings),
             published=lab.published,
         )
+        known = _stored_evidence(db, thread, config.package)
     if not config.stages.run:
         raise ReprobotError(f"REPROBOT_ALLOWED_PACKAGES leaves out {config.package}")
     if assessment.request is None:
@@ -87,7 +91,16 @@ def command(
         raise ReprobotError("it holds no code" if is_bug else "it does not read as a bug report")
     request = replace(assessment.request, report=assessment.report)
     progress = partial(click.echo, err=True) if sys.stderr.isatty() else None
-    _finish(verify_working_tree(request, lab, checkout, progress), as_json)
+    _finish(verify_working_tree(request, lab, checkout, progress, known), as_json)
+
+
+def _stored_evidence(db: Database, thread: Thread, package: str | None) -> Evidence | None:
+    """From an earlier triage of the same text."""
+    stored = load_triage(db, thread.repo, thread.number) if thread.number is not None else None
+    if stored is None or stored.assessment.thread_digest != thread.digest:
+        return None
+    evidence = stored.evidence
+    return evidence if evidence and package in (None, evidence.package) else None
 
 
 def _finish(result: Verification, as_json: bool) -> None:

@@ -76,6 +76,8 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
     if evidence.latest == "reproduced":
         both = evidence.verdict == "reproduced" and old != new
         fails = f"Fails on {old} and {new}" if both else f"Fails on {new}"
+        if evidence.latest_by_example:
+            fails = f"Fails on {old}, and its minimal example on {new}"
         return "still_fails", "reproduced", fails + _commits(evidence)
     if evidence.verdict != "reproduced":
         cause = evidence.obstacle or evidence.verdict

@@ -188,5 +188,11 @@ class Evidence:
         limit = min(self.seconds_to_fail / 2, self.seconds_to_fail - 1)
         return example.reproduction if example and example.seconds < limit else None
 
+    @property
+    def latest_by_example(self) -> bool:
+        """Only the minimal example was run on the newest release."""
+        newest = {run.purpose for run in self.runs if run.version == self.latest_version}
+        return newest == {"minimal"}
+
     def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,7 @@ from bot.repro.commits import snapshots
 from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.git import Clone
 from bot.repro.commits.opening import open_library
-from bot.repro.commits.running import verdict_on
+from bot.repro.commits.running import on_commit, verdict_on
 from bot.repro.commits.snapshots import WORKING_TREE
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import IndexUnavailable
@@ -37,9 +38,16 @@ class Verification:
 
 
 def verify_working_tree(
-    request: Request, lab: Lab, checkout: Path, progress: Progress | None = None
+    request: Request,
+    lab: Lab,
+    checkout: Path,
+    progress: Progress | None = None,
+    known: Evidence | None = None,
 ) -> Verification:
-    """Compared with the reported release, or with the post where that does not show the problem."""
+    """Compared with the reported release, or with the post where that does not show the problem.
+
+    `known` is the report's stored evidence, whose minimal example may spare slow runs.
+    """
     pasted = request.report.snippet
     readings = [each for each in (pasted, *pasted.alternatives) if not each.flaw] if pasted else []
     if not readings:
@@ -48,7 +56,11 @@ def verify_working_tree(
     with Bench(lab, request, progress) as bench:
         try:
             lab.check()
-            watched = on_reported_release(bench, open_library(bench, checkout), readings)[0]
+            importable = open_library(bench, checkout)
+            if known and known.quick_reproduction and bench.library:
+                run = _runner(bench, known, Clone(checkout))(WORKING_TREE)
+                return _verification(run, _doubt(False, known.stand_in), known.version)
+            watched = on_reported_release(bench, importable, readings)[0]
             first, flaky = confirmed(bench, watched)
             if bench.library is None:  # it has just been run with the checkout importable
                 return _judged(_run_of(first, WORKING_TREE), first, bool(flaky), None)
@@ -102,6 +114,11 @@ def _runner(bench: Bench, evidence: Evidence, clone: Clone) -> Callable[[str], C
     workspace = bench.request.report.snippet or Workspace(stored.program.script)
     workspace = replace(workspace, code=stored.program.script)
     claim = replace(claim_of(bench, workspace, stored.spec.package), baseline=stored.baseline)
+    if bench.library and (quick := evidence.quick_reproduction):
+        spec, small = replace(stored.spec, commit=None), replace(claim, baseline=quick.baseline)
+        example = run_again(bench, "minimal", spec, quick.program, small)
+        original = replace(example, program=stored.program, claim=claim)
+        return partial(_by_example, bench, example, original)
     if bench.library:
         start = run_again(
             bench, "reported", replace(stored.spec, commit=None), stored.program, claim
@@ -118,6 +135,16 @@ def _runner(bench: Bench, evidence: Evidence, clone: Clone) -> Callable[[str], C
             return _run_of(confirmed(bench, attempt)[0], commit)
 
     return with_code_of
+
+
+def _by_example(bench: Bench, example: Attempt, original: Attempt, commit: str) -> CommitRun:
+    """One run of the slow original is enough where the minimal example agrees with it."""
+    verdict = verdict_on(bench, "minimal", example, commit)[0].verdict
+    if verdict in ("reproduced", "not_reproduced"):
+        attempt = on_commit(bench, "commit", original, commit)
+        if attempt.verdict == verdict:
+            return _run_of(attempt, commit)
+    return verdict_on(bench, "commit", original, commit)[0]
 
 
 def _run_of(attempt: Attempt, commit: str) -> CommitRun:

@@ -82,7 +82,10 @@ def _on_newest(evidence: Evidence) -> str:
     if evidence.latest_version in (None, evidence.version):
         return "."
     if evidence.latest == "reproduced":
-        return f", and it still happens on {newest}."
+        what = (
+            "its minimal example still fails" if evidence.latest_by_example else "it still happens"
+        )
+        return f", and {what} on {newest}."
     if evidence.latest == "not_reproduced":
         return ". " + _gone(evidence, newest)
     if evidence.latest == "different_error" and run:

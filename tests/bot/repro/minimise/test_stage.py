@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bot.config import Config, Stages
+from bot.history.sweep_outcome import outcome_of
 from bot.repro.bench import Bench, OutOfTime
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
@@ -188,6 +189,6 @@ def test_a_slow_script_gives_way_to_its_example_in_searches(report, lab):
     assert run.raised.type == "InvalidVersion"
 
     slow = replace(slow, minimised=minimise(request, slow, lab, ISSUE))
-    later = still_failing(request, slow, lab, "23.1")
-    assert (later.latest_version, later.runs[-1].purpose) == ("23.1", "minimal")
+    later = still_failing(request, slow, lab, "23.2")
+    assert outcome_of(later)[2] == "Fails on 23.1, and its minimal example on 23.2"
     assert still_failing(request, slow, lab, "21.3") is None  # it passes, which proves nothing
