@@ -21,6 +21,7 @@ _READS_ARGUMENTS = {"argparse", "click", "typer", "absl", "fire", "docopt"}
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w{1,5}")
 _WRITES = re.compile(r"(?i)save|write|dump|open|export|\.to_|dir")
 _JOINS = re.compile("when|with|for|in|on|of|to|at|if|is|and|after|from|that|using|should")
+_FILLER = re.compile("an|the|[a-z]")  # a single letter is mostly part of a formula
 _WORDS_IN_NAME = 6
 
 
@@ -34,7 +35,7 @@ class Issue:
     def test_name(self) -> str:
         title = re.sub(r"(?i)^\W*(bug|regression)\b\W*", "", self.title)
         words = re.findall(r"[a-z0-9]+", title.lower().replace("'", ""))
-        words = [word[:20] for word in words if word not in ("a", "an", "the")]
+        words = [word[:20] for word in words if not _FILLER.fullmatch(word)]
         breaks = (n for n, word in enumerate(words) if n >= 3 and _JOINS.fullmatch(word))
         if len(words) > _WORDS_IN_NAME:
             words = words[: max((n for n in breaks if n <= _WORDS_IN_NAME), default=_WORDS_IN_NAME)]

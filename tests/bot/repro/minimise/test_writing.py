@@ -53,4 +53,5 @@ def test_a_title_stays_text(pieces):
 def test_the_name_ends_where_the_title_pauses():
     issue = Issue("o/r", 12, "[Bug]: The loader can't read a folder when its name has spaces")
     assert issue.test_name == "test_issue_12_loader_cant_read_folder"
+    assert Issue(title="Wrong (-a)**x sign").test_name == "test_issue_wrong_sign"
     assert issue.file_name == "test_issue_12.py"
