@@ -79,6 +79,12 @@ def test_a_change_is_shown_with_no_verdict_where_the_post_quotes_nothing(triage)
     assert "ixed" not in result.comment
 
 
+@pytest.mark.parametrize(("version", "verdict"), [("21.3", "reproduced"), ("22.0", "no_code")])
+def test_a_question_keeps_its_run_only_if_the_problem_is_gone(assessed, lab, version, verdict):
+    request = assessed(fence(MARKER) + fence(NO_EXTRA), version=version).request
+    assert reproduce(replace(request, only_if_gone=True), lab).verdict == verdict
+
+
 def test_with_no_version_the_release_of_the_issues_date_is_tried(triage):
     body = fence(MARKER) + fence(NO_EXTRA)
     evidence = triage(body, version=None, created_at="2022-03-01T00:00:00Z").evidence

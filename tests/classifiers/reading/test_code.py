@@ -221,3 +221,19 @@ FRAGMENTS = st.sampled_from([*PROGRAM.splitlines(True), *TRACEBACK.splitlines(Tr
 def test_any_text_gives_a_script_that_parses_or_says_why_not(parts):
     snippet = snippet_of("".join(parts))
     assert snippet is None or snippet.flaw or parse(snippet.code)
+
+
+def test_a_block_of_assignments_is_code_when_a_later_block_reads_them():
+    body = fence("prices = [3, 4]") + "and then\n" + fence("import shop\nshop.total(prices)")
+    assert "prices = [3, 4]" in snippet_of(body).code
+
+
+def test_formulas_after_a_print_are_its_output():
+    body = fence("import shop\nprint(shop.formula())") + "Gives:\n" + fence("price*count + tax")
+    assert "tax" not in snippet_of(body).code
+
+
+def test_an_error_that_a_test_expects_is_let_through_in_another_reading():
+    code = "import pytest, shop\ncart = shop.Cart()\nwith pytest.raises(TypeError):\n    cart.pay()"
+    readings = snippet_of(fence(code) + fence(TRACEBACK)).alternatives
+    assert any("raises" not in each.code and each.guessed for each in readings)
