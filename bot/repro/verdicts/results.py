@@ -17,7 +17,15 @@ from bot.repro.verdicts.shown import (
     shown_by,
     stands_beside,
 )
-from bot.repro.verdicts.values import Line, is_distinctive, is_literal, joined, likeness, within
+from bot.repro.verdicts.values import (
+    Line,
+    differs_in_kind,
+    is_distinctive,
+    is_literal,
+    joined,
+    likeness,
+    within,
+)
 from classifiers.reading.code.lines import starts_output
 from classifiers.reading.quotes import Quote
 
@@ -62,6 +70,7 @@ class _Comparison:
             seen.index: shown_by(seen, self.reader, again[seen.index] if again else None)
             for seen in reached
         }
+        self.is_repeated = bool(again)
         self.varies = {
             seen.index
             for seen in (reached if again else ())
@@ -85,7 +94,11 @@ class _Comparison:
         if not any(map(self._only_in_wrong, wrong)) and (focus := self._as_expected()):
             return Judgement("not_reproduced", Reason("expected"), focus=focus)
         best = max(map(self._suspicion, wrong), default=-99)
-        if any(self._weight(seen) >= best - 1 for seen in self._disputed()):
+        disputed = self._disputed()
+        if disputed and not wrong and all(map(self._plainly_differs, disputed)):
+            focus = tuple(seen.index for seen in reversed(disputed))
+            return Judgement("not_reproduced", Reason("other_result"), focus=focus)
+        if any(self._weight(seen) >= best - 1 for seen in disputed):
             return no_verdict("mismatch")
         suspects = {
             m.index: m for m in sorted(wrong, key=self._suspicion) if self._suspicion(m) >= best - 1
@@ -106,6 +119,14 @@ class _Comparison:
         return (
             tuple(sorted(indexes, reverse=True)) if in_question and in_question <= indexes else ()
         )
+
+    def _plainly_differs(self, seen: Observation) -> bool:
+        """Twice it gave a transcript's answer, but with another kind of value in it."""
+        beside = [q for q in self.quotes if q.form == "output" and stands_beside(q, seen)]
+        if not self.is_repeated or seen.index in self.varies or len(beside) != 1:
+            return False
+        theirs = self.reader.tokens(beside[0].text)
+        return any(differs_in_kind(joined(each.lines), theirs) for each in self.shown[seen.index])
 
     def _may_quote(self, quote: Quote, shown: Shown) -> bool:
         """What stands beside one statement is not about another; and prose repeats the code."""

@@ -12,7 +12,11 @@ from classifiers.signatures.patterns import found_in
 
 Line = tuple[str, ...]  # of tokens
 
-_TOKEN = re.compile(r"''|\"\"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\w)|\w+|[^\s,'\"]")
+# Quotation marks are dropped, as `print` drops them, except around a number in a container.
+_QUOTED_NUMBER = r"(?:(?<=[\[({,:])|(?<=[,:] ))['\"]-?\d[\d.eE+-]{0,30}['\"](?=[\])},:])"
+_TOKEN = re.compile(
+    _QUOTED_NUMBER + r"|''|\"\"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\w)|\w+|[^\s,'\"]"
+)
 _TOKEN_OR_SPACE = re.compile(rf"{_TOKEN.pattern}| +(?=\S)")
 _PLACES = re.compile(
     r" at 0x[0-9a-fA-F]+|(?<![\w.)])(?:[A-Z]:)?(?:[/\\][\w.-]+){2,}[/\\](?=\w+\.py)"
@@ -75,16 +79,15 @@ def _by_value(token: str) -> str:
     """1.50 is 1.5, though 1.0 is not 1: the type may be the bug, as may the last digit."""
     if not token.isdigit() and len(token) < 20 and (number := _number(token)) is not None:
         return repr(number)
-    if token == '""':
-        return "''"
-    return token.lower() if token.lower() in ("nan", "inf") else token
+    return token.lower() if token.lower() in ("nan", "inf") else token.replace('"', "'")
 
 
 def _number(token: str) -> float | None:
     try:
-        return float(token) if token[-1].isdigit() or token[-1] == "." else None
+        number = float(token)
     except ValueError:
         return None
+    return number if math.isfinite(number) else None  # 7e901 may be a hash, and is not inf
 
 
 def joined(lines: Iterable[Line]) -> Line:
@@ -118,6 +121,13 @@ def nearly_same(one: Line, other: Line) -> bool:
 def _nearly_same_token(a: str, b: str) -> bool:
     x, y = (None if token.isdigit() else _number(token) for token in (a, b))
     return a == b or (x is not None and y is not None and math.isclose(x, y, rel_tol=1e-6))
+
+
+def differs_in_kind(one: Line, other: Line) -> bool:
+    """Alike, but for a constant such as nan or True. Other digits may be the same bug's."""
+    pairs = [(a, b) for a, b in zip(one, other, strict=False) if a.lower() != b.lower()]
+    constant = all(a.lower() in _CONSTANTS or b.lower() in _CONSTANTS for a, b in pairs)
+    return len(one) == len(other) and bool(pairs) and constant
 
 
 def is_distinctive(value: Line) -> bool:

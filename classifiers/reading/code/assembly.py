@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from classifiers.reading.code.command_lines import (
@@ -43,6 +43,7 @@ class _Post:
     text: str
     commands: list[Command]
     files: dict[str, str]
+    before_error: Piece | None  # the last code above the error
 
 
 def find_workspace(
@@ -60,7 +61,7 @@ def find_workspace(
     programs = own_programs(package or "", error)
     commands = commands_in(body, programs)
     files, paths = named_files(pieces, commands, package or "")
-    post = _Post(f"{thread.title}\n{body}", commands, files)
+    post = _Post(f"{thread.title}\n{body}", commands, files, _code_before(error, pieces, paths))
     scripts = [c.script for c in commands if c.script in files and c.script not in paths.values()]
     pieces += [piece_from(files[name]) for name in scripts if name]  # shown with `cat`
     candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
@@ -88,11 +89,22 @@ def find_workspace(
     return replace(ordered[0], alternatives=sound, states_expected=bool(expects) and not error)
 
 
+def _code_before(
+    error: Failure | None, pieces: list[Piece], files: Container[Piece]
+) -> Piece | None:
+    shown = (n for n, piece in enumerate(pieces) if error and f"{error.type}:" in piece.output)
+    above = pieces[: next(shown, -1) + 1]
+    code = [p for p in above if p.code and p not in files and not _is_decoy(p, error)]
+    return code[-1] if code else None
+
+
 def _script_readings(
     candidates: list[Piece], post: _Post, error: Failure | None
 ) -> Iterator[Workspace]:
     for used in _selections(candidates, error) if candidates else ():
         workspace = _joined(used, post)
+        if post.before_error and post.before_error not in used:  # so a pass clears nothing
+            workspace = replace(workspace, guessed=True)
         staged = after_earlier_scripts(workspace, post.files, post.commands)
         workspace = with_peers(workspace, [c for c in post.commands if c.script])
         yield from (workspace, *filter(None, [staged]), *variants(workspace, error, post.text))

@@ -39,6 +39,10 @@ _NOT_PYTHON = re.compile(r"(?m)^\s*(#include|//|(const|let|var|local|public|void
 _REPR = re.compile(r"\s*(tf\.Tensor|array|tensor|TensorShape|TensorSpec|dtype|Index|Timestamp)\(")
 _OUTPUT_LABEL = re.compile(r"\A\s*(Out ?\[\d*\]:|(?i:output|result)s?:)")
 _ASKS_VERSION = re.compile(r"__version__|VERSION|show_versions|\.version\b|platform\.platform")
+# The block is the subject of a sentence that goes on below it.
+_SAID_TO_FAIL = re.compile(
+    r"\s*((it|which|that|then) )?(fails|crashes|raises|throws|does(n't| not) work)\b"
+)
 _CONTRAST = re.compile(r"\b(but|however|whereas|yet|on the other hand)\b")
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
@@ -90,6 +94,8 @@ def _read(post: str) -> tuple[Piece, ...]:
     pieces = list(islice(_pieces(post), _MOST_PIECES))
     wanted: set[str] = set()
     for place, piece in reversed(list(enumerate(pieces))):
+        if place + 1 < len(pieces) and _SAID_TO_FAIL.match(pieces[place + 1].prose):
+            pieces[place] = piece = replace(piece, role="failing")
         if not piece.code and wanted and defined_names(piece.text) & wanted:
             pieces[place] = replace(piece, code=piece.text.strip("\n"), output="")
         elif place and "print(" in pieces[place - 1].code and _is_formulas(piece):

@@ -15,6 +15,10 @@ _ROWS = 256
 _MOST_VALUES = 20_000_000
 _INPUTS = re.compile(r"(?i)(x|(x|images|features|data|inputs)_\w+|\w+_(x|images|features|data))")
 _TARGETS = re.compile(r"(?i)(y|labels|targets|(y|labels|targets)_\w+|\w+_(y|labels|targets))")
+_SHAPE = re.compile(r"(?i)(\w+_)?(size|shape|dims)")
+_USED_AS_TUPLE = (
+    r"\b{0} ?\+ ?\([^()]*,|,[^()]*\) ?\+ ?{0}\b|[(,] ?\*{0}\b|\b{0}\[[01]\]|shape={0}\b(?![.\[])"
+)
 _VALUES = {
     r"\w*(save|export|log|output|checkpoint|ckpt)\w*_?(dir|path|folder)": '"{name}"',
     r"(\w+_)?epochs": "1",
@@ -60,6 +64,8 @@ def with_stand_ins(workspace: Workspace, text: str, profiles: Sequence[Profile])
 
 
 def _value(name: str, code: str, text: str, arrays: Arrays | None) -> str | None:
+    if _SHAPE.fullmatch(name) and re.search(_USED_AS_TUPLE.format(name), code):
+        return "(8, 8)"
     for pattern, value in _VALUES.items():
         if re.fullmatch(pattern, name.lower()) and not re.search(rf"\b{name}[(.\[]", code):
             return value.format(name=name.lower())

@@ -118,7 +118,10 @@ def _working(mentions: Sequence[Mention], failing: str | None) -> str | None:
 
 def _is_stray(mention: Mention, failing: tuple[int, ...]) -> bool:
     """A number with no name, and far from the failing version, is something else's."""
-    return mention.source == Source.GUESSED and abs(_release(mention.version)[0] - failing[0]) > 2
+    reach = max(2, failing[0] // 3)  # some libraries have a new major version every year
+    return (
+        mention.source == Source.GUESSED and abs(_release(mention.version)[0] - failing[0]) > reach
+    )
 
 
 def _is_final(version: str) -> bool:

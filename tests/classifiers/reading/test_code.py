@@ -237,3 +237,18 @@ def test_an_error_that_a_test_expects_is_let_through_in_another_reading():
     code = "import pytest, shop\ncart = shop.Cart()\nwith pytest.raises(TypeError):\n    cart.pay()"
     readings = snippet_of(fence(code) + fence(TRACEBACK)).alternatives
     assert any("raises" not in each.code and each.guessed for each in readings)
+
+
+def test_a_sentence_that_goes_on_below_a_block_can_say_that_it_fails():
+    body = fence(PROGRAM) + "That works. But\n" + fence("cart.pay()") + "raises\n"
+    snippet = snippet_of(body + fence("TypeError: no sum"))
+    assert "cart.pay()" in snippet.code
+    assert not snippet.guessed
+
+
+def test_a_reading_without_the_block_above_the_error_clears_nothing():
+    body = fence(PROGRAM) + "That works. Next:\n" + fence("shop.close()")
+    snippet = snippet_of(body + fence("TypeError: no sum"))
+    assert all(
+        each.guessed for each in (snippet, *snippet.alternatives) if "close" not in each.code
+    )

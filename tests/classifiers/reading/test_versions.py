@@ -68,6 +68,11 @@ def test_the_failing_version_is_told_from_the_working_one(body):
     assert (found.failing["dials"], found.working, found.regressed) == ("2.4.1", "2.3.0", True)
 
 
+def test_a_working_version_may_be_years_back_where_versions_are_years():
+    assert versions("dials 25.2\n\nAll was fine on 20.4.").working == "20.4"
+    assert versions("dials 2.2\n\nAll was fine on 20.4.").working is None
+
+
 def test_a_newer_working_version_is_no_regression():
     found = versions("dials 21.1 crashes. It works with dials 24.0.")
     assert (found.failing["dials"], found.working, found.regressed) == ("21.1", "24.0", False)

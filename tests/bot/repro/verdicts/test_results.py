@@ -56,6 +56,9 @@ def test_a_telling_value_is_found_in_any_sentence():
         ("[1, 2, 3]", "[3, 2, 1]", "mismatch"),
         ("total 0.3", "total 0.30000000000000004", "mismatch"),
         ("total 1.0", "total 1", "mismatch"),
+        ("total inf", "total 7e901", "unquoted"),
+        ("{'total': 12.5}", "{'total': '12.5'}", "mismatch"),
+        ('{"total": "12.5"}', "{'total': '12.5'}", "result"),
     ],
 )
 def test_results_are_compared_by_value(quoted, printed, code):
@@ -120,3 +123,17 @@ def test_a_reported_warning_is_looked_for():
 def test_a_list_reads_the_same_however_it_is_spaced(numbers):
     spread = "[" + " ,\n  ".join(map(repr, numbers)) + " ]"
     assert Reader().tokens(spread) == Reader().tokens(repr(numbers))
+
+
+@pytest.mark.parametrize(
+    ("ours", "again", "code"),
+    [
+        ("[1, 2.5]", "[1, 2.5]", "other_result"),
+        ("[1, 2.5]", "[1, 3.5]", "mismatch"),
+        ("[2, nan]", "[2, nan]", "mismatch"),
+    ],
+)
+def test_a_transcript_is_cleared_by_a_steady_value_of_another_kind(ours, again, code):
+    claim = claim_for(fence(">>> import shop\n>>> shop.total([])\n[1, nan]"))
+    assert code_of(claim, ours) == "mismatch"
+    assert (code_of(claim, ours, again=[again]) == "other_result") == (code == "other_result")

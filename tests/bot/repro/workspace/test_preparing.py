@@ -51,6 +51,7 @@ def test_every_shipped_import_and_definition_is_python():
         ("net.fit(tags)", "tags has shape (9,), integers from 0 to 5", "randint(0, 6, (9,))"),
         ("net = Input((7,))\nnet.fit(x_train)", "", "random_sample((256, 7))"),
         ("data = keras.datasets.cifar10.load_data()", "", "stand_in_data(keras.datasets.cifar10"),
+        ("keras.Input(tile_size + (3,))", "", "tile_size = (8, 8)"),
         ("tfds.load('mnist', split='train')", "", "stand_in_load('mnist', split="),
         ("keras.applications.VGG16(include_top=False)", "", "weights=None"),
     ],
