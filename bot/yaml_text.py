@@ -20,7 +20,7 @@ class YamlError(ReprobotError):
 def load_yaml(content: str | bytes) -> Any:
     if len(content) > MAX_YAML_BYTES:
         raise YamlError(f"larger than the limit of {MAX_YAML_BYTES // 1024} KB")
-    text = _text_of(content)
+    text = text_of(content)
     try:
         _check_shape(text)
         documents = [found for found in yaml.load_all(text, _Loader) if found is not None]
@@ -39,7 +39,7 @@ def load_yaml(content: str | bytes) -> Any:
 
 def line_of(content: str | bytes, path: Sequence[int | str]) -> int:
     """Where a key or item stands in a file that loads; else the nearest that encloses it."""
-    documents = yaml.compose_all(_text_of(content), yaml.SafeLoader)
+    documents = yaml.compose_all(text_of(content), yaml.SafeLoader)
     node = next(node for node in documents if not node.tag.endswith(":null"))
     mark = node.start_mark
     for part in path:
@@ -55,7 +55,7 @@ def line_of(content: str | bytes, path: Sequence[int | str]) -> int:
     return int(mark.line) + 1
 
 
-def _text_of(content: str | bytes) -> str:
+def text_of(content: str | bytes) -> str:
     text = decode(content) if isinstance(content, bytes) else content.removeprefix("\ufeff")
     return text.rstrip("\x1a").replace("\xa0", " ")  # as copied from a web page
 

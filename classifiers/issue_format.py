@@ -1,29 +1,31 @@
 """Threads to and from JSON: the format of `reprobot export`, GitHub's API, webhooks and CLI."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from classifiers import issue_values as values
-from classifiers.issue_values import IssueFormatError
+from classifiers.issue_schema import (
+    COMMENTS,
+    ISSUE,
+    REPOSITORY,
+    CommentFields,
+    IssueFormatError,
+    validated,
+)
 from classifiers.thread import Comment, Thread
 
 __all__ = [
     "IssueFormatError",
     "comments_from_json",
+    "repository_of",
     "shown_comments",
     "thread_from_json",
     "thread_to_json",
     "updated_thread",
 ]
 
-MAX_TITLE = 10_000
-MAX_BODY = 1_000_000
-MAX_COMMENTS = 10_000
-MAX_LABELS = 1_000
-
-_ISSUE_URL = re.compile(r"/([\w.-]+/[\w.-]+)/issues/([0-9]{1,9})/?$")
+_ISSUE_URL = re.compile(r"/([\w.-]+/[\w.-]+)/issues/([0-9]{1,9})/?(?:[?#].*)?$")
 _BLANK = Thread(repo="", number=None, title="")
 _OPTIONAL = frozenset(field.name for field in fields(Thread)) - {"repo", "number", "unstated"}
 
@@ -33,30 +35,35 @@ def thread_from_json(issue: object, repo: str | None = None) -> Thread:
 
     Raises IssueFormatError.
     """
-    if not isinstance(issue, Mapping):
-        raise values.wrong_type("an issue", "an object", issue)
-    if isinstance(issue.get("issue"), Mapping):
-        issue = _out_of_payload(issue)
-    if "title" not in issue and "body" not in issue:
+    issue = _out_of_payload(issue)
+    read = validated(ISSUE, issue, "an issue")
+    stated = {name: getattr(read, name) for name in read.model_fields_set - {"number", "user"}}
+    if not {"title", "body"} & stated.keys():
         raise IssueFormatError("this is not an issue: it has neither title nor body")
-    stated = {
-        name: read(issue[key], key)
-        for key, (name, read) in _FIELDS.items()
-        if key in issue and not _is_count(key, issue[key])
-    }
-    if "author" in stated:
-        stated["bot_account"] = _is_unmarked_bot(issue.get("user") or issue.get("author"))
+    if "user" in read.model_fields_set:
+        stated |= {"author": read.user.login, "bot_account": read.user.is_unmarked_bot}
     if "comments" in stated:
-        stated["comments"] = shown_comments(stated["comments"], stated.get("author", ""))
+        stated["comments"] = shown_comments(map(_comment, read.comments), read.user.login)
+    if "labels" in stated:
+        stated["labels"] = tuple(dict.fromkeys(filter(None, map(str.strip, read.labels))))
     address = _address(issue)
-    named = issue.get("repo") or _full_name(issue.get("repository")) or repo
-    number = values.whole_number(issue.get("number"), "number")
     return Thread(
-        repo=values.repository_name(named or (address and address[1])),
-        number=int(address[2]) if number is None and address else number,
+        repo=repository_of(issue, repo),
+        number=int(address[2]) if read.number is None and address else read.number,
         unstated=_OPTIONAL.difference(stated),
         **{"title": "", **stated},
     )
+
+
+def repository_of(issue: Any, repo: str | None = None) -> str:
+    """The repository that an issue's JSON names, else `repo`, else the one in its address."""
+    issue = _out_of_payload(issue)
+    named = issue.get("repo") or _full_name(issue.get("repository")) or repo
+    return validated(REPOSITORY, named or (_address(issue) or [None, None])[1], "repo")
+
+
+def comments_from_json(comments: object) -> tuple[Comment, ...]:
+    return tuple(map(_comment, validated(COMMENTS, comments, "comments")))
 
 
 def shown_comments(comments: Iterable[Comment], reporter: str) -> tuple[Comment, ...]:
@@ -110,25 +117,31 @@ def _unknown(thread: Thread) -> frozenset[str]:
     return frozenset(n for n in thread.unstated if getattr(thread, n) == getattr(_BLANK, n))
 
 
-def _out_of_payload(payload: Mapping[str, Any]) -> Mapping[str, Any]:
-    issue = dict(payload["issue"])
-    issue.setdefault("repository", payload.get("repository"))
-    # A payload's one comment is the whole discussion only if the issue counts no other.
-    alone = issue.get("comments") in (None, 0, 1) and payload.get("action") != "deleted"
-    if alone and isinstance(payload.get("comment"), Mapping):
-        issue["comments"] = [payload["comment"]]
+def _out_of_payload(payload: Any) -> Any:
+    """The issue of a webhook's payload, or the issue itself, without a mere count of comments."""
+    if not isinstance(payload, Mapping):
+        return payload
+    issue = dict(payload)
+    if isinstance(payload.get("issue"), Mapping):
+        issue = {"repository": payload.get("repository"), **payload["issue"]}
+        # A payload's one comment is the whole discussion only if the issue counts no other.
+        alone = issue.get("comments") in (None, 0, 1) and payload.get("action") != "deleted"
+        if alone and isinstance(payload.get("comment"), Mapping):
+            issue["comments"] = [payload["comment"]]
+    for key, value in (("comments", issue.get("comments")), ("labels", issue.get("labels"))):
+        counted = isinstance(value, dict) and value.keys() == {"totalCount"}
+        if counted or (key == "comments" and isinstance(value, int | float)):
+            del issue[key]
     return issue
 
 
-def _is_count(key: str, value: object) -> bool:
-    """GitHub's API gives the number of comments in place of the comments."""
-    return key == "comments" and isinstance(value, int | float)
-
-
 def _full_name(repository: object) -> object:
-    if isinstance(repository, Mapping):
-        return repository.get("full_name") or repository.get("nameWithOwner")
-    return repository
+    match repository:
+        case {"full_name": name} | {"nameWithOwner": name}:
+            return name
+        case {"name": str(name), "owner": {"login": str(owner)}}:
+            return f"{owner}/{name}"
+    return None if isinstance(repository, Mapping) else repository
 
 
 def _address(issue: Mapping[str, Any]) -> re.Match[str] | None:
@@ -136,99 +149,27 @@ def _address(issue: Mapping[str, Any]) -> re.Match[str] | None:
     return _ISSUE_URL.search(url[-300:]) if isinstance(url, str) else None
 
 
-def _login(user: object, name: str) -> str:
-    login = values.named(user, name, "login")
-    return f"{login[4:]}[bot]" if login.startswith("app/") else login  # the CLI's name for an App
-
-
-def _is_unmarked_bot(user: object) -> bool:
-    is_bot = isinstance(user, Mapping) and (user.get("type") == "Bot" or user.get("is_bot") is True)
-    return is_bot and not _login(user, "user").endswith("[bot]")
-
-
 def _user_to_json(post: Thread | Comment) -> dict[str, str] | None:
     kind = {"type": "Bot"} if post.bot_account else {}
     return {"login": post.author, **kind} if post.author else None
 
 
-def _labels(labels: object, name: str) -> tuple[str, ...]:
-    names = (
-        values.named(label, "a label").strip() for label in values.listed(labels, name, MAX_LABELS)
-    )
-    return tuple(dict.fromkeys(filter(None, names)))
-
-
-def _state(state: object, name: str) -> str:
-    word = values.text(state, name).strip().lower() or "open"
-    if word not in ("open", "closed"):
-        raise IssueFormatError(f"{name} must be open or closed, not {word[:40]!r}")
-    return word
-
-
-def _flag(flag: object, name: str) -> bool:
-    if not isinstance(flag, bool) and not values.is_null(flag):
-        raise values.wrong_type(name, "true or false", flag)
-    return flag is True
-
-
-def _fix(fix: object, name: str) -> dict[str, Any] | None:
-    if values.is_null(fix):
-        return None
-    if not isinstance(fix, dict):
-        raise values.wrong_type(name, "an object", fix)
-    values.check_nesting(fix, name)
-    return fix
-
-
-def comments_from_json(comments: object, name: str = "comments") -> tuple[Comment, ...]:
-    read = []
-    for place, comment in enumerate(values.listed(comments, name, MAX_COMMENTS), 1):
-        try:
-            read.append(_comment({"body": comment} if isinstance(comment, str) else comment))
-        except IssueFormatError as error:
-            raise IssueFormatError(f"comment {place}: {error}") from None
-    return tuple(read)
-
-
-def _comment(comment: object) -> Comment:
-    if not isinstance(comment, Mapping):
-        raise values.wrong_type("it", "an object", comment)
-    identifier = comment.get("id")
-    association = comment.get("author_association") or comment.get("authorAssociation")
+def _comment(read: CommentFields) -> Comment:
+    groups = (group.count for group in read.reaction_groups if group.content == "THUMBS_UP")
+    thumbs_up = next(groups, read.thumbs_up)
+    is_hidden = read.minimized is True or isinstance(read.minimized, Mapping)
     return Comment(
-        body=values.text(comment.get("body"), "body", MAX_BODY),
-        author=_login(comment.get("user") or comment.get("author"), "user"),
-        id=identifier if type(identifier) is int else None,
-        created_at=values.moment(
-            comment.get("created_at") or comment.get("createdAt"), "created_at"
-        ),
-        author_association=_word(association, "author_association"),
-        thumbs_up=values.whole_number(_thumbs_up(comment), "the count of +1 reactions") or 0,
-        url=values.text(comment.get("html_url") or comment.get("url"), "url", 2_000) or None,
-        reactions_stated=_thumbs_up(comment) is not None,
-        bot_account=_is_unmarked_bot(comment.get("user") or comment.get("author")),
-        hidden=_why_hidden(comment),
+        body=read.body,
+        author=read.user.login,
+        id=read.id if type(read.id) is int else None,
+        created_at=read.created_at,
+        author_association=read.author_association,
+        thumbs_up=thumbs_up or 0,
+        url=read.url or None,
+        reactions_stated=thumbs_up is not None,
+        bot_account=read.user.is_unmarked_bot,
+        hidden=(read.minimized_reason or "unstated") if is_hidden else None,
     )
-
-
-def _why_hidden(comment: Mapping[str, Any]) -> str | None:
-    if isinstance(minimized := comment.get("minimized"), Mapping):
-        reason = minimized.get("reason")
-    elif minimized is True or comment.get("isMinimized") is True:
-        reason = comment.get("minimizedReason")
-    else:
-        return None
-    return values.text(reason, "the reason for hiding it").lower() or "unstated"
-
-
-def _thumbs_up(comment: Mapping[str, Any]) -> object:
-    if isinstance(comment.get("reactions"), Mapping):
-        return comment["reactions"].get("+1")
-    for group in values.listed(comment.get("reactionGroups"), "reactionGroups", 100):
-        match group:
-            case {"content": "THUMBS_UP", "users": {"totalCount": count}}:
-                return count
-    return None
 
 
 def _comment_to_json(comment: Comment) -> dict[str, Any]:
@@ -244,40 +185,3 @@ def _comment_to_json(comment: Comment) -> dict[str, Any]:
         "minimized": comment.hidden and {"reason": comment.hidden},
     }
     return {key: value for key, value in written.items() if value is not None}
-
-
-def _word(value: object, name: str) -> str | None:
-    return values.named(value, name) or None
-
-
-def _reason(value: object, name: str) -> str | None:
-    return values.text(value, name).lower() or None
-
-
-# JSON key: the thread's field, and how to read it. The camel-case keys are the GitHub CLI's.
-_FIELDS: dict[str, tuple[str, Callable[[object, str], Any]]] = {
-    "title": ("title", lambda value, name: values.text(value, name, MAX_TITLE)),
-    "body": ("body", lambda value, name: values.text(value, name, MAX_BODY)),
-    "author": ("author", _login),
-    "user": ("author", _login),
-    "comments": ("comments", comments_from_json),
-    "labels": ("labels", _labels),
-    "issueType": ("issue_type", _word),
-    "type": ("issue_type", _word),
-    "state": ("state", _state),
-    "stateReason": ("state_reason", _reason),
-    "state_reason": ("state_reason", _reason),
-    "authorAssociation": ("author_association", _word),
-    "author_association": ("author_association", _word),
-    "createdAt": ("created_at", values.moment),
-    "created_at": ("created_at", values.moment),
-    "updatedAt": ("updated_at", values.moment),
-    "updated_at": ("updated_at", values.moment),
-    "closedAt": ("closed_at", values.moment),
-    "closed_at": ("closed_at", values.moment),
-    "duplicate_of": ("duplicate_of", values.whole_number),
-    "isLocked": ("locked", _flag),
-    "locked": ("locked", _flag),
-    "labels_as_of": ("labels_as_of", _word),
-    "fix": ("fix", _fix),
-}

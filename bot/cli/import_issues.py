@@ -7,6 +7,7 @@ import click
 from rich.console import Console
 
 from bot.cli.issue_files import read_threads
+from bot.cli.issue_files.clashes import Clashes
 from bot.errors import ReprobotError
 from bot.settings import Settings
 from bot.store.database import open_database
@@ -39,9 +40,10 @@ def command(sources: tuple[str, ...], repo: str | None) -> None:
             console.out(fault, highlight=False)
 
     def threads() -> Iterator[Thread]:
+        clash = Clashes(db).find
         for source in sources:
             try:
-                for thread in read_threads(source, repo, report, require_repo=True):
+                for thread in read_threads(source, repo, report, require_repo=True, clash=clash):
                     repos[thread.repo] += 1
                     if repos[thread.repo] % 500 == 0:
                         status.update(f"Importing: {repos.total():,} issues so far")
@@ -58,9 +60,11 @@ def command(sources: tuple[str, ...], repo: str | None) -> None:
             f"Imported {_counted(repos.total(), 'issue')} into {where}: {saved.added:,} new, "
             f"{saved.updated:,} updated, {saved.unchanged:,} unchanged."
         )
+    elif not faults:
+        click.echo("There were no issues to import.")
     if faults:
         hidden = f" (the first {FAULTS_SHOWN} are shown)" if faults > FAULTS_SHOWN else ""
-        outcome = "everything else was stored" if repos else "nothing was stored"
+        outcome = "all that could be read was stored" if repos else "nothing was stored"
         raise ReprobotError(f"{_counted(faults, 'fault')} in the input{hidden}; {outcome}")
 
 

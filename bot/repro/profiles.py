@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import yaml
 
+from bot.errors import ReprobotError
 from bot.resources import resource
+from bot.yaml_text import text_of
 from classifiers.profile import Profile
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.distributions import canonical, distribution_of
@@ -14,11 +17,15 @@ from classifiers.reading.distributions import canonical, distribution_of
 @cache
 def shipped_profiles() -> dict[str, Profile]:
     """By distribution, which is the file's name."""
+    return {path.stem: _read(path) for path in sorted(resource("data/profiles").glob("*.yaml"))}
+
+
+def _read(path: Path) -> Profile:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return {
-        path.stem: Profile(package=path.stem, **yaml.load(path.read_bytes(), loader))
-        for path in sorted(resource("data/profiles").glob("*.yaml"))
-    }
+    try:
+        return Profile(package=path.stem, **yaml.load(text_of(path.read_bytes()), loader) or {})
+    except (yaml.YAMLError, ValueError, TypeError) as error:
+        raise ReprobotError(f"{path}: {error}") from error
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers.issue_format import (
-    MAX_BODY,
     IssueFormatError,
     thread_from_json,
     thread_to_json,
     updated_thread,
 )
+from classifiers.issue_schema import MAX_BODY
 from classifiers.pasted_thread import thread_from_text
 from classifiers.thread import Comment, Thread
 
@@ -136,12 +136,71 @@ def posts(thread):
         ("T\n\n```ini\n[pytest]\n```", "T", [("", "```ini\n[pytest]\n```")]),
         ("T\n\n```\nopen\n[omar]\nHi", "T", [("", "```\nopen"), ("omar", "Hi")]),
         ("KeyError: no such\nkey here", "KeyError: no such", [("", "KeyError: no such\nkey here")]),
+        ("f(x) fails\n[maya]\nhttps://a.test", "f(x) fails", [("maya", "https://a.test")]),
         ("[maya]\nTitle\n\nBody", "Title", [("maya", "Body")]),
     ],
 )
 def test_text_is_split_into_a_title_and_posts(text, title, wanted):
     thread = thread_from_text(text)
     assert (thread.title, posts(thread)) == (title, wanted)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My settings\n\n[server]\nport = 80\n\n[paths]\n# where\nhome: /srv\n\n[db]\n\nhost = a",
+        "git's\n[core]\n\tbare = false",
+        "It prints:\n[x]\nand no more",
+        ">>> solve(f)\n[y]\n\nwhich is wrong",
+        "The log\n[ERROR]\nGears slip",
+    ],
+)
+def test_brackets_in_settings_and_output_begin_no_post(text):
+    assert posts(thread_from_text(f"T\n\n{text}\n\n[omar]\nx = oil(1)")) == [
+        ("", text),
+        ("omar", "x = oil(1)"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "import gears",
+        "from gears import turn",
+        "x = 1",
+        ">>> turn()",
+        "$ gears --turn",
+        "#!/usr/bin/env python",
+        "Traceback (most recent call last):",
+        "<!-- Describe it -->",
+        "# turn.py\nimport gears",
+        "### Version\n\n2.1\n\n### Steps",
+        "[server]\nPort = 80",
+        "---\nkey: value\n---",
+    ],
+)
+def test_a_first_line_that_is_no_title_stays_in_the_body(first):
+    assert thread_from_text(f"{first}\n\nIt slips.").body == f"{first}\n\nIt slips."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\ntitle: Gears slip\nnumber: 12\nauthor: maya\nabout: x\n---\n\nA\n\n[omar]\nB",
+        "+++\ntitle = 'Gears slip'\nnumber = 12\n+++\n[maya]\nA\n[omar]\nB",
+        "---\ntitle: ''\nnumber: 12\n---\nGears slip\n==========\n[maya]\nA\n[omar]\nB",
+        "title:\tGears slip\nstate:\tOPEN\nauthor:\tmaya (Maya M)\nlabels:\t\nnumber:\t12\n--\nA\n"
+        "author:\tomar\nassociation:\tnone\nedited:\tfalse\n--\nB\n--\n",
+        "Gears slip #12\nOpen • maya opened about 2 days ago • 1 comment\nA\n"
+        "omar commented yesterday\nB",
+        "Skip to content\nGears slip\n#12\nOpen\nmaya\nopened on May 17, 2024\nA\n"
+        "omar commented on May 18\nB",
+    ],
+)
+def test_front_matter_ghs_output_and_a_copied_page_give_the_same_thread(text):
+    thread = thread_from_text(text)
+    assert (thread.title, thread.number) == ("Gears slip", 12)
+    assert posts(thread) == [("maya", "A"), ("omar", "B")]
 
 
 @given(st.lists(st.sampled_from(["[a]", "```", "word", "# word", "", "\r", "[1]"])))

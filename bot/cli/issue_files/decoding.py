@@ -1,25 +1,19 @@
 """From a file's bytes to its lines: compression, encodings, line ends and limits on size."""
 
-import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
+
+from bot.text_encoding import UNICODE, encoding_of
 
 MEGABYTE = 2**20
 MAX_LINE = 256 * MEGABYTE  # `gh issue list --json` writes everything on one line
 MAX_EXPANSION = 200  # issue text shrinks by a factor of 3 to 30
 FREE_EXPANSION = 16 * MEGABYTE
+FORMATS = "give JSON, JSON Lines or plain text"
 
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Office document",
     b"BZh91AY": "a bzip2 archive",
@@ -76,17 +70,21 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
         source = _Metered(stream)
         if source.head.startswith(b"\x1f\x8b"):
             source = _Metered(gzip.GzipFile(fileobj=io.BufferedReader(source)), packed=source)
-        encoding = _encoding(source.head)
-        errors = "surrogateescape" if encoding == "utf-8" else "replace"
-        with io.TextIOWrapper(io.BufferedReader(source), encoding, errors) as text:
+        _refuse_other_formats(source.head)
+        encoding = encoding_of(source.head, UNICODE)
+        with io.TextIOWrapper(io.BufferedReader(source), encoding, "surrogateescape") as text:
             while line := text.readline(MAX_LINE + 1):
                 count += 1
+                if count == 1 and line.count("\0") > len(line) / 20:
+                    raise UnreadableError(f"this is a binary file; {FORMATS}")
                 rest = line if len(line) > MAX_LINE else ""
                 while rest and not rest.endswith("\n"):
                     rest = text.readline(MEGABYTE)
                 yield line.removeprefix("\ufeff")  # files joined with `cat` have several
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise UnreadableError("the gzip data is damaged or cut short", count + 1) from None
+    except UnicodeError:
+        raise UnreadableError("the text is damaged or cut short", count + 1) from None
 
 
 def size_fault(line: str) -> str | None:
@@ -96,25 +94,17 @@ def size_fault(line: str) -> str | None:
 
 def encoding_fault(text: str) -> tuple[int, str] | None:
     """How many lines into `text` its first undecoded byte is, and a message."""
-    found = None if text.isascii() else _UNDECODED.search(text)
-    if not found:
-        return None
-    cause = f"byte 0x{ord(found[0]) - 0xDC00:02x} is not UTF-8; save the file as UTF-8"
-    return text.count("\n", 0, found.start()), cause
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        cause = f"byte 0x{ord(text[error.start]) & 0xFF:02x} is not UTF-8; save the file as UTF-8"
+        return text.count("\n", 0, error.start), cause
+    return None
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
+def _refuse_other_formats(head: bytes) -> None:
     for mark, name in _OTHER_FORMATS.items():
         if head.startswith(mark):
-            raise UnreadableError(f"this is {name}; give JSON, JSON Lines or plain text")
+            raise UnreadableError(f"this is {name}; {FORMATS}")
     if head[257:262] == b"ustar":
         raise UnreadableError("this is a tar archive; unpack it and give the folder")
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 20:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if even + odd > len(head) / 20:
-        raise UnreadableError("this is a binary file; give JSON, JSON Lines or plain text")
-    return "utf-8"

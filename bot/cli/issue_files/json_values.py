@@ -1,4 +1,4 @@
-"""Finds the JSON values in a text, with their lines, and carries on past broken ones."""
+"""Finds the JSON values in a text, with the line that each begins on."""
 
 import json
 import re
@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.cli.issue_files.decoding import encoding_fault
-
-MAX_BREAKS = 100  # in one document; each costs a pass over the text
 
 _DECODER = json.JSONDecoder(strict=False)  # tolerates a raw tab in a string
 _TOKEN = re.compile(r"[^\s,]")
@@ -19,8 +17,8 @@ class Fault:
 
 
 def json_values(text: str, line: int) -> Iterator[tuple[int, object]]:
-    """Each value or Fault. Arrays give their elements, and values may follow one another."""
-    position = counted = depth = breaks = 0
+    """Each value, or a Fault where the JSON breaks. An array gives its elements."""
+    position = counted = depth = 0
     while token := _TOKEN.search(text, position):
         start = token.start()
         line += text.count("\n", counted, start)
@@ -33,17 +31,12 @@ def json_values(text: str, line: int) -> Iterator[tuple[int, object]]:
         except (ValueError, RecursionError) as error:
             lines_in, cause = _explain(error, text, start)
             yield line + lines_in, Fault(cause)
-            breaks += 1
-            if breaks == MAX_BREAKS:
-                yield line, Fault(f"gave up after {MAX_BREAKS} breaks in the JSON")
-                return
-            position = _next_sibling(text, start)
-            continue
+            return
         if fault := encoding_fault(text[start:position]):
             yield line + fault[0], Fault(fault[1])
         else:
             yield line, value
-    if depth and not breaks:
+    if depth:
         yield line, Fault("the list is never closed: the file seems to be cut short")
 
 
@@ -56,11 +49,5 @@ def _explain(error: Exception, text: str, start: int) -> tuple[int, str]:
     if error.pos >= end or error.msg.startswith("Unterminated"):
         return text.count("\n", start, min(error.pos, end)), "not valid JSON: it is cut short"
     cause = f"not valid JSON at column {error.colno}: {error.msg.removesuffix(' at')}"
-    return text.count("\n", start, error.pos), cause
-
-
-def _next_sibling(text: str, start: int) -> int:
-    """Where the next object with the same indentation begins."""
-    indent = text[text.rfind("\n", 0, start) + 1 : start]
-    found = text.find("\n" + (indent if indent.isspace() else "") + "{", start)
-    return len(text) if found < 0 else found
+    rest = "; the rest of the file was not read" if "\n" in text[error.pos : end] else ""
+    return text.count("\n", start, error.pos), cause + rest

@@ -5,11 +5,12 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from bot.cli.issue_files.decoding import (
+    FORMATS,
     MEGABYTE,
     UnreadableError,
     encoding_fault,
@@ -18,9 +19,9 @@ from bot.cli.issue_files.decoding import (
 )
 from bot.cli.issue_files.json_values import Fault, json_values
 from bot.errors import ReprobotError
-from classifiers.issue_format import IssueFormatError, thread_from_json
-from classifiers.issue_values import repository_name
-from classifiers.pasted_thread import thread_from_text
+from classifiers.issue_format import IssueFormatError, repository_of, thread_from_json
+from classifiers.issue_lists import PULL_REQUEST, issues_in, other_kind, require_issue
+from classifiers.pasted_thread import issue_from_text
 from classifiers.thread import UNNAMED_REPO, Thread
 
 MAX_JSON_DOCUMENT = 256 * MEGABYTE
@@ -30,9 +31,10 @@ _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown")
 _TABLE_SUFFIXES = (".csv", ".tsv")
-_JSON_START = re.compile(r'\s*(\{\s*("|$)|\[[\s[]*(\{|\]\s*$|$))')
+_MARKUP_SUFFIXES = (".html", ".htm", ".mhtml", ".xml", ".yml", ".yaml", ".eml")
+_JSON_START = re.compile(r'\s*(\{\s*(["\']|$)|\[[\s[]*(\{|\]\s*$|$))')
 
-_Found = Iterator[tuple[int | None, Thread | Fault]]
+_Found = Iterator[tuple[int | None, object]]  # a line, and an issue's JSON or a Fault
 
 
 def read_threads(
@@ -41,32 +43,36 @@ def read_threads(
     on_error: Callable[[str], None],
     *,
     require_repo: bool = False,
+    clash: Callable[[Thread, str], str | None] | None = None,
 ) -> Iterator[Thread]:
     """The issues in a file, in a folder's files or (`-`) on standard input, in order.
 
     `repo` serves the issues that name no repository; without it they are in UNNAMED_REPO, or are
     faults under `require_repo`. `on_error` gets "file:line: cause" for each fault, and reading
-    goes on. A source that does not exist raises ReprobotError.
+    goes on. `clash` is given each issue and the repository that it names itself, and may answer
+    with a fault. A source that does not exist raises ReprobotError.
     """
     try:
-        repo = repository_name(repo)
+        repo = repository_of({"repo": repo})
     except IssueFormatError as error:
         raise ReprobotError(f"--{error}") from None
     for path in _files(source):
         name = str(path or "standard input")
-        found = None
-        for line, found in _read_file(path, repo):
-            where = f"{name}:{line}" if line else name
+        kinds: set[str | None] = set()
+        for line, issue in _read_file(path):
+            kinds.add(kind := other_kind(issue))
+            if kind == PULL_REQUEST:  # GitHub lists them among the issues
+                continue
+            found = issue if isinstance(issue, Fault) else _thread(issue, repo, require_repo)
+            if clash and isinstance(found, Thread):
+                cause = clash(found, repository_of(issue))
+                found = Fault(cause) if cause else found
             if isinstance(found, Fault):
-                on_error(f"{where}: {found.cause}")
-            elif found.repo:
-                yield found
-            elif require_repo:
-                on_error(f"{where}: the issue names no repository; give --repo OWNER/NAME")
+                on_error(f"{name}:{line}: {found.cause}" if line else f"{name}: {found.cause}")
             else:
-                yield replace(found, repo=UNNAMED_REPO)
-        if found is None:
-            on_error(f"{name}: it holds no issues (pull requests are passed over)")
+                yield found
+        if kinds == {PULL_REQUEST}:
+            on_error(f"{name}: it holds only pull requests, and no issues")
 
 
 def _files(source: str) -> Iterable[Path | None]:
@@ -93,38 +99,57 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _read_file(path: Path | None, repo: str) -> _Found:
+def _read_file(path: Path | None) -> _Found:
     try:
         if path is None:
-            yield from _read_stream(sys.stdin.buffer, "", repo)
+            yield from _read_stream(sys.stdin.buffer, "")
         else:
             with path.open("rb") as stream:
-                yield from _read_stream(stream, _suffix(path), repo)
+                yield from _read_stream(stream, _suffix(path))
     except UnreadableError as error:
         yield error.line, Fault(str(error))
     except OSError as error:
         yield None, Fault(error.strerror or str(error))
 
 
-def _read_stream(stream: IO[bytes], suffix: str, repo: str) -> _Found:
-    if suffix in _TABLE_SUFFIXES:
-        raise UnreadableError("tables are not read; give JSON, JSON Lines or plain text")
+def _read_stream(stream: IO[bytes], suffix: str) -> _Found:
     lines = read_lines(stream)
     start, first = next(((n, line) for n, line in enumerate(lines, 1) if line.strip()), (0, ""))
     if not first:
         raise UnreadableError("it is empty")
+    second = "".join(islice(lines, 1))
+    lines = chain([first, second], lines)
     if suffix not in _JSON_SUFFIXES and not _looks_like_json(first, suffix):
-        text = _joined(chain([first], lines), MAX_TEXT_DOCUMENT, "a text file")
-        yield _from_text(text, start, repo)
-    elif _is_object(first) or (suffix in _LINES_SUFFIXES and first.strip() not in ("{", "[", "[{")):
-        for number, line in enumerate(chain([first], lines), start):
-            if fault := size_fault(line):
-                yield number, Fault(fault)
-            else:
-                yield from _from_json(line, number, repo)
+        _refuse_other_text(first, second, suffix)
+        yield _from_text(_joined(lines, MAX_TEXT_DOCUMENT, "a text file"), start)
+    elif _is_json_lines(first, second, suffix):
+        for number, line in enumerate(lines, start):
+            fault = size_fault(line)
+            yield from [(number, Fault(fault))] if fault else _from_json(line, number)
     else:
-        text = _joined(chain([first], lines), MAX_JSON_DOCUMENT, "one JSON document")
-        yield from _from_json(text, start, repo)
+        yield from _from_json(_joined(lines, MAX_JSON_DOCUMENT, "one JSON document"), start)
+
+
+def _refuse_other_text(first: str, second: str, suffix: str) -> None:
+    """These would pass for one issue, with their first line as its title."""
+    line = first[:2000].strip().lower()
+    cells = [cell.strip('" ') for cell in line.replace(",", "\t").replace(";", "\t").split("\t")]
+    listed = cells[0].lstrip("#").isdecimal() and "\t" in line and len(cells) > 3
+    if suffix in _TABLE_SUFFIXES or listed or ("title" in cells and {"body", "number"} & {*cells}):
+        raise UnreadableError(f"tables are not read; {FORMATS}, as gh's --json does")
+    if suffix in _MARKUP_SUFFIXES or line.startswith(("<!doctype html", "<html")):
+        raise UnreadableError(f"{suffix.strip('.').upper() or 'HTML'} is not read; {FORMATS}")
+    if line.startswith("http/") and second.lower().startswith("access-control-"):
+        raise UnreadableError("it begins with HTTP headers; leave out --include")
+    if line.startswith("\x1b[") and line.endswith(("[\x1b[m", "{\x1b[m", "[\x1b[0m")):
+        raise UnreadableError("this is JSON with a terminal's colours; set NO_COLOR=1")
+
+
+def _is_json_lines(first: str, second: str, suffix: str) -> bool:
+    if first.strip() in ("{", "[", "[{"):
+        return False
+    after_a_bad_line = first.startswith("{") and second.startswith("{") and _is_object(second)
+    return suffix in _LINES_SUFFIXES or _is_object(first) or after_a_bad_line
 
 
 def _looks_like_json(first: str, suffix: str) -> bool:
@@ -151,45 +176,26 @@ def _joined(lines: Iterable[str], limit: int, what: str) -> str:
     return "".join(kept)
 
 
-def _from_text(text: str, start: int, repo: str) -> tuple[int | None, Thread | Fault]:
+def _from_text(text: str, start: int) -> tuple[int | None, object]:
     if fault := encoding_fault(text):
         return start + fault[0], Fault(fault[1])
     try:
-        return None, thread_from_text(text, repo)
+        return None, issue_from_text(text)
     except IssueFormatError as error:
         return None, Fault(str(error))
 
 
-def _from_json(text: str, start: int, repo: str) -> _Found:
-    for line, value in json_values(text, start):
-        if isinstance(value, Fault):
-            yield line, value
-            continue
-        for issue in _unwrapped(value):
-            if not _is_pull_request(issue):  # GitHub lists them among the issues
-                yield line, _thread(issue, repo)
+def _from_json(text: str, start: int) -> _Found:
+    return ((line, issue) for line, value in json_values(text, start) for issue in issues_in(value))
 
 
-def _unwrapped(value: object) -> list[object]:
-    """The issues of a search result, or of one page under `gh api --paginate --slurp`."""
-    match value:
-        case {"items": list(issues)} | {"issues": list(issues)} | {"nodes": list(issues)}:
-            return issues
-        case [dict(), *_] | []:
-            return list(value)
-    return [value]
-
-
-def _is_pull_request(issue: object) -> bool:
-    match issue:
-        case {"pull_request": dict()} | {"issue": {"pull_request": dict()}}:
-            return True
-    return False
-
-
-def _thread(issue: object, repo: str) -> Thread | Fault:
+def _thread(issue: object, repo: str, require_repo: bool) -> Thread | Fault:
     try:
-        return thread_from_json(issue, repo)
+        require_issue(issue)
+        thread = thread_from_json(issue, repo)
     except IssueFormatError as error:
         number = issue.get("number") if isinstance(issue, dict) else None
         return Fault(f"issue {number}: {error}" if type(number) is int else str(error))
+    if require_repo and not thread.repo:
+        return Fault("the issue names no repository; give --repo OWNER/NAME")
+    return thread if thread.repo else replace(thread, repo=UNNAMED_REPO)

@@ -44,6 +44,9 @@ SPELLINGS = {
     "pages": json.dumps(ISSUES[:2]) + json.dumps([{"title": "p", "pull_request": {}}, ISSUES[2]]),
     "slurped pages": json.dumps([ISSUES[:2], ISSUES[2:]]),
     "search": json.dumps({"total_count": 3, "items": ISSUES}),
+    "graphql": json.dumps({"data": {"repository": {"issues": {"nodes": [*ISSUES, None]}}}}),
+    "graphql edges": json.dumps({"data": {"found": {"edges": [{"node": i} for i in ISSUES]}}}),
+    "project": json.dumps({"items": [{"title": "t", "content": issue} for issue in ISSUES]}),
 }
 
 
@@ -79,18 +82,29 @@ def test_a_bad_line_is_named_and_costs_no_other(tmp_path, bad, cause, place):
     assert fault.startswith(f":{place + 1}: ") and cause in fault
 
 
-def test_a_broken_element_of_an_array_costs_no_other(tmp_path):
+def test_a_break_in_an_array_is_placed(tmp_path):
     text = json.dumps(ISSUES, indent=2).replace('"number": 2', '"number": two')
     threads, [fault] = read(tmp_path, text, "issues.json")
-    assert [thread.number for thread in threads] == [1, 3]
-    assert fault.startswith(":10: not valid JSON")
+    assert [thread.number for thread in threads] == [1]
+    assert fault.startswith(":10: not valid JSON at column 15") and "was not read" in fault
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.json", b" \n", "it is empty"),
-        ("a.json", b"[]", "holds no issues"),
+        ("a.json", b'[{"title": "t", "url": "https://x.test/a/b/pull/1"}]', "only pull requests"),
+        ("a.json", b'[{"title": "t", "headRefName": "fix"}]', "only pull requests"),
+        ("a.json", b'{"data": {"a": {"pullRequest": {"title": "t"}}}}', "only pull requests"),
+        ("a.json", b'[{"body": "b", "issue_url": "u"}]', "a comment, not an issue"),
+        ("a.json", b'[{"body": "b", "tag_name": "v1"}]', "a release, not an issue"),
+        ("a.json", b'{"message": "Not Found", "status": "404"}', "'Not Found'"),
+        ("a.json", b'{"data": {"a": null}, "errors": [{"message": "No such"}]}', "'No such'"),
+        ("a.txt", b"12\tOPEN\tGears slip\tbug\t2024-05-17\n", "tables are not read"),
+        ("a.txt", b"title:\tt\nauthor:\ta\nreviewers:\t\n--\nb", "a pull request"),
+        ("a.txt", b"author:\ta\nassociation:\tnone\n--\nb\n--", "comments without their issue"),
+        ("a.md", b"---\ntitle: Bug: it slips\n---\nb", "front matter can't be read: line 2"),
+        ("a", b"<!DOCTYPE html>\n<html>", "HTML is not read"),
         ("a.json", json.dumps(ISSUES)[:-1].encode(), "cut short"),
         ("a.txt", b"Title\n\ncaf\xe9", ":3: byte 0xe9"),
         ("a.csv", b"title,body\n", "tables are not read"),
@@ -122,7 +136,29 @@ def test_an_overlong_line_costs_no_other(tmp_path, monkeypatch):
 @given(st.binary(max_size=40) | st.text('{}[]":,\n title1', max_size=40).map(str.encode))
 def test_any_bytes_give_an_issue_or_a_message(content):
     with tempfile.TemporaryDirectory() as folder:
-        assert any(read(Path(folder), content, "issues"))
+        assert any(read(Path(folder), content, "issues")) or b"[" in content  # an empty list
+
+
+@pytest.mark.parametrize("text", ["[]", '{"items": []}', '{"data": {"issues": {"nodes": []}}}'])
+def test_an_empty_list_is_no_fault(text):
+    done = reprobot("import", "-", input=text)
+    assert (done.exit_code, done.stdout) == (0, "There were no issues to import.\n")
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_one_repositorys_issue_never_overwrites_anothers(together):
+    rows = [json.dumps({"title": r, "url": f"https://x.test/{r}/issues/1"}) for r in ("a/b", "a/c")]
+    for text in ["\n".join(rows)] if together else rows:
+        done = reprobot("import", "-", "--repo", "a/all", input=text)
+    assert done.exit_code == 1 and "a/c#1 would overwrite another issue, 'a/b'" in done.stderr
+    assert json.loads(reprobot("export").stdout)["title"] == "a/b"
+    assert "2 new" in reprobot("import", "-", input="\n".join(rows)).stdout
+
+
+def test_a_later_copy_of_an_issue_updates_it():
+    rows = [json.dumps({**ISSUES[0], "title": title}) for title in ("Old", "New")]
+    assert reprobot("import", "-", input="\n".join(rows)).exit_code == 0
+    assert json.loads(reprobot("export").stdout)["title"] == "New"
 
 
 def test_export_gives_back_what_import_took(tmp_path):

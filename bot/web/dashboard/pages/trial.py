@@ -17,6 +17,7 @@ from bot.web.dashboard.progress import Progress, progress_of
 from bot.web.dashboard.site import site, to
 from bot.web.dashboard.triage_view import triage_view
 from classifiers.issue_format import IssueFormatError, thread_from_json
+from classifiers.issue_lists import issues_in, require_issue
 from classifiers.pasted_thread import thread_from_text
 from classifiers.thread import UNNAMED_REPO, Thread
 
@@ -94,7 +95,12 @@ def _read(text: str) -> Thread:
         issue = json.loads(text)
     except (ValueError, RecursionError):
         issue = None
-    return thread_from_json(issue) if isinstance(issue, dict) else thread_from_text(text)
+    if not isinstance(issue, dict | list):
+        return thread_from_text(text)
+    if len(found := list(issues_in(issue))) != 1:
+        raise IssueFormatError(f"it holds {len(found)} issues; paste one")
+    require_issue(found[0])
+    return thread_from_json(found[0])
 
 
 def _own(trial_id: str) -> Trial:
