@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-lowest lint lock
+.PHONY: install demo test test-quick test-lowest lint lock
 
 install: .venv/installed
 
@@ -16,7 +16,11 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# The same tests, with the oldest release of each dependency that pyproject.toml allows.
+# Offline. The fake GitHub is checked against GitHub's description only if that is cached.
+test-quick: install
+	npm_config_offline=true $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow and not index"
+
+# All the tests, with the oldest release of each dependency that pyproject.toml allows.
 test-lowest: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --editable ".[dev]"

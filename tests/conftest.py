@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.markers import mark
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -12,6 +14,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    mark(item)
 
 
 @pytest.fixture(autouse=True)
