@@ -49,6 +49,7 @@ spellings:
 noise:
   - '^(\d{4}-\d\d-\d\d [\d:.]+ [IWE] |[IWE]\d{4} [\d:.]+ )'
   - '^(WARNING: All log messages|To enable the following instructions|INFO:tensorflow:)'
+  - '^(=== Source Location Trace: ===|external/[\w/]+\.cc:\d+$)'
 
 renamed:
   - {versions: ">=2.9", pattern: '\bexperimental_compile ?=', replacement: jit_compile=}
