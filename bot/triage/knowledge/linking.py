@@ -42,6 +42,7 @@ _LEAST_SIMILARITY = (10, 300), (0.25, 0.1)  # for so many stored issues
 _COPY = 0.8  # the similarity from which two texts are compared word by word
 _COMPANION = 0.3  # of the threshold, for the second and third link once the first has passed it
 _NEAR_TEXT, _NEAR_PROSE, _CLOSE_PROSE, _CLOSE_TITLE = 0.18, 0.3, 0.42, 0.35
+_UNMARKED_CHANCE = 0.05  # below it, close texts mostly share a function's name and no problem
 _OUTBREAK_DAYS = 45
 # Evidence outranks any likeness of text, whose calibrated chance seldom passes a third.
 EVIDENCE = {"duplicate": 0.9, "related": 0.6}
@@ -98,6 +99,7 @@ class Linker:
         alike = passed & (chances >= ranker.threshold * _COMPANION) & (found.similarity >= least)
         if not index.has_marks:  # nothing shows what its people would link
             alike &= (found.prose >= _CLOSE_PROSE) & (found.title >= _CLOSE_TITLE)
+            alike &= chances >= _UNMARKED_CHANCE
             alike &= found.similarity <= _COPY  # but for a true copy, these are issues of a series
         return np.asarray(alike)
 

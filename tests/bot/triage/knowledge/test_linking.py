@@ -191,6 +191,18 @@ def test_a_message_that_many_calls_raise_is_no_reason_for_a_link(db):
     assert not any(link.rests_on_evidence for link in related(db, new))
 
 
+def test_without_marks_each_link_by_words_must_be_likely_by_itself(db):
+    title = "Progress bar freezes on resize"
+    old = {"state": "closed", "created_at": date(1), "closed_at": date(2)}
+    reworded = STORY.replace("preview pane", "main window")
+    stale = Thread(REPO, 1, f"{title} of window", f"{reworded} Seen with two monitors.", **old)
+    fresh = Thread(REPO, 2, f"{title} of preview", STORY, created_at=date(299))
+    save_threads(db, [stale, fresh])
+    retold = "I resized the preview during a render. Now the progress bar freezes; cancel is dead."
+    new = Thread(REPO, 3, "Progress bar freezes after resizing", retold, created_at=date(300))
+    assert shown(db, new) == {2: "related"}
+
+
 def test_the_same_title_is_said_to_be_so(db):
     save_threads(db, [Thread(REPO, 1, "Progress bar freezes on resize", STORY, "ann")])
     [link] = related(db, Thread(REPO, 2, "Progress bar freezes on resize!", "On my laptop."))
