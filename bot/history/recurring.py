@@ -134,14 +134,12 @@ class Errors:
         return [(rules[name], count) for name, count in group.rule_ids if name in rules]
 
     def top_causes(self, count: int) -> list[tuple[RecurringError, str, Part]]:
-        """Each with its level. Reports of no known cause are taken together by their place."""
+        """Each with its level. Reports of no known cause go by their place, else their wording."""
         found: list[tuple[RecurringError, str, Part]] = []
         for group in self.groups:
             if len(found) == count and group.count <= found[-1][2].count:
                 break
-            for cause in group.causes:
-                level, parts = ("cause", [cause]) if cause.name else ("place", cause.places)
-                found += [(group, level, part) for part in parts if part.count > 1]
+            found += [(group, level, part) for level, part in _by_cause(group) if part.count > 1]
             found = sorted(found, key=lambda each: -each[2].count)[:count]
         return found
 
@@ -184,6 +182,18 @@ def _members(
             or (f"Same as #{original}" if original else "")
         )
         yield Member(report, max(report.errors, key=lambda error: shown[error.key]), cause, found)
+
+
+def _by_cause(group: Part) -> Iterable[tuple[str, Part]]:
+    for cause in group.causes:
+        if cause.name:
+            yield "cause", cause
+            continue
+        for place in cause.places:
+            if place.name:
+                yield "place", place
+            else:  # a first clause alone, such as "Non-OK-status", is shared by many causes
+                yield from (("wording", wording) for wording in place.wordings)
 
 
 def _group_of(member: Member, moves: Mapping[str, str]) -> str:

@@ -9,6 +9,7 @@ from bot.store.issues import save_threads
 from bot.store.repositories import save_repository
 from bot.triage.rulebook import load_rulebook
 from classifiers.reading.report import read_report
+from classifiers.thread import Thread
 from tests.bot.web.dashboard.conftest import HOSTILE, PAGE, REPO
 from tests.invented_history import failing
 
@@ -56,6 +57,16 @@ def test_each_of_the_top_causes_leads_to_its_own_issues(maya):
     links = map(unescape, re.findall(r'href="([^"]*/groups/[^"]*)"', top))
     counts = [re.search(r'Issues</h2><span class="count">(\d+)', maya.read(a))[1] for a in links]
     assert counts == ["60", "3", "2"]
+
+
+def test_reports_with_no_cause_and_no_place_are_among_the_top_only_by_wording(desk, maya):
+    endings = ["no power", "no power", "the door is ajar", "a fuse blew"]
+    said = [f"```\nRuntimeError: the firing stopped: {ending}\n```" for ending in endings]
+    save_threads(desk.db, [Thread(REPO, 90 + n, "It stops", body) for n, body in enumerate(said)])
+    top = maya.read(ERRORS).partition('id="groups"')[0]
+    [link] = re.findall(r'href="([^"]*wording=[^"]*)"', top)
+    assert sizes(desk) == [62, 4, 3]
+    assert set(re.findall(r"/issues/(\d+)", maya.read(unescape(link)))) == {"90", "91"}
 
 
 @pytest.mark.parametrize("words", ["while DRYING", "ValueError: the glaze", "#71", "dry oven.py"])
