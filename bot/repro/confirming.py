@@ -108,6 +108,9 @@ def as_plain(bench: Bench, attempt: Attempt, show: Collection[int]) -> Attempt:
 def _repairs(script: PlainScript) -> list[str]:
     count = len(script.left_out)
     left_out = f"left out {count} statement{'s' * (count > 1)} that failed for another reason"
-    return [left_out] * bool(count) + [
-        "printed the values that a prompt would show"
-    ] * script.prints
+    made = {
+        left_out: count,
+        "left out the end, which uses names that the report does not define": script.ends_early,
+        "printed the values that a prompt would show": script.prints,
+    }
+    return [repair for repair, was_made in made.items() if was_made]

@@ -116,6 +116,7 @@ class Fix:
     failure: str | None = None  # why it is not verified
     program: Program | None = None  # with the fix in, where it can be run on other releases
     summary: str = ""  # only the lines that change
+    inconclusive: bool = False  # its run met an obstacle, so it may well be right
 
     @property
     def brief(self) -> str:

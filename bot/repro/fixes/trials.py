@@ -141,7 +141,8 @@ class _Trials:
         except (EnvironmentUnavailable, BadProgram) as trouble:
             return replace(fix, failure=f"it could not be installed. {trouble}")
         if failure:
-            return replace(fix, tested_on=self._tested_on, failure=failure)
+            unclear = self._bench.runs[-1].verdict == "not_runnable"
+            return replace(fix, tested_on=self._tested_on, failure=failure, inconclusive=unclear)
         portable = spec == self._failing.spec and not program.library_edits
         return replace(
             fix,

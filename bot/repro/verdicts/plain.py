@@ -10,7 +10,13 @@ from bot.repro.verdicts.claim import Judgement, Symptom
 from bot.repro.verdicts.errors import failure_of, printed_failure, same_failure, same_warning
 from bot.repro.verdicts.shown import is_command, is_expression
 from bot.repro.verdicts.values import Reader, bag, joined, nearly_same, within
-from classifiers.reading.code.syntax import first_line, last_line, statement_sources, statements
+from classifiers.reading.code.syntax import (
+    first_line,
+    last_line,
+    statement_sources,
+    statements,
+    undefined_names,
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,7 @@ class PlainScript:
     places: dict[int, int]  # where each statement that was kept now stands
     left_out: tuple[Observation, ...] = ()  # statements that failed, and were not the point
     prints: bool = False  # values are printed that the pasted code did not print
+    ends_early: bool = False
 
 
 def plain_script(
@@ -35,10 +42,13 @@ def plain_script(
     left_out = [seen for seen in trace[:ends_at] if seen.raised]
     used = {symptom.index: symptom.display or 0 for symptom in judgement.symptoms}
     edits = dict.fromkeys((seen.index for seen in left_out), "")
+    unfinished = _unfinished_end(script, ends_at) if judgement.symptoms else range(0)
     for seen in trace:
         unshowable = seen.display_error and seen.index == ends_at and not seen.raised
         if (seen.index in show and seen.values and not is_command(seen)) or unshowable:
             edits[seen.index] = _printing(seen, body[seen.index], displays[used.get(seen.index, 0)])
+    prints = any(edits.values())
+    edits |= dict.fromkeys(unfinished, "")
     lines = script.encode().split(b"\n")  # the parser counts columns in bytes
     counts = [1] * len(body)  # of the statements that each has become
     for index in sorted(edits, reverse=True):
@@ -51,7 +61,16 @@ def plain_script(
         counts[index] = len(statements(edits[index])) or bool(shares_line)
     places = {i: sum(counts[: i + 1]) - 1 for i in range(len(body)) if edits.get(i) != ""}
     code = b"\n".join(lines).decode()
-    return PlainScript(code, places, tuple(left_out), any(edits.values()))
+    return PlainScript(code, places, tuple(left_out), prints, bool(unfinished))
+
+
+def _unfinished_end(script: str, failing: int) -> range:
+    """Statements after the failing one that could never run, and would make every fix fail."""
+    body, undefined = statements(script), set(undefined_names(script))
+    for index in range(failing + 1, len(body)):
+        if undefined & {node.id for node in ast.walk(body[index]) if isinstance(node, ast.Name)}:
+            return range(index, len(body))
+    return range(0)
 
 
 def inferred_trace(run: Run, script: str) -> Run:

@@ -57,6 +57,7 @@ def advice_that_failed(assessment: Assessment, evidence: Evidence | None) -> str
         for fix in (evidence.fixes if evidence else ())
         if not fix.verified
         and fix.tested_on
+        and not fix.inconclusive
         and fix.suggestion.source == "thread"
         and not fix.suggestion.by_reporter
     ][:_MOST_FAILURES]

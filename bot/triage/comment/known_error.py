@@ -29,6 +29,8 @@ def known_error(assessment: Assessment, evidence: Evidence | None) -> str | None
     where = f"{plain(example.package)} {example.version}"
     by = f" ({by_whom})" if (by_whom := credit(fix, assessment.repo)) else ""
     ran = f"I ran my own example of this error, not your code, on {where}."
+    if evidence and evidence.verdict == "reproduced":
+        ran = f"I also ran my own example of this error on {where}."
     if known.rewritten_line and not rewrite_failed:
         tested = f"{ran} It failed, and passed with the same kind of change{by}."
         return "\n\n".join(filter(None, [*paragraphs, your_line, tested]))

@@ -64,6 +64,12 @@ def test_an_error_that_went_away_is_fixed_in_a_release(triage):
     assert "**Fixed in 22.0**: 21.3 fails and 22.0 passes" in result.comment
 
 
+def test_an_end_that_could_never_run_does_not_hide_the_fix(triage):
+    result = triage(fence(f"{MARKER}\npublish(wheel)") + fence(NO_EXTRA))
+    assert result.evidence.latest == "not_reproduced"
+    assert "I left out the end" in result.comment
+
+
 def test_a_wrong_value_in_a_sentence_is_reproduced_and_seen_fixed(triage):
     result = triage(fence(EQUAL) + "I get `False`, and it should be `True`.")
     [change] = result.evidence.changes
