@@ -76,6 +76,7 @@ _REASONS: dict[str, tuple[Obstacle | None, str]] = {
     "flaky": ("inconclusive", f"{_PASSED}the report says that it fails only sometimes"),
     "guessed": ("inconclusive", f"{_PASSED}I am not sure that this is the code that fails"),
     "other_platform": ("platform", f"{_PASSED}this was Linux on x86-64, and the report comes from another platform"),
+    "launcher": ("platform", f"{_PASSED}in one process, and the report starts several"),
     "no_window": ("platform", f"{_PASSED}its figures were drawn without a window"),
     "installation": ("environment", f"{_PASSED}the failure may lie in the reporter's installation"),
     "other_versions": ("environment", _PASSED + "{}"),

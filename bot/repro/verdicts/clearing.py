@@ -24,6 +24,10 @@ _OTHER_SYSTEM = re.compile(
 )
 _ON_SCREEN = re.compile(r"(?i)\b(qt|tk|gtk|wx)\d?(agg)?\b|\b(gui|mouse|click\w*|zoom\w*|window)\b")
 _READS_INPUT = re.compile(r"\bstdin\b|(?<![\w.])input\(|\bfileinput\b")
+_PLACEHOLDER = re.compile(
+    r"(?i)#.*\b(fill in|(replace|substitute) \w+ ?\w* with|your|(my|the) (real|actual))\b"
+)
+_LAUNCHER = re.compile(r"\b(mpirun|mpiexec|torchrun|srun|horovodrun|spark-submit)\b")
 _CALL = re.compile(r"([A-Za-z_]\w*)\(")
 _KEYWORD = re.compile(r"[(,] ?([A-Za-z_]\w*)=(?!=)")
 _NAMED_IN_PROSE = re.compile(r"(?<!`)`([^`\n]{3,80})`(?!`)")
@@ -52,7 +56,8 @@ def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
         or _OTHER_SYSTEM.search(report.platform.os or ""),
         "installation": "install" in report.topics,
         "flaky": "flaky" in report.topics,
-        "guessed": workspace.guessed,
+        "guessed": workspace.guessed or _PLACEHOLDER.search(workspace.code),
+        "launcher": _LAUNCHER.search(claim.text),
         "no_window": drew and _ON_SCREEN.search(claim.text),
         "unreached": _skips_code(run, report, workspace.code),
     }
@@ -63,18 +68,28 @@ def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
 
 
 def _skips_code(run: Run, report: Report, script: str) -> bool:
-    """It ended early, a loop never began, or the traceback's line did not run."""
+    """It ended early, or skipped a loop, its last branch or the traceback's line."""
     if not all(seen.reached for seen in run.trace) or _READS_INPUT.search(script):
         return True
     ran = {line for seen in run.trace for line in seen.lines}
-    loops = (n for n in nodes(script) if isinstance(n, ast.For | ast.While) and n.lineno in ran)
-    if any(not ran & set(range(loop.body[0].lineno, last_line(loop) + 1)) for loop in loops):
+    blocks: list[ast.For | ast.While | ast.If] = [
+        *(node for node in nodes(script) if isinstance(node, ast.For | ast.While)),
+        *(node for node in statements(script)[-1:] if isinstance(node, ast.If) and _acts(node)),
+    ]
+    insides = (range(b.body[0].lineno, last_line(b) + 1) for b in blocks if b.lineno in ran)
+    if any(ran.isdisjoint(inside) for inside in insides):
         return True
     own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
     lines = [squeezed(line) for line in script.split("\n")]
     outermost = next((squeezed(code) for code in own if code and squeezed(code) in lines), None)
     holders = {number for number, line in enumerate(lines, 1) if line == outermost}
     return bool(ran and holders and not ran & holders)
+
+
+def _acts(branch: ast.If) -> bool:
+    """It does more than announce or raise what the condition found."""
+    steps = (step for step in branch.body if not isinstance(step, ast.Raise | ast.Assert))
+    return any(set(called_names(step)) - _INCIDENTAL for step in steps)
 
 
 def _unexercised(report: Report, text: str, script: str) -> Reason | None:

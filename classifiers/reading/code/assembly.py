@@ -31,6 +31,7 @@ from classifiers.thread import Thread
 
 _MOST_POSTS = 8
 _MOST_ALTERNATIVES = 4
+_NAME_IN_SPAN = re.compile(r"`(?:\w+\.)*([a-z_]\w{2,40})[`(]")
 _READS_ARGUMENTS = re.compile(r"(?i)arg[sv]|opt|flags|cli|typer|fire|app\b|main|command|parse")
 _STATES_EXPECTED = re.compile(
     r"(?i)(#.*|(?=[^`\n]{0,30}`))\b(expected|should (be|print)|instead of)"
@@ -249,8 +250,17 @@ def _joined(used: list[Piece], post: _Post, as_script: bool = True) -> Workspace
         transcript=len(used) > 1 or used[0].is_session,
         flaw=next((piece.flaw for piece in used if piece.flaw), None),
         # Code that the reporter says works clears nothing by working.
-        guessed=any(piece.guessed for piece in used) or used[-1].role == "working",
+        guessed=any(piece.guessed for piece in used)
+        or used[-1].role == "working"
+        or _has_step_in_prose(used),
     )
+
+
+def _has_step_in_prose(used: list[Piece]) -> bool:
+    """The words between two blocks name something that neither holds."""
+    code = "\n".join(piece.code for piece in used)
+    named = (name for piece in used[1:] for name in _NAME_IN_SPAN.findall(piece.prose))
+    return any(name not in code for name in named)
 
 
 def _files_for(code: str, files: dict[str, str]) -> dict[str, str]:

@@ -70,6 +70,23 @@ def test_an_end_that_could_never_run_does_not_hide_the_fix(triage):
     assert "I left out the end" in result.comment
 
 
+VERSION = "from packaging.version import Version\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        (fence(f"import os\n{VERSION}if os.getenv('TAG'):\n    Version('x')"), "unreached"),
+        (fence(f"{VERSION}Version('1')  # the real tag is secret"), "guessed"),
+        (fence(f"{VERSION}tag = '1'") + "Call `upper` on it." + fence("Version(tag)"), "guessed"),
+        (fence(f"{VERSION}Version('1')") + "I start it with mpirun.", "launcher"),
+    ],
+)
+def test_a_pass_of_other_code_than_the_reporter_ran_clears_nothing(triage, body, code):
+    evidence = triage(body + fence("InvalidVersion: Invalid version: 'x'")).evidence
+    assert (evidence.verdict, evidence.code) == ("not_runnable", code)
+
+
 def test_a_wrong_value_in_a_sentence_is_reproduced_and_seen_fixed(triage):
     result = triage(fence(EQUAL) + "I get `False`, and it should be `True`.")
     [change] = result.evidence.changes
