@@ -173,7 +173,7 @@
     - We are continually in the process of adding support to TensorFlow Lite for more ops
     - Some of the operators in the model are not supported by the standard TensorFlow Lite runtime
     - op is neither a custom op nor a flex op
-  unless: SELECT_TF_OPS
+  unless: 'OpsSet\.SELECT_TF_OPS'
   cause: library
   explanation: TensorFlow Lite has built-in kernels for only a part of TensorFlow's operations.
   advice: >-
