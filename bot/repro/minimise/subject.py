@@ -29,6 +29,10 @@ from classifiers.reading.workspace import Workspace
 
 _BRANCHES = ast.If | ast.ClassDef | ast.FunctionDef | ast.Try
 _ACTS_ON_IMPORT = re.compile(r"(?i)\bimport(s|ing)?\b")
+_STEP_IS_MISSING = re.compile(
+    r"(?i)(\bnot|n't|\bnever) (yet )?(been )?(built|fitted|initiali[sz]ed|compiled|called|ready)\b"
+    r"|uninitiali[sz]ed|\bmust (first )?(call|compile|build|fit)\b|\bno gradients\b"
+)
 
 
 class LeftAlone(ReprobotError):  # noqa: N818
@@ -63,8 +67,15 @@ class Subject:
 
     @property
     def is_fragile(self) -> bool:
-        """A wrong value may be the right one for other inputs, and no build would tell."""
-        return not self.passing and (self.symptom.kind == "result" or self.checks_itself)
+        """A smaller script could earn the same symptom rightly, and no build would tell.
+
+        A wrong value may be the right one for other inputs, and "not built" is true of whatever
+        has lost the step that builds it.
+        """
+        error = self.symptom.error
+        lacks_step = error is not None and bool(_STEP_IS_MISSING.search(error.message[:2000]))
+        is_result = self.symptom.kind == "result"
+        return not self.passing and (is_result or self.checks_itself or lacks_step)
 
     @property
     def failing_lines(self) -> set[int]:

@@ -115,10 +115,19 @@ def test_an_unfixed_accident_gets_a_test_unless_it_is_a_usage_error(report, lab,
     assert (made.example.lines, made.test, made.no_test) == (2, None, "it is a usage error")
 
 
-def test_the_example_does_not_slide_into_plain_misuse(report, lab, checkout):
+@pytest.mark.parametrize(
+    ("title", "message"),
+    [
+        ("No weight even after calibrate", "the scale refuses to weigh anything"),
+        ("Weighing fails", "the scale is not ready for weighing"),
+    ],
+)
+def test_the_example_does_not_slide_into_plain_misuse(report, lab, checkout, title, message):
+    (checkout / "parcels.py").write_text(
+        PARCELS.replace("the scale is not ready for weighing", message)
+    )
     code = "import parcels\nscale = parcels.Scale()\nscale.calibrate()\nscale.weigh([1, 2, 3])"
-    error = raised("RuntimeError: the scale is not ready for weighing")
-    found = report(code, error, checkout=checkout, title="Not ready even after calibrate")
+    found = report(code, raised(f"RuntimeError: {message}"), checkout=checkout, title=title)
     made = minimise(*found, lab, ISSUE, checkout=checkout)
     assert "scale.calibrate()" in made.example.script
     assert made.test is None and "misuse" in made.no_test
