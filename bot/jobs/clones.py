@@ -11,6 +11,7 @@ from bot.github.clones import BareClone, CloneError
 from bot.jobs.context import Context, Visit
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.store import packs
+from bot.store.checkouts import save_problem
 from bot.store.repositories import get_repository, list_repositories
 from bot.triage.records import stored_project
 
@@ -43,6 +44,16 @@ def fetch_clone(context: Context, visit: Visit, more: Sequence[str] = ()) -> dic
                 packs.save_pack(context.db, visit.repo, pack, file)
             _note(clone, pack)
     return refs
+
+
+def try_fetching_clone(context: Context, visit: Visit, more: Sequence[str] = ()) -> None:
+    """Without it the releases are still run, so a failure is only noted."""
+    problem = None
+    try:
+        fetch_clone(context, visit, more)
+    except CloneError as error:
+        problem = f"the repository can't be cloned: {error}"
+    save_problem(context.db, visit.repo, problem)
 
 
 def local_clone(context: Context, repo: str) -> Path | None:

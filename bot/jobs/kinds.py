@@ -64,6 +64,7 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "sync": learning.sync,
     "train": learning.train,
     "sweep": sweep.run,
+    "sweep-clone": sweep.update_clone,
     "remind": reminders.run,
     "trial": trial.run,
     "catch-up": upkeep.catch_up,

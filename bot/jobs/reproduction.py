@@ -18,7 +18,7 @@ from bot.github import checkouts as archives
 from bot.github.clones import CloneError
 from bot.github.errors import GitHubError, RefusedError
 from bot.jobs.cancellation import cancellation
-from bot.jobs.clones import fetch_clone, keeps_clone, local_clone
+from bot.jobs.clones import keeps_clone, local_clone, try_fetching_clone
 from bot.jobs.context import Context, Later, Visit
 from bot.repro.checkout import read_checkout
 from bot.repro.commits.opening import is_library
@@ -31,13 +31,7 @@ from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.settings import Settings
 from bot.store import reproductions as store
 from bot.store.budgets import Budget, spend
-from bot.store.checkouts import (
-    StoredCheckout,
-    get_archive,
-    get_checkout,
-    save_checkout,
-    save_problem,
-)
+from bot.store.checkouts import StoredCheckout, get_archive, get_checkout, save_checkout
 from bot.store.database import Database
 from bot.store.jobs import Job, add_job, cancel_jobs, set_progress
 from bot.store.reproductions import Reproduction
@@ -122,17 +116,11 @@ def fetch_checkout(context: Context, job: Job) -> None:
 
 
 def _fetch_history(context: Context, visit: Visit, request: Request) -> None:
-    """Without it the releases are still run, so a failure is only noted."""
-    db, repo = context.db, visit.repo
+    repo = visit.repo
     with _unpacked_archive(context, repo, request) as folder:
         if not _is_the_library(context, repo, request, folder):
             return
-    problem = None
-    try:
-        fetch_clone(context, visit, [f"refs/pull/{n}/head" for n, _ in asked_pulls(request)])
-    except CloneError as error:
-        problem = f"the repository can't be cloned: {error}"
-    save_problem(db, repo, problem)
+    try_fetching_clone(context, visit, [f"refs/pull/{n}/head" for n, _ in asked_pulls(request)])
 
 
 def run(context: Context, job: Job) -> None:

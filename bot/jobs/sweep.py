@@ -4,8 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from packaging.utils import canonicalize_name
+
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.jobs.cancellation import cancellation
+from bot.jobs.clones import local_clone, try_fetching_clone
 from bot.jobs.context import Context, Later
 from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
@@ -16,6 +19,7 @@ from bot.store.repositories import list_repositories
 from bot.triage.records import stored_project
 
 TURN_SECONDS = 60  # then new issues get the sandbox
+CLONE_WAIT_SECONDS = 3
 INDEX_RETRIES = 8  # then it goes on, since the index may lack only what one issue needs
 
 
@@ -27,12 +31,29 @@ def request_sweep(db: Database, repo: str, by: str, minutes: float | None = None
     package = before.package_override if before and not config.package else None
     bisect = bool(before and before.bisect)
     start_sweep(db, repo, minutes or config.sweep.minutes, by, package, bisect)
+    if config.stages.commits:
+        add_job(db, "sweep-clone", "downloads", repo=repo, key=f"sweep-clone:{repo}")
     add_job(db, "sweep", "slow", repo=repo, key=f"sweep:{repo}", priority=LOW)
+
+
+def update_clone(context: Context, job: Job) -> None:
+    """A backlog may be swept before any new issue has brought the clone, or long after."""
+    stored, sweep = context.reachable(job.repo or ""), sweeps.get_sweep(context.db, job.repo or "")
+    if stored is None or sweep is None:
+        return
+    package = sweep.package_override or stored_project(context.db, stored.repo).config.package
+    name = canonicalize_name(stored.repo.rpartition("/")[2])
+    if canonicalize_name(package or name) == name or local_clone(context, stored.repo):
+        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
+            try_fetching_clone(context, visit)
 
 
 def run(context: Context, job: Job) -> None:
     assert job.repo is not None
     db = context.db
+    pending = open_jobs(db, [job.repo], states=UNFINISHED)
+    if any(each.kind == "sweep-clone" and not each.failures for each in pending):
+        raise Later(CLONE_WAIT_SECONDS)
     project = stored_project(db, job.repo)
     project = replace(project, config=context.settings.cap(project.config))
     sweeper = Sweeper(

@@ -1,7 +1,7 @@
 """What running a report showed. Every claim in a comment rests on one of these runs."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from bot.repro.commits.findings import Commit, CommitRun, Range
 from bot.repro.environments.spec import EnvironmentSpec
@@ -194,6 +194,12 @@ class Evidence:
         """Only the minimal example was run on the newest release."""
         newest = {run.purpose for run in self.runs if run.version == self.latest_version}
         return newest == {"minimal"}
+
+    def with_change(self, place: int, **found: Any) -> "Evidence":
+        """With more known of one of the changes."""
+        changes = list(self.changes)
+        changes[place] = replace(changes[place], **found)
+        return replace(self, changes=tuple(changes))
 
     def run_for(self, purpose: Purpose) -> RunRecord | None:
         return next((run for run in self.runs if run.purpose == purpose), None)

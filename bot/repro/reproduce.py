@@ -21,7 +21,7 @@ from bot.repro.fixes.trials import fixes_for_report, with_upgrade
 from bot.repro.lab import BadProgram, Lab, SandboxUnavailable
 from bot.repro.reasons import Reason
 from bot.repro.related import with_files, with_related_commits
-from bot.repro.request import Request
+from bot.repro.request import Request, asks_for_commits
 from bot.repro.versions.newest import on_newest, on_other_builds, on_requested
 from bot.repro.versions.search import search_change, search_earlier, search_later
 from bot.repro.versions.unnamed import Choice, likely_releases
@@ -91,7 +91,7 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     evidence = replace(_evidence_of(first), flaky=flaky, chosen_by=chosen_by)
     if bench.request.only_if_gone and first.verdict != "reproduced":
         return evidence
-    evidence, start = on_newest(bench, first, watched, evidence)
+    evidence, (start, *other_starts) = on_newest(bench, first, watched, evidence)
     if bench.request.only_if_gone and evidence.latest != "not_reproduced":
         return evidence
     if first.verdict != "not_runnable":
@@ -99,13 +99,19 @@ def _run_report(bench: Bench, checkout: Path | None) -> Evidence:
     if first.verdict == "reproduced" and not flaky:
         evidence = _follow_up(bench, first, evidence)
     elif evidence.changes and bench.request.bisect:
-        evidence = with_changing_commit(bench, start, search_change(bench, start, evidence))
+        evidence = _trace_change(bench, start, evidence, 0)
     if first.verdict == "reproduced" and flaky:
         evidence = on_default_branch(bench, first, evidence)[0]
-    elif first.verdict != "reproduced" and evidence.latest:
+    elif first.verdict != "reproduced" and (evidence.latest or asks_for_commits(bench.request)):
         evidence, on_main = on_default_branch(bench, watched, evidence)
         start = on_main if on_main.verdict == "reproduced" else start
+    for place, other in enumerate(other_starts if bench.request.bisect else (), 1):
+        evidence = _trace_change(bench, other, evidence, place)
     return replace(evidence, reproduction=_reproduction(start))
+
+
+def _trace_change(bench: Bench, start: Attempt, evidence: Evidence, place: int) -> Evidence:
+    return with_changing_commit(bench, start, search_change(bench, start, evidence, place), place)
 
 
 def on_reported_release(

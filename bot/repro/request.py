@@ -45,6 +45,10 @@ class Request:
         return hashlib.sha256(_REQUEST.dump_json(same)).hexdigest()
 
 
+def asks_for_commits(request: Request) -> bool:
+    return MAIN in request.also_on or bool(asked_pulls(request))
+
+
 def asked_pulls(request: Request) -> list[tuple[int, str]]:
     """Each pull request that a maintainer asked for, with the commit that it was at then."""
     matches = (re.fullmatch(r"#(\d+)@([0-9a-f]+)", asked) for asked in request.also_on)

@@ -26,6 +26,7 @@ from classifiers.reading.workspace import Workspace
 State = Literal["passes", "fails", "unknown"]
 
 _SOMETIMES = "it did not fail this time, but it fails only sometimes"
+_OTHER_NEEDS = "it changes the requirements, and I ran it only with the reporter's versions"
 
 
 @dataclass(frozen=True)
@@ -100,12 +101,20 @@ def verify_commit(
                 what = "does not have the problem" if passes else "gives no result"
                 return Verification("unknown", f"its base {what}: {before.reason}", commit=head)
             run = run_on(head)
+            if run.verdict == "reproduced" and before and bench.library is None:
+                needs = (_requirements(Clone(clone), each) for each in (before.commit, head))
+                if len(set(needs)) > 1:
+                    return Verification("unknown", _OTHER_NEEDS, commit=head)
         except IndexUnavailable:
             raise
         except NO_RUN as trouble:
             return Verification("unknown", str(trouble).rstrip("."), commit=head)
     doubt = _doubt(bool(evidence.flaky), evidence.stand_in)
     return _verification(run, doubt, before.commit if before else evidence.version)
+
+
+def _requirements(clone: Clone, commit: str) -> frozenset[str]:
+    return frozenset(snapshots.of_commit(clone, commit).packaging().requirements)
 
 
 def _runner(bench: Bench, evidence: Evidence, clone: Clone) -> Callable[[str], CommitRun]:

@@ -51,7 +51,7 @@ class Search:
     def reached(self) -> Reached:
         return files_reached(self.bench, self.start)
 
-    def between(self, old: str, new: str | None) -> Commit | Range:
+    def between(self, old: str, new: str | None, likely: Sequence[Commit] = ()) -> Commit | Range:
         """`new` is a release, or None for the default branch."""
         first, last = (
             self.library.commit_of(old),
@@ -62,6 +62,9 @@ class Search:
             raise GitError(f"The clone has no tag for {lacking}: `git fetch --tags` may bring it.")
         line = self._line(first, last)
         self.releases = [old, new] if new else [old]
+        for commit in likely:
+            if self._makes_the_change(self.clone.entry(commit.commit)):
+                return commit
         if new and self._ends(line) in ((False, False), (True, True)):
             self.releases = [new, old]  # the change may need the later dependencies as well
         return self.along(line, (old, new))
@@ -223,15 +226,19 @@ class Search:
             self.releases = [*self.releases, cut]
         parts = [backport, *(self.clone.merged_by(backport) if len(backport.parents) > 1 else ())]
         for entry in [each for each in main if is_origin_of(parts, each)][:_MOST_ORIGINS]:
-            with suppress(NotFound):
-                pair = [*map(self.clone.entry, entry.parents[:1]), entry]
-                if self._ends(pair) == (False, True) and self._along(pair) is entry:
-                    return self._inside(entry)
+            if self._makes_the_change(entry):
+                return self._inside(entry)
         if not main:
             return None
         line = [*map(self.clone.entry, main[0].parents[:1]), *main]
         found = self._along(line, hint=self.clone.changed_files([backport])[backport.hash])
         return None if isinstance(found, Range) else self._inside(found)
+
+    def _makes_the_change(self, entry: Entry) -> bool:
+        pair = [*map(self.clone.entry, entry.parents[:1]), entry]
+        with suppress(NotFound):
+            return self._ends(pair) == (False, True) and self._along(pair) is entry
+        return False
 
     def _has(self, release: str, entry: Entry) -> bool:
         commit = self.library.commit_of(release)

@@ -1,6 +1,6 @@
 """The steps of a reproduction that need the library's clone. Each fails alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -14,7 +14,7 @@ from bot.repro.commits.search import Changed, Search
 from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Reproduction
 from bot.repro.minimise import quicker
-from bot.repro.request import MAIN, asked_pulls
+from bot.repro.request import asked_pulls, asks_for_commits
 from bot.repro.versions.search import is_as_before
 
 _USUAL_PROBES = 10
@@ -22,8 +22,8 @@ _USUAL_PROBES = 10
 
 def on_default_branch(bench: Bench, start: Attempt, evidence: Evidence) -> tuple[Evidence, Attempt]:
     """Also gives the attempt that has the baseline: a bug may be on that branch alone."""
-    library, asked = bench.library, bench.request.also_on
-    if library is None and any(name == MAIN or name.startswith("#") for name in asked):
+    library = bench.library
+    if library is None and asks_for_commits(bench.request):
         evidence = _noting(evidence, "I ran no commit: I have no clone of the library under test.")
     elif library and library.problem:
         evidence = _noting(evidence, f"I ran no commit. {library.problem}")
@@ -88,7 +88,7 @@ def _on_head(
 
 def with_fixing_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
     if evidence.fixed_by:  # a related issue's
-        return _with_change_by(evidence, evidence.fixed_by)
+        return _with_fix(evidence, evidence.fixed_by)
     old, new = evidence.last_reproducing, evidence.fixed_in
     if not (old and new):
         return evidence
@@ -103,10 +103,18 @@ def with_breaking_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Ev
     return _find(bench, start, evidence, "break", old, new)
 
 
-def with_changing_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
-    """For the first of the changes, whose old result `start` has."""
-    old, new = evidence.changes[0].last_version, evidence.changes[0].version
-    return _find(bench, start, evidence, "change", old, new) if old and new else evidence
+def with_changing_commit(bench: Bench, start: Attempt, evidence: Evidence, place: int) -> Evidence:
+    """For one of the changes, whose old result `start` has."""
+    old, new = evidence.changes[place].last_version, evidence.changes[place].version
+    if not (old and new):
+        return evidence
+    known = [each.commit for each in evidence.changes[:place] if each.version == new]
+    if None in known:  # what hid that commit would hide this one
+        return evidence
+    found = _search(bench, start, evidence, "change", old, new, likely=[*filter(None, known)])
+    if isinstance(found, Commit):
+        return evidence.with_change(place, commit=found)
+    return _without_commit(evidence, found)
 
 
 def _find(
@@ -118,25 +126,42 @@ def _find(
     new: str | None,
     passing_code: str = "",
 ) -> Evidence:
-    changed, note = _test_for(of, start, passing_code), None
+    found = _search(bench, start, evidence, of, old, new, passing_code)
+    if not isinstance(found, Commit):
+        return _without_commit(evidence, found)
+    return replace(evidence, broke_by=found) if of == "break" else _with_fix(evidence, found)
+
+
+def _search(
+    bench: Bench,
+    start: Attempt,
+    evidence: Evidence,
+    of: Kind,
+    old: str,
+    new: str | None,
+    passing_code: str = "",
+    likely: Sequence[Commit] = (),
+) -> Commit | Range | str | None:
+    """A sentence says why it found nothing. None means that there was nothing to search."""
+    changed = _test_for(of, start, passing_code)
     quick = cache(partial(_with_quicker_script, bench, start, evidence))
-    found: Commit | Range | None = None
+    found: Commit | Range | str | None = None
     if bench.library and not bench.library.problem and (new or evidence.main):
         try:
-            found = Search(bench, start, of, changed, quick).between(old, new)
+            found = Search(bench, start, of, changed, quick).between(old, new, likely)
         except (EnvironmentUnavailable, OutOfTime) as trouble:
             where = f"between {old} and {new or 'the default branch'}"
-            note = f"I could not find the commit {where}. {trouble}"
+            found = f"I could not find the commit {where}. {trouble}"
     if not isinstance(found, Commit) and bench.request.nightly:
         with suppress(*NO_RUN):
             found = search_nightlies(bench, start, of, changed, old, new) or found
-    if found is None:
-        return _noting(evidence, note) if note else evidence
+    return found
+
+
+def _without_commit(evidence: Evidence, found: Range | str | None) -> Evidence:
     if isinstance(found, Range):
         return replace(evidence, ranges=(*evidence.ranges, found))
-    if of == "break":
-        return replace(evidence, broke_by=found)
-    return replace(_with_change_by(evidence, found), fixed_by=found if of == "fix" else None)
+    return _noting(evidence, found) if found else evidence
 
 
 def _with_quicker_script(bench: Bench, start: Attempt, evidence: Evidence) -> Attempt | None:
@@ -167,9 +192,10 @@ def _test_for(of: Kind, start: Attempt, passing_code: str) -> Changed:
     return changed
 
 
-def _with_change_by(evidence: Evidence, commit: Commit) -> Evidence:
-    first = [replace(change, commit=commit) for change in evidence.changes[:1]]
-    return replace(evidence, changes=(*first, *evidence.changes[1:]))
+def _with_fix(evidence: Evidence, commit: Commit) -> Evidence:
+    """A report that reproduced has one change at most, that of its symptom."""
+    changes = tuple(replace(change, commit=commit) for change in evidence.changes)
+    return replace(evidence, fixed_by=commit, changes=changes)
 
 
 def _noting(evidence: Evidence, sentence: str) -> Evidence:

@@ -20,31 +20,34 @@ _COMPARABLE = ("unquoted", "mismatch", "other_error", "no_error", "expected")
 
 def on_newest(
     bench: Bench, first: Attempt, watched: Attempt, evidence: Evidence
-) -> tuple[Evidence, Attempt]:
-    """Also gives the attempt to search from. `watched` is `first` before it was confirmed."""
+) -> tuple[Evidence, list[Attempt]]:
+    """Also gives the attempt to search from, or one for each change where none was reported.
+
+    `watched` is `first` before it was confirmed.
+    """
     releases = bench.lab.releases(first.spec.package)
     can_compare = watched.judgement.why.code in _COMPARABLE and not first.claim.workspace.stand_in
     if not releases or (first.verdict == "not_runnable" and not can_compare):
-        return evidence, first
+        return evidence, [first]
     if first.environment.version == releases[-1]:
         latest = None if first.verdict == "not_runnable" else first.verdict
-        return replace(evidence, latest=latest, latest_version=latest and releases[-1]), first
+        return replace(evidence, latest=latest, latest_version=latest and releases[-1]), [first]
     shown = first.verdict == "reproduced"
     try:
         newest = on_release(bench, "latest", first if shown else watched, releases[-1])
         settled, flaky = confirmed(bench, newest)
     except NO_RUN:
         unknown = replace(evidence, latest="not_runnable", latest_version=releases[-1])
-        return evidence if first.verdict == "not_runnable" else unknown, first
+        return evidence if first.verdict == "not_runnable" else unknown, [first]
     if flaky and settled.judgement.why.code == "result":  # it may be the same only by chance
         settled = replace(settled, judgement=no_verdict("unsteady"))
     if shown:
-        return _after_reproducing(first, newest, settled, evidence), first
+        return _after_reproducing(first, newest, settled, evidence), [first]
     changes = observed_changes(bench, watched, newest) if can_compare else []
     evidence = replace(evidence, changes=tuple(change for change, _ in changes))
     if first.verdict != "not_runnable" or changes or settled.verdict == "reproduced":
         evidence = replace(evidence, latest=settled.verdict, latest_version=releases[-1])
-    return evidence, changes[0][1] if changes else first
+    return evidence, [start for _, start in changes] or [first]
 
 
 def _after_reproducing(

@@ -35,8 +35,8 @@ def search_later(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
     return evidence
 
 
-def search_change(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
-    """For the release where the first of the changes came. `start` has its old result."""
+def search_change(bench: Bench, start: Attempt, evidence: Evidence, place: int) -> Evidence:
+    """For the release where one of the changes came. `start` has its old result."""
     versions = _from_reported(bench, start)
 
     @cache
@@ -52,11 +52,19 @@ def search_change(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
             bench.runs[-1] = replace(attempt.record, code=why.code, reason=str(why))
         return is_as_before(start, attempt)
 
-    before, after = boundary(versions, lambda version: is_unchanged(version) is False)
+    # Statements mostly change together.
+    known = ((each.last_version, each.version) for each in evidence.changes[:place])
+    before, after = next(
+        (
+            (old, new)
+            for old, new in known
+            if old and new and is_unchanged(old) and is_unchanged(new) is False
+        ),
+        None,
+    ) or boundary(versions, lambda version: is_unchanged(version) is False)
     if not is_unchanged(before):
         return evidence
-    first, *others = evidence.changes
-    return replace(evidence, changes=(replace(first, version=after, last_version=before), *others))
+    return evidence.with_change(place, version=after, last_version=before)
 
 
 def is_as_before(start: Attempt, attempt: Attempt) -> bool | None:
@@ -80,12 +88,8 @@ def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence
         if evidence.api_added:
             return evidence
         is_claimed = False
-        working = None
-        for working in _worth_trying(reported, earlier):
-            if verdict_on(working) != "reproduced":
-                break
-            failing = working
-        if working is None or working == failing or not _works(bench, verdict_on, working):
+        failing, working = _look_back(reported, earlier, verdict_on)
+        if working is None or not _works(bench, verdict_on, working):
             return evidence
     between = [v for v in earlier if Version(working) < Version(v) < Version(failing)]
     broken, good = boundary(
@@ -98,6 +102,21 @@ def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence
     ):
         return evidence
     return replace(evidence, broke_in=broken, last_working=good)
+
+
+def _look_back(
+    failing: str, earlier: list[str], verdict_on: Callable[[str], Verdict | None]
+) -> tuple[str, str | None]:
+    """The oldest of a few releases that fails, and the one before it that may pass."""
+    for version in _worth_trying(failing, earlier):
+        if verdict_on(version) == "not_reproduced":
+            return failing, version
+        if verdict_on(version) != "reproduced":
+            # It may lack the API, which worked when it was new.
+            later = earlier[: earlier.index(version)]
+            return failing, next((v for v in later[::-1] if Version(v) < Version(failing)), None)
+        failing = version
+    return failing, None
 
 
 def _worth_trying(reported: str, earlier: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from bot.repro.evidence import Change, Evidence
 from bot.triage.comment.markdown import block, plain
 
-_MOST_SHOWN = 2
+MOST_SHOWN = 2
 _LINES = 12
 
 
@@ -15,8 +15,11 @@ def changes(evidence: Evidence | None) -> str | None:
     between = (
         f"between {package} {evidence.version} and {evidence.latest_version}, the newest release"
     )
-    since = f" It changed in {first.version}." if first.version else ""
-    shown = (before_and_after(change, evidence) for change in evidence.changes[:_MOST_SHOWN])
+    alike = all(change.version == first.version for change in evidence.changes[:MOST_SHOWN])
+    since = (
+        f" {'It' if alike else 'The first'} changed in {first.version}." if first.version else ""
+    )
+    shown = (before_and_after(change, evidence) for change in evidence.changes[:MOST_SHOWN])
     return "\n\n".join([f"**The result of your code differs** {between}.{since}", *shown])
 
 

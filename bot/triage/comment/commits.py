@@ -1,8 +1,11 @@
 """What the default branch does, and which commit broke or fixed it."""
 
+from collections.abc import Sequence
+
 from bot.config import Outcome
 from bot.repro.commits.findings import Commit, CommitRun, Range
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import Change, Evidence
+from bot.triage.comment.changes import MOST_SHOWN
 from bot.triage.comment.markdown import folded, listed, plain, span
 
 _WHAT = {"fix": "The fix", "break": "The change that broke it", "change": "The change"}
@@ -79,11 +82,22 @@ def _named(evidence: Evidence) -> list[str]:
         verb = "The result changed with" if code == "other_result" else "The fix is"
         verb = "It was added by" if evidence.api_added else verb
         sentences.append(f"{verb} {_commit(evidence.fixed_by)}.")
-    elif evidence.changes and (commit := evidence.changes[0].commit):
-        sentences.append(f"The result changed with {_commit(commit)}.")
+    else:
+        sentences += _changed_by(evidence.changes[:MOST_SHOWN])
     if evidence.broke_by:
         sentences.append(f"It began with {_commit(evidence.broke_by)}.")
     return sentences
+
+
+def _changed_by(changes: Sequence[Change]) -> list[str]:
+    commits = {change.commit for change in changes}
+    if len(commits) == 1 and (commit := commits.pop()):
+        return [f"The result{'s' * (len(changes) > 1)} changed with {_commit(commit)}."]
+    return [
+        f"The result of {span(change.statement, 60)} changed with {_commit(change.commit)}."
+        for change in changes
+        if change.commit
+    ]
 
 
 def _commit(commit: Commit) -> str:

@@ -7,11 +7,11 @@ import pytest
 
 from bot.cli.doctor import app_checks
 from bot.github.pulls import closed_by
-from bot.jobs import clones, decisions, verification
+from bot.jobs import clones, decisions, sweep, verification
 from bot.jobs.context import Context
 from bot.repro.commits.git import Clone
 from bot.repro.lab import Lab
-from bot.store import jobs
+from bot.store import jobs, sweeps
 from bot.store.database import open_database
 from bot.store.repositories import delete_repository
 from tests.bot.repro.environments.conftest import cache, index, programs
@@ -70,7 +70,7 @@ def test_a_pull_request_is_checked_once_for_each_head(app, github, history, issu
     github.push(REPO, pull, change(history, {MODULE: WRONG + "# overtaken\n"}))
     app.settle(queues=("fast", "downloads"))
     github.push(REPO, pull, fix := change(history, {MODULE: RIGHT}))  # both are forced
-    app.deliver(*github.unsent())
+    app.settle(queues=("fast",))
     github.fail("POST", "check-runs", status=502, applied=True)
     app.settle(clean=False)
     app.wait()
@@ -152,6 +152,22 @@ def test_what_is_decided_during_a_run_governs_its_check(app, github, history, is
     app.settle()
     assert reported() == ["Withdrawn"]
     assert "shows the problem" not in str(github.repos[REPO].checks)
+def test_a_sweep_brings_the_clone_up_to_date(app, github, history, issue):
+    fix = history.commit("Divide by two (#57)", {MODULE: RIGHT})
+    sweep.request_sweep(app.db, REPO, "maya")
+    app.settle(queues=("slow",))
+    assert sweeps.get_sweep(app.db, REPO).reached is None
+    app.settle(queues=("downloads",))
+    assert Clone(clones.local_clone(app.context, REPO)).head == fix
+
+
+def test_main_is_run_again_on_command(app, github, history, issue):
+    history.commit("Divide by two (#57)", {MODULE: RIGHT})
+    github.comment(REPO, issue, "/triage repro main", "maya")
+    app.settle()
+    [comment] = github.replies(REPO, issue)
+    assert "**Fixed on main, not yet released**" in comment
+    assert "The fix is #57" in comment
 
 
 def test_a_worker_without_github_gets_the_clone_from_the_database(

@@ -23,8 +23,8 @@ def history(tmp_path):
 def triage(lab, tmp_path):
     with open_database(f"sqlite:///{tmp_path / 'db'}") as db:
 
-        def run(version, checkout, **settings):
-            thread = Thread("o/tally", 1, "Bug: half crashes", report(version), "ann")
+        def run(version, checkout, body=None, **settings):
+            thread = Thread("o/tally", 1, "Bug: half crashes", body or report(version), "ann")
             config = Config(package="tally", run=Run(**settings))
             assessment = assess(thread, Project(config), Knowledge(db))
             return compose(assessment, reproduce(assessment.request, lab, checkout))

@@ -71,6 +71,39 @@ def test_a_backport_leads_to_the_pull_request_inside_a_merged_branch(history, in
     assert evidence.changes[0].commit == evidence.fixed_by
 
 
+def test_each_change_gets_its_own_release_and_commit(history, index, triage):
+    def results(*values):
+        pairs = zip(("half", "third", "fifth"), values, strict=True)
+        return {MODULE: "".join(f"def {name}():\n    return {value}\n" for name, value in pairs)}
+
+    history.commit("Add parts", results(111, 222, 333))
+    history.release("1.0", index)
+    one = history.commit("Round up (#1)", results(444, 222, 555))
+    history.noise()
+    history.release("1.1", index)
+    two = history.commit("Round down (#2)", results(444, 666, 555))
+    history.release("1.2", index)
+    code = "import tally\nprint(tally.fifth())\nprint(tally.third())\nprint(tally.half())"
+    body = f"These results are wrong with tally 1.0 on Python 3.12.\n\n```python\n{code}\n```"
+    result = triage("1.0", history.path, body)
+    found = {c.before: (c.version, c.commit.commit) for c in result.evidence.changes}
+    assert found == {"111": ("1.1", one), "222": ("1.2", two), "333": ("1.1", one)}
+    assert "The result of `print(tally.third())` changed with #2" in result.comment
+
+
+def test_a_regression_is_found_when_the_series_before_lacks_the_api(history, index, triage):
+    history.commit("Start small", {MODULE: ""})
+    history.release("1.0", index)
+    history.commit("Add half", {MODULE: RIGHT})
+    history.release("1.1", index)
+    breaking = history.commit("Simplify (#41)", {MODULE: WRONG})
+    history.release("1.1.1", index)
+    history.noise(1)
+    history.release("1.1.2", index)
+    evidence = triage("1.1.2", history.path).evidence
+    assert (evidence.broke_in, evidence.broke_by.commit) == ("1.1.1", breaking)
+
+
 def test_commits_that_do_not_import_leave_a_range(history, index, triage):
     failing = history.commit("Simplify", {MODULE: WRONG})
     history.release("1.0", index)
