@@ -152,6 +152,8 @@ def test_what_is_decided_during_a_run_governs_its_check(app, github, history, is
     app.settle()
     assert reported() == ["Withdrawn"]
     assert "shows the problem" not in str(github.repos[REPO].checks)
+
+
 def test_a_sweep_brings_the_clone_up_to_date(app, github, history, issue):
     fix = history.commit("Divide by two (#57)", {MODULE: RIGHT})
     sweep.request_sweep(app.db, REPO, "maya")
