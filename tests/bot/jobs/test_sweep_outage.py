@@ -19,6 +19,7 @@ def test_it_waits_for_the_index_and_replaces_no_result(app, monkeypatch):
     def cause_after(evidence):
         monkeypatch.setattr("bot.history.sweep.reproduce", lambda *_: evidence)
         app.wait()
+        app.work(["downloads"])
         app.work(["slow"])
         result = sweeps.get_result(app.db, REPO, 7)
         return result and result.cause
