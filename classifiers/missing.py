@@ -69,8 +69,7 @@ def _varies_with_python(error: Failure) -> bool:
 
 def _is_about_python(report: Report) -> bool:
     """A JavaScript project's reports, too, hold TypeErrors and code that parses as Python."""
-    frames = report.error.frames if report.error else ()
-    return report.package is not None or any(frame.path.endswith(".py") for frame in frames)
+    return report.package is not None or any(frame.path.endswith(".py") for frame in report.frames)
 
 
 def _lacks_hardware(report: Report, known_error: KnownError | None) -> bool:

@@ -140,10 +140,10 @@ def _in_place_of_code(
 
 def _fails_to_import(report: Report) -> bool:
     """The script would be one `import` line: a package fails while it is being loaded."""
-    frames = report.error.frames if report.error else ()
     # A notebook's traceback leaves the function of a module's own code blank.
     return any(
-        frame.function in ("<module>", "") and _PACKAGE_FILE.search(frame.path) for frame in frames
+        frame.function in ("<module>", "") and _PACKAGE_FILE.search(frame.path)
+        for frame in report.frames
     )
 
 

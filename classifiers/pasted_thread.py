@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 from classifiers.issue_format import IssueFormatError, thread_from_json
 from classifiers.issue_lists import require_issue
 from classifiers.reading.code.lines import looks_like_code, starts_output
@@ -22,7 +24,7 @@ _NO_LOGIN = re.compile(
     r"|metadata|options|project|build-system|global|pytest|flake8|mypy|tox|testenv|Unit|Service"
 )
 _SETTING = re.compile(r"\s*(?:[\w.-]+ ?=(?! ?[\w.]+[(\[])|[a-z][\w.-]*:(?= \S+$|$))")
-_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_FENCES = MarkdownIt("zero").enable(["fence", "code"]).disable("inline")
 _PROMPTS = (">>>", "... ", "In [", "Out[", "$ ")
 _NO_TITLE = (*_PROMPTS, "#!", "!", "%", "<", "pip ", "python ", "python3 ", "---")
 _LONGEST_TITLE = 256  # GitHub's
@@ -76,7 +78,7 @@ def _title_and_body(opening: str) -> tuple[str, str]:
         # One of a form's several headings, or a script's comment.
         stays = (len(hashes) > 1 and f"\n{hashes} " in rest) or looks_like_code(second)
         return heading.strip()[:_LONGEST_TITLE], opening if stays else rest.strip("\n")
-    if _FENCE.match(first):
+    if any(token.type == "fence" for token in _FENCES.parse(first)):
         return (second.strip() or first)[:_LONGEST_TITLE], opening
     is_code = looks_like_code(first) or first.lstrip().startswith((*_NO_TITLE, '"""', "Traceback"))
     if not is_code and set(second.strip()) in ({"="}, {"-"}):
@@ -139,13 +141,6 @@ def _gh_post(lines: list[str], place: int) -> tuple[str, int] | None:
 
 def _fenced_lines(lines: list[str]) -> set[int]:
     """A fence that is never closed hides nothing, or it would swallow everybody's replies."""
-    fenced: set[int] = set()
-    opener, start = "", 0
-    for place, line in enumerate(lines):
-        fence = _FENCE.match(line[:200])
-        if fence and not opener:
-            opener, start = fence[1], place
-        elif fence and fence[1].startswith(opener) and not fence[2].strip():
-            fenced.update(range(start, place))
-            opener = ""
-    return fenced
+    tokens = _FENCES.parse("\n".join([*lines, ""]))
+    fences = ((range(*t.map), t.content) for t in tokens if t.type == "fence" and t.map)
+    return {place for span, code in fences if code.count("\n") == len(span) - 2 for place in span}

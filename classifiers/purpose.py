@@ -9,6 +9,7 @@ from typing import Literal
 from classifiers.labels.kind import claims_failure, template_kind
 from classifiers.reading.blocks import visible_text
 from classifiers.reading.distributions import modules_of
+from classifiers.reading.frames import path_parts
 from classifiers.reading.prose import own_prose
 from classifiers.reading.report import Report
 from classifiers.thread import Thread
@@ -99,8 +100,10 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
 
 def _is_native(thread: Thread, report: Report) -> bool:
     """A build from source, or a use from another language. A wheel that pip can't build is not."""
-    frames = report.error.frames if report.error else ()
-    if any(frame.path.endswith(".py") for frame in frames) or "pip" in thread.title.lower().split():
+    if (
+        any(frame.path.endswith(".py") for frame in report.frames)
+        or "pip" in thread.title.lower().split()
+    ):
         return False
     text = f"{report.error_output or ''}\n{visible_text(thread.body)[:30_000]}"
     native = _NATIVE_TITLE.search(thread.title.lower()) or _NATIVE_OUTPUT.search(text)
@@ -112,9 +115,7 @@ def _is_native(thread: Thread, report: Report) -> bool:
 def _is_own_test(report: Report) -> bool:
     """The traceback passes through the library's own test suite."""
     modules = modules_of(report.package) if report.package else ()
-    paths = (
-        re.split(r"[/\\]", frame.path) for frame in (report.error.frames if report.error else ())
-    )
+    paths = (path_parts(frame.path) for frame in report.frames)
     return any(
         path[-1].startswith("test_") and "tests" in path and not set(modules).isdisjoint(path)
         for path in paths

@@ -1,15 +1,14 @@
 """`reprobot backtest`."""
 
 import json
-import re
 from dataclasses import astuple
 
 import click
 from rich.console import Console
 from rich.panel import Panel
 from rich.table import Column, Table
-from rich.text import Text
 
+from bot.cli.terminal import plain_text
 from bot.cli.trial_options import Trial, trial_options
 from bot.config import CONFIG_PATH
 from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
@@ -18,9 +17,9 @@ from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.repositories import require_repository
 from bot.triage.records import stored_project
+from bot.triage.wording import percent
 
 _LABELS_SHOWN = 25
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @click.command("backtest")
@@ -82,7 +81,7 @@ def _show(result: Backtest, console: Console) -> None:
     else:
         console.print(
             f"Labels: {result.precision:.0%} of those applied were right (the aim is "
-            f"{result.wanted_precision:.0%}), on {_percent(result.coverage)} of labelled issues."
+            f"{result.wanted_precision:.0%}), on {percent(result.coverage)} of labelled issues."
         )
     if result.labels:
         figures = ("People", "Bot", "Both", "Precision", "Coverage")
@@ -90,7 +89,7 @@ def _show(result: Backtest, console: Console) -> None:
         for label in result.labels[:_LABELS_SHOWN]:
             counts = map(str, (label.given, label.applied, label.right))
             table.add_row(
-                _plain(label.name), *counts, *map(_percent, (label.precision, label.coverage))
+                plain_text(label.name), *counts, *map(percent, (label.precision, label.coverage))
             )
         console.print(table)
     if (more := len(result.labels) - _LABELS_SHOWN) > 0:
@@ -105,10 +104,10 @@ def _show(result: Backtest, console: Console) -> None:
         "on which the bot would have.\n"
     )
     for sample in result.samples:
-        title = _plain(f"#{sample.number} {sample.title}")
-        console.print(Panel(_plain(sample.comment), title=title, title_align="left"))
+        title = plain_text(f"#{sample.number} {sample.title}")
+        console.print(Panel(plain_text(sample.comment), title=title, title_align="left"))
     console.print(f"\nA starting {CONFIG_PATH}:\n")
-    console.print(_plain(result.proposed_config), soft_wrap=True)
+    console.print(plain_text(result.proposed_config), soft_wrap=True)
 
 
 def _activity(result: Backtest) -> Table:
@@ -127,16 +126,8 @@ def _about_duplicates(found: DuplicateResult, issues: int) -> str:
         return f"people marked none. {links}"
     return (
         f"of {found.marked} that people marked, the original came first for "
-        f"{_percent(found.recall_at_1)}, in the best three for {_percent(found.recall_at_3)} and "
-        f"in the best ten for {_percent(found.recall_at_10)}; {found.caught} would have been "
+        f"{percent(found.recall_at_1)}, in the best three for {percent(found.recall_at_3)} and "
+        f"in the best ten for {percent(found.recall_at_10)}; {found.caught} would have been "
         f"linked to it. {links} People marked {found.called_right} of the {found.called} that the "
         "bot called duplicates."
     )
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.0%}"
-
-
-def _plain(text: str) -> Text:
-    return Text(_CONTROLS.sub("", text))

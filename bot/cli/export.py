@@ -15,6 +15,7 @@ from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.issues import iter_threads
 from bot.store.repositories import list_repositories, require_repository
+from bot.triage.wording import counted
 from classifiers.issue_format import thread_to_json
 
 
@@ -42,7 +43,7 @@ def command(repos: tuple[str, ...], output: Path) -> None:
                 for thread in iter_threads(db, name):
                     stream.write(json.dumps(thread_to_json(thread)).encode() + b"\n")
                     count += 1
-    click.echo(f"Exported {count:,} issue{'' if count == 1 else 's'}.", err=True)
+    click.echo(f"Exported {counted(count, 'issue')}.", err=True)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from bot.errors import ReprobotError
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.issues import save_threads
+from bot.triage.wording import counted
 from classifiers.thread import Thread
 
 FAULTS_SHOWN = 100
@@ -57,7 +58,7 @@ def command(sources: tuple[str, ...], repo: str | None) -> None:
     if repos:
         where = next(iter(repos)) if len(repos) == 1 else f"{len(repos):,} repositories"
         click.echo(
-            f"Imported {_counted(repos.total(), 'issue')} into {where}: {saved.added:,} new, "
+            f"Imported {counted(repos.total(), 'issue')} into {where}: {saved.added:,} new, "
             f"{saved.updated:,} updated, {saved.unchanged:,} unchanged."
         )
     elif not faults:
@@ -65,8 +66,4 @@ def command(sources: tuple[str, ...], repo: str | None) -> None:
     if faults:
         hidden = f" (the first {FAULTS_SHOWN} are shown)" if faults > FAULTS_SHOWN else ""
         outcome = "all that could be read was stored" if repos else "nothing was stored"
-        raise ReprobotError(f"{_counted(faults, 'fault')} in the input{hidden}; {outcome}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        raise ReprobotError(f"{counted(faults, 'fault')} in the input{hidden}; {outcome}")

@@ -10,12 +10,12 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.github.linked_code import fetch_linked_code
-from bot.repro.bench import Progress
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
+from bot.repro.runs import Progress
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.text_encoding import decode

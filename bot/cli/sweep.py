@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bot.cli.trial_options import Trial, trial_options
+from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
 from bot.errors import ReprobotError
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.history.sweep_outcome import CAUSES
@@ -26,11 +26,12 @@ from bot.store.repositories import require_repository
 from bot.store.sweeps import Listed
 from bot.triage.knowledge import Knowledge
 from bot.triage.records import stored_project
+from bot.triage.wording import SWEEP_OUTCOMES
 
 
 @click.command("sweep")
 @click.argument("name", metavar="OWNER/NAME")
-@click.option("--package", metavar="NAME", help="The library under test.")
+@package_option
 @click.option(
     "--minutes",
     type=click.FloatRange(min=0, max=1e6),
@@ -40,7 +41,7 @@ from bot.triage.records import stored_project
 @click.option("--bisect", is_flag=True, help="Also find the release that fixed each issue.")
 @click.option(
     "--checkout",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=FOLDER,
     metavar="DIR",
     help="The repository's own code, for scripts that import it.",
 )
@@ -170,17 +171,19 @@ def _as_json(repo: str, listed: Listed) -> dict[str, object]:
 
 def _print(results: list[Listed]) -> None:
     console = Console(highlight=False)
-    for outcome, heading in (("fixed", "Fixed"), ("still_fails", "Still fails")):
+    for outcome in ("fixed", "still_fails"):
         table = Table.grid(padding=(0, 2))
         for listed in results:
             if (result := listed.result).outcome == outcome:
                 printable = "".join(c if c.isprintable() else " " for c in listed.title[:80])
                 table.add_row(f"  #{result.number}", Text(printable), Text(result.reason, "dim"))
         if table.row_count:
-            console.print(Text(f"{heading} ({table.row_count:,})", "bold"), table, "")
+            console.print(
+                Text(f"{SWEEP_OUTCOMES[outcome]} ({table.row_count:,})", "bold"), table, ""
+            )
     causes = Counter(r.result.cause for r in results if r.result.outcome == "unknown")
     if causes:
-        console.print(Text(f"Can't be told ({causes.total():,})", "bold"))
+        console.print(Text(f"{SWEEP_OUTCOMES['unknown']} ({causes.total():,})", "bold"))
         for cause, count in causes.most_common():
             console.print(f"  {count:>6,}  {CAUSES.get(cause, cause)}")
         console.print()

@@ -10,9 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.repro.evidence import Minimised
-from bot.repro.verdicts.errors import error_line
 from bot.triage.asking import why_unasked
 from bot.triage.values import Triage
+from bot.triage.wording import VERDICTS
 
 _MOST_VERSIONS = 4
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -23,13 +23,13 @@ _SUGGESTED_LABELS = 3
 def show_triage(console: Console, triage: Triage) -> None:
     assessment = triage.assessment
     name = assessment.repo + (f"#{assessment.number}" if assessment.number is not None else "")
-    console.rule(_text(f"{name}  {assessment.title}"[:200].strip(), "bold"), align="left")
+    console.rule(plain_text(f"{name}  {assessment.title}"[:200].strip(), "bold"), align="left")
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")
     for heading, value, style in (*_read(triage), *_run(triage)):
         if value:
-            facts.add_row(heading, _text(value, style))
+            facts.add_row(heading, plain_text(value, style))
     console.print(facts)
     if triage.comment:
         answer, fold, _ = _CONTROLS.sub("", triage.comment).partition("\n\n<details>")
@@ -56,12 +56,12 @@ def _show_minimised(console: Console, made: Minimised) -> None:
     ):
         if code:
             console.rule(title, align="left", style="dim")
-            console.print(_text(code, ""), soft_wrap=True)
+            console.print(plain_text(code), soft_wrap=True)
         else:
-            console.print(_text(f"No {title.lower()}: {why}.", "dim"))
+            console.print(plain_text(f"No {title.lower()}: {why}.", "dim"))
 
 
-def _text(value: str, style: str) -> Text:
+def plain_text(value: str, style: str = "") -> Text:
     """Issue text is never markup, and never moves the cursor."""
     return Text(_CONTROLS.sub("", value), style)
 
@@ -76,7 +76,7 @@ def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Kind", assessment.kind, ""
     yield "Labels", ", ".join(label.name for label in triage.labels if label.apply), "bold"
     yield "Suggested", ", ".join(f"{g.name} {g.score:.0%}" for g in unsure[:_SUGGESTED_LABELS]), ""
-    yield "Error", error_line(report.error)[:200] if report.error else "", ""
+    yield "Error", report.error.line[:200] if report.error else "", ""
     yield "Known as", assessment.known_error.title if assessment.known_error else "", ""
     yield "Versions", ", ".join(versions), ""
     yield "Missing", ", ".join(assessment.missing), ""
@@ -93,13 +93,13 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
     if evidence is None:
         return
     on = f" on {evidence.version}" if evidence.version else ""
-    verdict = f"{evidence.verdict.replace('_', ' ')}{on}: {evidence.reason}"
+    verdict = f"{VERDICTS[evidence.verdict].lower()}{on}: {evidence.reason}"
     yield "Verdict", verdict, _COLOURS.get(evidence.verdict, "")
     if evidence.latest and evidence.latest_version != evidence.version:
-        latest = f"{evidence.latest.replace('_', ' ')} on {evidence.latest_version}"
+        latest = f"{VERDICTS[evidence.latest].lower()} on {evidence.latest_version}"
         yield "Newest", latest, _COLOURS.get(evidence.latest, "")
     if main := evidence.main:
-        on_main = f"{main.verdict.replace('_', ' ')} at {main.commit[:10]}: {main.reason}"
+        on_main = f"{VERDICTS[main.verdict].lower()} at {main.commit[:10]}: {main.reason}"
         yield "Branch", on_main, _COLOURS.get(main.verdict, "")
     for heading, commit in (("Broke by", evidence.broke_by), ("Fixed by", evidence.fixed_by)):
         yield heading, f"{commit.label} {commit.title}" if commit else "", ""

@@ -15,7 +15,7 @@ from rich.console import Console
 from bot.cli.issue_files import read_threads
 from bot.cli.pipeline import Pipeline
 from bot.cli.terminal import show_triage
-from bot.cli.trial_options import Trial, trial_options
+from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
 from bot.config import Config
 from bot.errors import ReprobotError
 from bot.jobs import by_hand
@@ -53,10 +53,10 @@ class _Selection:
     is_flag=True,
     help="Also make a minimal example and a regression test.",
 )
-@click.option("--package", metavar="NAME", help="The library under test.")
+@package_option
 @click.option(
     "--checkout",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=FOLDER,
     help="The repository: a clone of the library, or code that uses it.",
 )
 @click.option("--repo", metavar="OWNER/NAME", help="For issues in files that name no repository.")

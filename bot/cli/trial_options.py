@@ -1,4 +1,4 @@
-"""`--config` and `--rules`: settings and rules to try before they are in the repository."""
+"""Options that several commands take, such as `--config` and `--rules` to try settings out."""
 
 import functools
 from collections.abc import Callable
@@ -12,6 +12,9 @@ from bot.config import Config, read_config
 from bot.errors import ReprobotError
 from bot.triage.rulebook import load_rulebook, read_rule_files
 from bot.triage.values import Project
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+package_option = click.option("--package", metavar="NAME", help="The library under test.")
 
 
 @dataclass(frozen=True)

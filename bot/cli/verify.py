@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from bot.cli.triage import read_issues
-from bot.cli.trial_options import Trial, trial_options
+from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
 from bot.errors import ReprobotError
 from bot.github.linked_code import fetch_linked_code
 from bot.repro.evidence import Evidence
@@ -47,12 +47,12 @@ class _Command(click.Command):
 @click.argument("source")
 @click.option(
     "--checkout",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=FOLDER,
     default=".",
     metavar="DIR",
     help="The working tree, with its uncommitted changes. Default: the current folder.",
 )
-@click.option("--package", metavar="NAME", help="The library under test.")
+@package_option
 @click.option("--repo", metavar="OWNER/NAME", help="For an issue in a file that names none.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @trial_options

@@ -19,7 +19,6 @@ CALLBACK_PATH = "/auth/callback"
 @dataclass(frozen=True)
 class UserToken:
     access: str = field(repr=False)
-    refresh: str | None = field(default=None, repr=False)
     expires_at: float | None = None
 
 
@@ -37,10 +36,6 @@ def authorize_url(settings: Settings, redirect_uri: str, state: str, verifier: s
 
 def exchange_code(settings: Settings, code: str, redirect_uri: str, verifier: str) -> UserToken:
     return _token(settings, code=code, redirect_uri=redirect_uri, code_verifier=verifier)
-
-
-def refresh_token(settings: Settings, token: UserToken) -> UserToken:
-    return _token(settings, grant_type="refresh_token", refresh_token=token.refresh or "")
 
 
 def user_login(settings: Settings, access: str) -> str:
@@ -83,6 +78,4 @@ def _token(settings: Settings, **grant: str) -> UserToken:
         reason = answer.get("error_description") or answer.get("error") or "no reason given"
         raise RefusedError(f"GitHub refused the sign-in: {reason}", 401)
     lasts = answer.get("expires_in")
-    return UserToken(
-        answer["access_token"], answer.get("refresh_token"), time.time() + lasts if lasts else None
-    )
+    return UserToken(answer["access_token"], time.time() + lasts if lasts else None)

@@ -1,6 +1,5 @@
 """The errors that a repository's issues report again and again, by error, place and cause."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,10 +13,9 @@ from bot.store.holds import held_numbers
 from bot.triage.causes import Cause, stored_causes
 from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook, load_rulebook
+from classifiers.signatures.fingerprint import MASK
 from classifiers.signatures.headline import headline_of
 from classifiers.signatures.rule import Rule
-
-_MASK = re.compile(r"<[xn]>")
 
 
 @dataclass(frozen=True)
@@ -145,7 +143,7 @@ class Errors:
 
 
 def readable(signature: str) -> str:
-    return _MASK.sub("…", signature)
+    return MASK.sub("…", signature)
 
 
 def recurring_errors(db: Database, repo: str, *, with_held: bool = True) -> Errors:

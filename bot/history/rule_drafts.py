@@ -16,13 +16,13 @@ from bot.history.recurring import RecurringError, recurring_errors
 from bot.store.database import Database
 from classifiers.duplicates.evidence import is_distinctive
 from classifiers.reading.findings import Failure
+from classifiers.signatures.fingerprint import MASK
 from classifiers.signatures.headline import headline_of
 from classifiers.signatures.patterns import found_in
 from classifiers.signatures.rule import parse_rules
 
 _CITED = 5
 _MOST_PATTERNS = 10
-_MASK = re.compile(r" ?<[xn]> ?")
 
 
 class DraftError(ReprobotError):
@@ -85,7 +85,7 @@ def _patterns(group: RecurringError) -> tuple[list[str], int]:
     # Where all reports are worded alike, the whole wording is the safer pattern.
     for signature in islice(dict.fromkeys(headlines + wordings if wordings[1:] else wordings), 50):
         # A gap for each part that differs from one report to the next.
-        parts = [re.escape(part) for part in _MASK.split(signature) if part]
+        parts = [re.escape(part.strip(" ")) for part in MASK.split(signature) if part.strip(" ")]
         pattern = ".{1,300}?".join(parts).replace(r"\ ", r"\s+")
         unmatched = [line for line in left if not found_in([pattern], line)]
         if len(unmatched) < len(left) and len(patterns) < _MOST_PATTERNS:

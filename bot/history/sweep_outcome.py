@@ -92,5 +92,5 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
     run = evidence.run_for("latest")
     if run is None or run.obstacle in _PASSING_TROUBLE:
         return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"
-    detail = f"{run.error.type}: {run.error.message}" if run.error else run.reason
+    detail = run.error.line if run.error else run.reason
     return "unknown", "changed", f"Fails on {old}; on {new}: {detail}"

@@ -17,15 +17,13 @@ from bot.repro.evidence import Purpose, RunRecord
 from bot.repro.lab import BadProgram, Lab, WarmServer
 from bot.repro.profiles import Profiles
 from bot.repro.request import Request
-from bot.repro.runs import Program, Run
+from bot.repro.runs import Program, Progress, Run
 from bot.repro.verdicts.again import judge_again
 from bot.repro.verdicts.claim import Claim, Judgement, Verdict
 from bot.repro.verdicts.judge import judge
 from bot.repro.verdicts.plain import inferred_trace
 from bot.repro.workspace.optional_packages import with_optional_packages
 from classifiers.reading.distributions import modules_of
-
-Progress = Callable[[str], None]
 
 _KEPT_OUTPUT = 4000
 _ROUNDS_OF_PACKAGES = 3

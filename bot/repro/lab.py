@@ -13,12 +13,11 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from bot.repro.environments.allow_list import normal_name
 from bot.repro.environments.builder import Builder
 from bot.repro.environments.chores import build_wheel
 from bot.repro.environments.from_source import Source, install_source
 from bot.repro.environments.index import Index
-from bot.repro.environments.installer import Installer, Progress
+from bot.repro.environments.installer import Installer
 from bot.repro.environments.planner import Planner
 from bot.repro.environments.releases import Release, nearest_release
 from bot.repro.environments.resolver import Resolver
@@ -26,7 +25,7 @@ from bot.repro.environments.shelf import Shelf, size_cap, total_size
 from bot.repro.environments.source_tree import BASE, SourceTree
 from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.environments.uv import Uv
-from bot.repro.runs import Limits, Program, Run
+from bot.repro.runs import Limits, Program, Progress, Run
 from bot.repro.sandbox.bubblewrap import Mount
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.repro.sandbox.canaries import proven_sandbox, require_linux
@@ -37,6 +36,7 @@ from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
 from bot.repro.sandbox.session import Stop
 from bot.repro.sandbox.staging import BadProgram
 from bot.repro.sandbox.warm import WarmServer
+from classifiers.reading.distributions import install_name
 
 __all__ = [
     "BadProgram",
@@ -134,7 +134,7 @@ class Lab:
     def with_releases(self, package: str, releases: list[Release]) -> "Lab":
         """This lab, knowing the releases of a library that no index has."""
         lab = copy(self)
-        lab._unpublished = {normal_name(package): releases}
+        lab._unpublished = {install_name(package): releases}
         return lab
 
     def install_source(
@@ -191,7 +191,7 @@ class Lab:
             )
             size = sum(package.size for package in manifest.packages.values())
             environments.append(
-                CachedEnvironment(manifest.python, normal_name(name), largest.version, size)
+                CachedEnvironment(manifest.python, install_name(name), largest.version, size)
             )
         root = self._cache.root
         existing = next(folder for folder in (root, *root.parents) if os.path.exists(folder))  # noqa: PTH110
@@ -206,13 +206,13 @@ class Lab:
         )
 
     def _releases(self, package: str) -> list[Release]:
-        name = normal_name(package)
+        name = install_name(package)
         with _disk_trouble():
             return self._unpublished.get(name) or self._index.releases(name)
 
     def _builds(self, distribution: str) -> list[Release]:
         with _disk_trouble():
-            return (self._nightly_index or self._index).releases(normal_name(distribution))
+            return (self._nightly_index or self._index).releases(install_name(distribution))
 
     def _builder(self) -> Builder:
         sandbox = self._sandbox()

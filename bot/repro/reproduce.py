@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bot.repro.bench import NO_RUN, Attempt, Bench, Cancelled, Progress
+from bot.repro.bench import NO_RUN, Attempt, Bench, Cancelled
 from bot.repro.commits.opening import open_library
 from bot.repro.commits.stage import (
     on_default_branch,
@@ -22,6 +22,7 @@ from bot.repro.lab import BadProgram, Lab, SandboxUnavailable
 from bot.repro.reasons import Reason
 from bot.repro.related import with_files, with_related_commits
 from bot.repro.request import Request, asks_for_commits
+from bot.repro.runs import Progress
 from bot.repro.versions.newest import on_newest, on_other_builds, on_requested
 from bot.repro.versions.search import search_change, search_earlier, search_later
 from bot.repro.versions.unnamed import Choice, likely_releases

@@ -17,7 +17,7 @@ from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.report import Report, read_report
 from classifiers.signatures.known_error import Example
-from classifiers.signatures.matching import error_line, example_of
+from classifiers.signatures.matching import example_of, text_to_match
 from classifiers.signatures.patterns import found_in
 from classifiers.signatures.rule import Rule
 from classifiers.signatures.rulebook import Rulebook
@@ -105,7 +105,7 @@ def _example_problem(
     result = run(Program(claim.example.code))
     failure = failure_of(result)
     wordings = (w.pattern for w in claim.rule.errors if w.is_used_by(claim.spec.version))
-    if failure is None or not found_in(wordings, error_line(failure)):
+    if failure is None or not found_in(wordings, text_to_match(failure)):
         return f"the example should fail as worded for this version, but {_ending(result)}"
     known = rulebook.match(*_as_reported(claim, environment, result))
     if known is None or known.id != claim.rule.id:
@@ -145,5 +145,7 @@ def _name_of(requirement: str) -> str:
 def _ending(result: Run) -> str:
     failure = failure_of(result)
     return (
-        f"it raised {error_line(failure)}" if failure else f"it {result.outcome.replace('_', ' ')}"
+        f"it raised {text_to_match(failure)}"
+        if failure
+        else f"it {result.outcome.replace('_', ' ')}"
     )

@@ -1,8 +1,13 @@
 """What goes into the sandbox and what comes out."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+Progress = Callable[[str], None]
+WARNING = re.compile(r"\b[A-Z]\w{0,60}Warning: \s*\S.{0,400}")
 
 Outcome = Literal[
     "passed",

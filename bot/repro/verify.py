@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from bot.repro.bench import NO_RUN, Attempt, Bench, Progress
+from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.commits import snapshots
 from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.git import Clone
@@ -19,6 +19,7 @@ from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.repro.reproduce import on_reported_release
 from bot.repro.request import Request
+from bot.repro.runs import Progress
 from bot.repro.versions.moving import run_again
 from bot.repro.workspace.first_attempt import claim_of
 from classifiers.reading.workspace import Workspace

@@ -5,6 +5,7 @@ from typing import Literal
 
 from bot.repro.evidence import Evidence
 from bot.triage.values import Assessment, Triage
+from bot.triage.wording import TESTED_ON
 
 NextAction = Literal[
     "held", "regression", "reproduced", "fixed", "usage", "duplicate", "waiting", "unsure"
@@ -76,8 +77,7 @@ def _claimed_regression(assessment: Assessment, evidence: Evidence | None) -> st
 def _usage_errors(evidence: Evidence) -> Iterator[tuple[NextAction, str]]:
     for fix in evidence.fixes:
         if fix.verified and fix.nature == "usage":
-            code = "the reporter's code" if fix.tested_on == "report" else "the bot's own example"
-            yield "usage", f"A correction passed on {code}"
+            yield "usage", f"A correction passed on {TESTED_ON[fix.tested_on or 'example']}"
 
 
 def _span(evidence: Evidence) -> str:

@@ -63,7 +63,7 @@ def summarise(triage: Triage) -> triages.Summary:
         verdict=evidence.verdict if evidence else None,
         obstacle=evidence.obstacle if evidence else None,
         version=report.versions.get(report.package or ""),
-        error=f"{error.type}: {error.message}"[:300] if error else None,
+        error=error.line[:300] if error else None,
         signature=error.signature if error else None,
         labels=tuple(label.name for label in triage.labels if label.apply),
         owners=ownership.owners if (ownership := triage.assessment.ownership) else (),

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.duplicates.text import IssueText
+from classifiers.signatures.fingerprint import MASK
 from classifiers.terms import runs
 
 _LEAST_PHRASES = 20
 _NEAR_IDENTICAL = 0.9
 _LEAST_TITLE_WORDS = 4
 _MANY_CAUSES = 3
-_FILLER = re.compile(r"<[xn]>")
 
 
 def is_distinctive(signature: str) -> bool:
@@ -27,7 +27,7 @@ def is_specific(signature: str) -> bool:
 
 
 def _words_in(signature: str) -> int:
-    return len(re.findall(r"[^\W\d]{2,}", _FILLER.sub("", signature.partition(":")[2])))
+    return len(re.findall(r"[^\W\d]{2,}", MASK.sub("", signature.partition(":")[2])))
 
 
 def has_many_causes(reports: NDArray[Any], call: int) -> bool:

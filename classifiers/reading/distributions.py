@@ -2,7 +2,10 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
+
+from packaging.utils import canonicalize_name
 
 # distribution: its top-level modules, where they are not simply its name
 _MODULES = {
@@ -61,6 +64,15 @@ _NICKNAMES = {
     "tfp": "tensorflow-probability",
     "tfp-nightly": "tensorflow-probability",
 }
+# Builds that differ only in the hardware or display they need, and names that were given up.
+_SAME_AS = {
+    "tensorflow-cpu": "tensorflow",
+    "tensorflow-gpu": "tensorflow",
+    "tensorflow-intel": "tensorflow",
+    "tensorflow-macos": "tensorflow",
+    "opencv-python": "opencv-python-headless",
+    "sklearn": "scikit-learn",
+}
 _TENSORFLOW_BUILD = re.compile(
     r"(intel-)?(tensorflow|tf)(-(cpu|gpu|macos|intel|rocm|aarch64|aws|nightly|2-0|preview))*"
 )
@@ -88,8 +100,14 @@ _ORDINARY_WORDS = frozenset({"attr", "bio", "crypto", "git", "github", "serial",
 @lru_cache(maxsize=8192)
 def canonical(name: str) -> str:
     """A distribution's name as the index spells it, with `tensorflow-gpu` and its like folded."""
-    name = re.sub(r"[-_.]+", "-", name).lower()
+    name = canonicalize_name(name)
     return "tensorflow" if _TENSORFLOW_BUILD.fullmatch(name) else name
+
+
+def install_name(distribution: str) -> str:
+    """The name to install a distribution by. Unlike `canonical`, it keeps nightlies apart."""
+    name: str = canonicalize_name(distribution)
+    return _SAME_AS.get(name, name)
 
 
 def distribution_of(module: str) -> str:
@@ -105,10 +123,15 @@ def modules_of(distribution: str) -> tuple[str, ...]:
     return _MODULES.get(name, (name.replace("-", "_"),))
 
 
+def distributions_of(modules: Iterable[str]) -> set[str]:
+    """The distributions that provide these modules, the standard library's aside."""
+    outside = (m for m in modules if m.partition(".")[0] not in sys.stdlib_module_names)
+    return set(map(distribution_of, outside))
+
+
 def imported_distributions(text: str) -> set[str]:
     """Those that code in the text imports, whether or not it parses."""
-    modules = _IMPORT.findall(text) if "import " in text else ()
-    return {distribution_of(m) for m in modules if m not in sys.stdlib_module_names}
+    return distributions_of(_IMPORT.findall(text) if "import " in text else ())
 
 
 def distribution_called(word: str) -> str:

@@ -36,6 +36,11 @@ class Failure:
     signature: str  # equal for the same error, whatever the names, shapes and addresses in it
     frames: tuple[Frame, ...] = ()  # outermost first
 
+    @property
+    def line(self) -> str:
+        """The error as a traceback's last line shows it."""
+        return f"{self.type}: {self.message}" if self.message else self.type
+
 
 @dataclass(frozen=True)
 class Platform:

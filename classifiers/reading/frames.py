@@ -113,3 +113,8 @@ _NOT_CODE = re.compile(
 
 def _is_code(line: str) -> bool:
     return bool(line) and not _NOT_CODE.match(line) and _match(line) is None
+
+
+def path_parts(path: str) -> list[str]:
+    """The folders and file name of a path from any operating system."""
+    return path.replace("\\", "/").split("/")

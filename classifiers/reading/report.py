@@ -13,7 +13,7 @@ from classifiers.reading.error_mentions import (
     shown_as_error,
     speaks_of_error,
 )
-from classifiers.reading.findings import CodeLink, Failure, Kind, Platform, Topic
+from classifiers.reading.findings import CodeLink, Failure, Frame, Kind, Platform, Topic
 from classifiers.reading.forms import stated_kind
 from classifiers.reading.links import cited_issues, code_links
 from classifiers.reading.package import infer_package
@@ -44,6 +44,11 @@ class Report:
     cited_issues: tuple[int, ...] = ()
     error_output: str | None = None  # without `error`: an installer's, loader's or log's complaint
     named_error: str | None = None  # without `error`: the class in "this raises a KeyError"
+
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        """The stack of the reported error, outermost first."""
+        return self.error.frames if self.error else ()
 
 
 def read_report(

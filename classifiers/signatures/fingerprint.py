@@ -30,6 +30,13 @@ _VARIABLE_PARTS = tuple(
         (r"<[xn]>(?:[ ,]+<[xn]>)+", "<x>"),
     )
 )
+MASK = re.compile(r"<[xn]>")
+# Less is dropped to compare two runs of one program, where names and shapes do not vary.
+_PARTICULARS = re.compile(
+    r"0x[0-9a-f]+|<[^<>]{0,300}>|\S*[/\\]\S*|Tensor\([^()]*(\([^()]*\)[^()]*)*\)"
+    r"|\b(?:symbolic|eager)(?=tensor)",
+    re.IGNORECASE,
+)
 
 
 def signature_of(type_name: str, message: str) -> str:
@@ -43,6 +50,11 @@ def signature_of(type_name: str, message: str) -> str:
         text = pattern.sub(mask, text)
     words = _opening(text).split()[:_MAX_WORDS]
     return f"{type_name}: {' '.join(words)}".rstrip(" .:")
+
+
+def message_words(message: str) -> list[str]:
+    """The words of a message, without its numbers, addresses, paths and tensors."""
+    return re.findall(r"[^\W\d_]+", _PARTICULARS.sub("", message[:1000]).lower())
 
 
 def _quoted(content: str, names_matter: bool) -> str:

@@ -30,7 +30,7 @@ class Strength(IntEnum):
     FRAME = 5  # evidence on one of the reporter's own lines in the traceback
 
 
-def error_line(failure: Failure) -> str:
+def text_to_match(failure: Failure) -> str:
     return f"{failure.type}: {failure.message}"
 
 
@@ -44,7 +44,9 @@ class Subject:
     @cached_property
     def error(self) -> str:
         return (
-            error_line(self.report.error) if self.report.error else self.report.error_output or ""
+            text_to_match(self.report.error)
+            if self.report.error
+            else self.report.error_output or ""
         )
 
     @cached_property
@@ -143,8 +145,7 @@ def _applies(rule: Rule, report: Report) -> bool:
         return False
     if not rule.applies_to:
         return True
-    frames = report.error.frames if report.error else ()
-    involved = {report.package, *report.versions, *(frame.library for frame in frames)}
+    involved = {report.package, *report.versions, *(frame.library for frame in report.frames)}
     return not involved.isdisjoint(rule.applies_to) and all(
         _within(report.versions[package], releases)
         for package, releases in rule.applies_to.items()

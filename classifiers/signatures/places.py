@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from classifiers.reading.findings import Failure, Frame
+from classifiers.reading.frames import path_parts
 
 # Frames that many calls pass through on their way in or out, and that so locate nothing.
 _PLUMBING = re.compile(r"traceback_utils|errors_impl|/six\.py|_param_validation|autograph")
@@ -54,7 +55,7 @@ def call_of(failure: Failure) -> Call | None:
 
 def _module_path(frame: Frame) -> str:
     path = re.split("(?:site|dist)-packages", frame.path)[-1]
-    parts = [part for part in re.split(r"[/\\]", path) if part] or [""]
+    parts = [part for part in path_parts(path) if part] or [""]
     library = frame.library or ""
     tops = [at for at, part in enumerate(parts[:-1]) if part in (library, f"{library}_core")]
     if not tops:

@@ -9,9 +9,9 @@ from classifiers.signatures.known_error import KnownError
 from classifiers.signatures.matching import (
     Strength,
     Subject,
-    error_line,
     known_error_from,
     strength_of,
+    text_to_match,
 )
 from classifiers.signatures.rule import Rule
 from classifiers.thread import Thread
@@ -74,7 +74,7 @@ class Rulebook:
         return None if not best or (len(best) > 1 and best[0].evidence) else best[0]
 
     def _worded_as(self, failure: Failure) -> list[Rule]:
-        line, rules = error_line(failure), []
+        line, rules = text_to_match(failure), []
         for rule in self.rules:
             try:
                 if rule.id not in self._too_slow and rule.wordings_in(line):

@@ -15,13 +15,13 @@ from bot.repro.commits.git import Clone, GitError
 from bot.repro.commits.names import release_tags
 from bot.repro.commits.overlay import lay_over
 from bot.repro.commits.snapshots import WORKING_TREE, Snapshot
-from bot.repro.environments.allow_list import normal_name
 from bot.repro.environments.from_source import Source
-from bot.repro.environments.installer import Progress
 from bot.repro.environments.releases import File, Release, pythons_to_try
 from bot.repro.environments.source_tree import SourceTree, record_of
 from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.lab import Lab
+from bot.repro.runs import Progress
+from classifiers.reading.distributions import install_name
 
 
 class Library(ExitStack):
@@ -122,7 +122,7 @@ class Library(ExitStack):
         return [
             requirement
             for requirement in _applying(self._requirements[key], environment.python)
-            if (version := environment.installed.get(normal_name(requirement.name))) is None
+            if (version := environment.installed.get(install_name(requirement.name))) is None
             or not requirement.specifier.contains(version, prereleases=True)
         ]
 
@@ -165,11 +165,11 @@ class Library(ExitStack):
         built = Source(commit, day, write, self._trust_packaging)
         installed = self.lab.install_source(spec, built, pythons[0], progress)
         declared = Distribution.at(installed / record_of(installed, self.package)).requires
-        firm = {normal_name(Requirement(text).name) for text in spec.requirements}
+        firm = {install_name(Requirement(text).name) for text in spec.requirements}
         needs = [
             requirement
             for requirement in _applying([*map(Requirement, declared or ())], pythons[0])
-            if normal_name(requirement.name) not in firm
+            if install_name(requirement.name) not in firm
         ]
         wanted = replace(
             spec,

@@ -15,7 +15,6 @@ from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable,
 from bot.repro.evidence import Purpose
 from bot.repro.lab import BadProgram
 from bot.repro.reasons import Reason
-from bot.repro.verdicts.errors import error_line
 from bot.repro.versions.moving import in_environment
 
 
@@ -60,7 +59,7 @@ def verdict_on(
         return CommitRun("not_runnable", commit, name, why_not, "import_fails"), None
     reason = judgement.reason
     if attempt.verdict == "different_error" and judgement.error:
-        reason += f" ({error_line(judgement.error)[:200]})"
+        reason += f" ({judgement.error.line[:200]})"
     return CommitRun(
         attempt.verdict, commit, name, reason, judgement.why.code
     ), None if flaky else attempt
@@ -75,7 +74,7 @@ def import_failure(attempt: Attempt) -> str | None:
     unparsed = raised.type in ("SyntaxError", "IndentationError") and any(
         seen.raised and seen.source.startswith(("import ", "from ")) for seen in attempt.run.trace
     )
-    return error_line(error)[:200] if loading or unparsed else None
+    return error.line[:200] if loading or unparsed else None
 
 
 def _spec(bench: Bench, start: Attempt, version: str) -> EnvironmentSpec:

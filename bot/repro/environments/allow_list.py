@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from packaging.utils import canonicalize_name
+from classifiers.reading.distributions import install_name
 
 _WELL_KNOWN = """
     tensorflow tensorflow-addons tensorflow-datasets tensorflow-estimator tensorflow-hub
@@ -30,23 +30,7 @@ _WELL_KNOWN = """
 """
 ALLOWED = frozenset(_WELL_KNOWN.split())
 
-# Builds that differ only in the hardware or display they need, and names that were given up.
-_SAME_AS = {
-    "tensorflow-cpu": "tensorflow",
-    "tensorflow-gpu": "tensorflow",
-    "tensorflow-intel": "tensorflow",
-    "tensorflow-macos": "tensorflow",
-    "opencv-python": "opencv-python-headless",
-    "sklearn": "scikit-learn",
-}
-
-
-def normal_name(distribution: str) -> str:
-    """The name under which a distribution is asked for and listed as installed."""
-    name: str = canonicalize_name(distribution)
-    return _SAME_AS.get(name, name)
-
 
 def is_allowed(distribution: str, extra: Iterable[str] = ()) -> bool:
-    name = normal_name(distribution)
-    return name in ALLOWED or name in map(normal_name, extra)
+    name = install_name(distribution)
+    return name in ALLOWED or name in map(install_name, extra)

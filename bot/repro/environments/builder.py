@@ -10,11 +10,11 @@ from datetime import date, timedelta
 
 from pydantic import TypeAdapter
 
-from bot.repro.environments.allow_list import is_allowed, normal_name
+from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.chores import failure_of, try_imports
 from bot.repro.environments.companions import variables_for
 from bot.repro.environments.index import FRESH_SECONDS, Index
-from bot.repro.environments.installer import Installer, Progress
+from bot.repro.environments.installer import Installer
 from bot.repro.environments.planner import Plan, Planner, day_of_pins, usual_day
 from bot.repro.environments.releases import Release, python_minor, pythons_to_try
 from bot.repro.environments.spec import (
@@ -25,11 +25,12 @@ from bot.repro.environments.spec import (
     PassingTrouble,
 )
 from bot.repro.environments.wishes import Wishes, read_wishes
+from bot.repro.runs import Progress
 from bot.repro.sandbox.cache import digest, write_atomically
 from bot.repro.sandbox.conda import FetchError
 from bot.repro.sandbox.launcher import Layout
 from bot.repro.sandbox.pythons import fetch_python
-from classifiers.reading.distributions import distribution_of, modules_of
+from classifiers.reading.distributions import distribution_of, install_name, modules_of
 
 # Raise this when the same spec should now lead to another set of packages.
 _RECIPE = 1
@@ -147,7 +148,7 @@ class Builder:
 
     def _installed(self, wishes: Wishes, plan: Plan, progress: Progress) -> Environment:
         key = self.installer.install(plan.resolution, progress)
-        installed = {normal_name(name): found for name, found in plan.resolution.versions.items()}
+        installed = {install_name(name): found for name, found in plan.resolution.versions.items()}
         installed[wishes.package] = str(wishes.version)
         return Environment(
             wishes.package,
@@ -203,7 +204,7 @@ def _undeclared_dependency(error: str | None, wishes: Wishes, built: Environment
     if not missing:
         return None
     shipped_with_setuptools = missing[1] in ("pkg_resources", "distutils")
-    name = "setuptools" if shipped_with_setuptools else normal_name(distribution_of(missing[1]))
+    name = "setuptools" if shipped_with_setuptools else install_name(distribution_of(missing[1]))
     is_new = name not in built.installed and name not in wishes.companions
     return name if is_new and is_allowed(name) else None
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from bot.repro.environments.allow_list import normal_name
 from bot.repro.environments.builder import Builder
 from bot.repro.environments.chores import built_wheel, compile_bytecode, failure_of
-from bot.repro.environments.installer import Progress, repoint_commands
+from bot.repro.environments.installer import repoint_commands
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
-from bot.repro.runs import Limits, Program
+from bot.repro.runs import Limits, Program, Progress
 from bot.repro.sandbox.bubblewrap import Mount, hand_to_sandbox
 from bot.repro.sandbox.cache import digest, make_folder
 from bot.repro.sandbox.launcher import Layout
 from bot.repro.sandbox.pythons import fetch_python
+from classifiers.reading.distributions import install_name
 
 _LIMITS = Limits(seconds=300)
 _BACKENDS = (
@@ -96,7 +96,7 @@ def _build(
         mounts = Mount(work / "source", "/input"), Mount(output, "/output", writable=True)
         layout = Layout(fetch_python(sandbox.cache, python), site_packages, mounts, variables)
         run = sandbox.run(layout, Program(_BUILD, backend), _LIMITS)
-        wheel = built_wheel(output, normal_name(spec.package))
+        wheel = built_wheel(output, install_name(spec.package))
         if run.outcome != "passed" or wheel is None:
             why = failure_of(run) if run.outcome != "passed" else "it made no wheel of that name"
             raise EnvironmentUnavailable(f"Building {spec.package} {spec.version} failed: {why}")

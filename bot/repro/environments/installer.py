@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -16,11 +16,10 @@ from bot.repro.environments.index import Index
 from bot.repro.environments.resolver import Resolution
 from bot.repro.environments.shelf import MANIFEST, Manifest, Package, Shelf, size_cap
 from bot.repro.environments.uv import Uv
+from bot.repro.runs import Progress
 from bot.repro.sandbox.cache import digest, make_folder
 from bot.repro.sandbox.launcher import Sandbox
 from bot.repro.sandbox.pythons import Python, fetch_python
-
-Progress = Callable[[str], None]
 
 # An interpreter's path on the first line, or in the shell wrapper that a long path gets.
 _SHEBANG = re.compile(rb"\A#!(?:/bin/sh\n'''exec' .*\n' '''|.*python.*)")

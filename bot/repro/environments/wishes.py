@@ -8,10 +8,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from bot.repro.environments.allow_list import is_allowed, normal_name
+from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.companions import with_undeclared
 from bot.repro.environments.index import NAME
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+from classifiers.reading.distributions import install_name
 
 # A marker's quoted strings could otherwise hold options or variables for the installer.
 _PLAIN = re.compile(r"""(?!.* -)[\w .,;<>=!~*+()\[\]"'-]{1,300}""", re.ASCII)
@@ -32,8 +33,8 @@ class Wishes:
 
 
 def read_wishes(spec: EnvironmentSpec) -> Wishes:
-    package = normal_name(spec.package)
-    distribution = normal_name(spec.distribution or package)
+    package = install_name(spec.package)
+    distribution = install_name(spec.distribution or package)
     if not NAME.fullmatch(package) or not NAME.fullmatch(distribution):
         raise EnvironmentUnavailable("The library's name is not a package name.")
     try:
@@ -41,7 +42,7 @@ def read_wishes(spec: EnvironmentSpec) -> Wishes:
     except InvalidVersion:
         raise EnvironmentUnavailable(f"The version of {package} is not a version number.") from None
     allow = (*spec.allow, package)
-    asked = sorted({normal_name(name) for name in spec.companions if NAME.fullmatch(name)})
+    asked = sorted({install_name(name) for name in spec.companions if NAME.fullmatch(name)})
     permitted = [name for name in asked if is_allowed(name, allow)]
     required = [_plain_requirement(text) for text in spec.requirements]
     settled = {package, distribution, *(item.name for item in required if item.specifier)}
@@ -73,7 +74,7 @@ def _plain_requirement(text: str) -> Requirement:
         or any(clause.operator == "===" for clause in requirement.specifier)
     ):
         raise EnvironmentUnavailable("A requirement may hold only a package name and versions.")
-    requirement.name = normal_name(requirement.name)
+    requirement.name = install_name(requirement.name)
     requirement.extras = set()  # an extra would install packages that are not on the allow-list
     return requirement
 
@@ -82,5 +83,5 @@ def _plain_pins(spec: EnvironmentSpec) -> dict[str, str]:
     pins = {}
     for name, version in spec.pins:
         with suppress(ValueError):
-            pins[normal_name(canonicalize_name(name, validate=True))] = Version(version).public
+            pins[install_name(canonicalize_name(name, validate=True))] = Version(version).public
     return dict(sorted(pins.items()))

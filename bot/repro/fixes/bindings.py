@@ -4,6 +4,8 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
+from classifiers.reading.code.syntax import names_in
+
 UNKNOWN = "?"  # the name of an expression that has none
 _MOST_STEPS = 4
 _SCRATCH = frozenset(
@@ -77,7 +79,7 @@ class Bindings:
         seen: set[str] = set()
         while pending:
             yield (source := pending.pop())
-            names = {each.id for each in ast.walk(source) if isinstance(each, ast.Name)} - seen
+            names = names_in(source) - seen
             seen |= names
             pending += (v for name in sorted(names) for v in self._values.get(name, ()) if v)
 

@@ -11,11 +11,14 @@ from classifiers.reading.code.lines import indent_of
 from classifiers.reading.code.replacing import loosely
 from classifiers.reading.code.syntax import (
     called_names,
+    end_of,
     first_line,
     last_line,
     nodes,
+    start_of,
     statement_at,
     statements,
+    with_text,
 )
 
 _ALIKE = 0.6
@@ -109,32 +112,17 @@ def with_keyword(source: str, fix: str, failing: Sequence[int]) -> str | None:
     ]
     given = [k for call in (*failed, *calls) for k in call.keywords if k.arg == keyword[1]]
     if given:
-        return _with_text(source, _start(given[0]), _end(given[0]), keyword[0])
+        return with_text(source, start_of(given[0]), end_of(given[0]), keyword[0])
     if not failed:
         return None
     call = failed[0]
     arguments: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
-    if last := max(arguments, key=_end, default=None):
-        added = _with_text(source, _end(last), _end(last), f", {keyword[0]}")
+    if last := max(arguments, key=end_of, default=None):
+        added = with_text(source, end_of(last), end_of(last), f", {keyword[0]}")
         if statements(added):
             return added
     # No argument to follow, or one whose own brackets are in the way.
     longer = ast.Call(
         call.func, call.args, [*call.keywords, ast.keyword(keyword[1], ast.Name(keyword[2]))]
     )
-    return _with_text(source, _start(call), _end(call), ast.unparse(longer))
-
-
-def _start(node: ast.expr | ast.keyword) -> tuple[int, int]:
-    return node.lineno, node.col_offset
-
-
-def _end(node: ast.expr | ast.keyword) -> tuple[int, int]:
-    return node.end_lineno or node.lineno, node.end_col_offset or 0
-
-
-def _with_text(source: str, start: tuple[int, int], end: tuple[int, int], text: str) -> str:
-    lines = source.encode().split(b"\n")  # the parser counts columns in bytes
-    head, tail = lines[start[0] - 1][: start[1]], lines[end[0] - 1][end[1] :]
-    lines[start[0] - 1 : end[0]] = [head + text.encode() + tail]
-    return b"\n".join(lines).decode()
+    return with_text(source, start_of(call), end_of(call), ast.unparse(longer))

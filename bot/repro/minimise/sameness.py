@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
-from bot.repro.runs import Observation, Run
+from bot.repro.runs import WARNING, Observation, Run
 from bot.repro.verdicts.claim import Symptom, Verdict
 from bot.repro.verdicts.errors import failure_of, printed_failure, same_failure, same_warning
 from bot.repro.verdicts.shown import is_command, shown_by
@@ -116,8 +116,7 @@ class Showing:
     def place(self, seen: Observation) -> Hashable:
         """False if the statement does not print the warning or the error."""
         if self.symptom.kind == "warning":
-            text = f"{seen.stderr}\n{seen.stdout}"
-            warned = re.findall(r"\b[A-Z]\w*Warning: .*", text)
+            warned = WARNING.findall(f"{seen.stderr}\n{seen.stdout}")
             return any(same_warning(self.symptom.shown, warning) for warning in warned)
         error = printed_failure(replace(seen, raised=None), self.symptom.error)
         return error is not None and (place_of(error),)

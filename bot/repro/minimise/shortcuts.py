@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bot.repro.bench import Bench, Progress
+from bot.repro.bench import Bench
 from bot.repro.evidence import Evidence, Minimised, Reproduction
 from bot.repro.lab import Lab
 from bot.repro.minimise.builds import Runner
 from bot.repro.minimise.stage import TROUBLE, cut_down, why_left_alone
 from bot.repro.request import Request
+from bot.repro.runs import Progress
 from bot.repro.versions.moving import run_again
 from bot.repro.workspace.first_attempt import claim_of
 from classifiers.reading.workspace import Workspace

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bot.repro.bench import NO_RUN, Bench, OutOfTime, Progress
+from bot.repro.bench import NO_RUN, Bench, OutOfTime
 from bot.repro.commits.opening import open_library
 from bot.repro.evidence import Evidence, Minimised
 from bot.repro.lab import Lab, SandboxUnavailable
@@ -16,6 +16,7 @@ from bot.repro.minimise.search import Search
 from bot.repro.minimise.source import count_lines
 from bot.repro.minimise.subject import LeftAlone, Subject, study
 from bot.repro.request import Request
+from bot.repro.runs import Progress
 
 _SEARCH_SHARE = 0.75  # of the budget; the rest is for confirming, and for the test
 TROUBLE = (LeftAlone, SandboxUnavailable, *NO_RUN)

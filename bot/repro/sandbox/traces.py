@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
 
-from bot.repro.runs import Observation, Run
+from bot.repro.runs import WARNING, Observation, Run
 from bot.repro.sandbox.results import Ending, RecordedException, frame_at, raised_from
 from classifiers.reading.code.syntax import first_line, statement_sources, statements
 
 _MARK = re.compile(r"\x1e(-?\d{1,6})\x1e")
-_WARNING = re.compile(r"\b[A-Z]\w{0,60}Warning: \s*\S.{0,400}")
 _LONGEST_VALUE = 4000
 
 
@@ -54,7 +53,7 @@ def with_trace(run: Run, script: str, ending: Ending, site_packages: str) -> Run
 
 
 def warnings_in(stderr: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_WARNING.findall(stderr)))[:20]
+    return tuple(dict.fromkeys(WARNING.findall(stderr)))[:20]
 
 
 def _by_statement(output: str) -> dict[int, str]:

@@ -79,7 +79,7 @@ def _skips_code(run: Run, report: Report, script: str) -> bool:
     insides = (range(b.body[0].lineno, last_line(b) + 1) for b in blocks if b.lineno in ran)
     if any(ran.isdisjoint(inside) for inside in insides):
         return True
-    own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
+    own = [f.code for f in report.frames if f.library is None]
     lines = [squeezed(line) for line in script.split("\n")]
     outermost = next((squeezed(code) for code in own if code and squeezed(code) in lines), None)
     holders = {number for number, line in enumerate(lines, 1) if line == outermost}
@@ -105,15 +105,14 @@ def _unexercised(report: Report, text: str, script: str) -> Reason | None:
         return None
     if absent := _absent_step(report, text, script):
         return Reason("absent_step", absent)
-    library = {f.function for f in (report.error.frames if report.error else ()) if f.library}
+    library = {f.function for f in report.frames if f.library}
     if library and not (library - _INCIDENTAL) & _calls_and_keywords(script):
         return Reason("other_calls")
     return None
 
 
 def _fails_at_import(report: Report) -> bool:
-    frames = report.error.frames if report.error else ()
-    return any(frame.library is None and "import " in frame.code for frame in frames)
+    return any(frame.library is None and "import " in frame.code for frame in report.frames)
 
 
 def _never_called(script: str) -> str | None:
@@ -125,7 +124,7 @@ def _never_called(script: str) -> str | None:
 
 
 def _failing_line(report: Report) -> str | None:
-    own = [f.code for f in (report.error.frames if report.error else ()) if f.library is None]
+    own = [f.code for f in report.frames if f.library is None]
     return next((code for code in reversed(own) if code and "ag__" not in code), None)
 
 

@@ -1,12 +1,11 @@
 """Works out, from names alone, which earlier statements a statement depends on."""
 
 import ast
-import sys
 from dataclasses import dataclass
 from functools import lru_cache
 
-from classifiers.reading.code.syntax import defined_names, statement_sources, statements
-from classifiers.reading.distributions import distribution_of
+from classifiers.reading.code.syntax import defined_names, names_in, statement_sources, statements
+from classifiers.reading.distributions import distributions_of
 
 _ONLY_SHOWS = ("print", "pprint", "display", "repr", "type", "len", "draw_figures")
 
@@ -42,8 +41,7 @@ def libraries_behind(script: str, index: int) -> set[str]:
     """The distributions that a statement's result comes through."""
     names = _names(script)
     modules = {module for place in dependencies(script, index) for module in names[place].modules}
-    outside = (m for m in modules if m.partition(".")[0] not in sys.stdlib_module_names)
-    return set(map(distribution_of, outside))
+    return distributions_of(modules)
 
 
 @lru_cache(maxsize=32)
@@ -61,15 +59,11 @@ def _names_of(statement: ast.stmt, source: str) -> _Names:
         elif isinstance(node, ast.ImportFrom):
             modules.add(node.module or "")
         elif isinstance(node, ast.AugAssign):
-            reads |= _all_names(node.target)
+            reads |= names_in(node.target)
         elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            changes |= _all_names(node.value)
+            changes |= names_in(node.value)
         elif isinstance(node, ast.Call) and not isinstance(statement, ast.FunctionDef):
             is_step = isinstance(statement, ast.Expr) and not source.startswith(_ONLY_SHOWS)
             if is_step or isinstance(node.func, ast.Attribute):
-                changes |= _all_names(node if is_step else node.func)
+                changes |= names_in(node if is_step else node.func)
     return _Names(*map(frozenset, (reads, defined_names(source), changes, modules)))
-
-
-def _all_names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from bot.repro.runs import Observation, Raised, Run
 from classifiers.reading.findings import Failure, Frame
 from classifiers.reading.tracebacks import crash_from, failure_from, read_failures
+from classifiers.signatures.fingerprint import message_words
 
 _COMPARED_WORDS = 30
 _SHORT_MESSAGE = 8
@@ -19,11 +20,6 @@ _GONE = re.compile(
 )
 _PASSES_ON = re.compile(r"__getattr")
 _WISHED_FOR = re.compile(r"(?i)expect|should|would|instead|better|e\.g\.|such as")
-_PARTICULARS = re.compile(
-    r"0x[0-9a-f]+|<[^<>]{0,300}>|\S*[/\\]\S*|Tensor\([^()]*(\([^()]*\)[^()]*)*\)"
-    r"|\b(?:symbolic|eager)(?=tensor)",
-    re.IGNORECASE,
-)
 
 
 def failure_of(run: Run) -> Failure | None:
@@ -46,10 +42,6 @@ def failure_raised(raised: Raised) -> Failure:
     return failure_from(raised.type, raised.message, frames)
 
 
-def error_line(error: Failure) -> str:
-    return f"{error.type}: {error.message}" if error.message else error.type
-
-
 def printed_failure(seen: Observation, wanted: Failure | None) -> Failure | None:
     """The wanted failure, where a statement printed it and did not raise it."""
     output = f"{seen.stdout}\n{seen.stderr}"
@@ -67,7 +59,7 @@ def same_warning(one: str, other: str) -> bool:
 
 def is_reworded(before: Failure, after: Failure) -> bool:
     """The same check in the library, with another message."""
-    words = [set(_words(each.message)) for each in (before, after)]
+    words = [set(message_words(each.message)) for each in (before, after)]
     alike = len(words[0] & words[1]) >= 0.6 * max(min(map(len, words)), 3)
     return before.type == after.type and (_same_place(before, after) or alike)
 
@@ -110,7 +102,7 @@ def same_message(reported: str, seen: str) -> bool:
     names = [_ABOUT_A_NAME.search(message) for message in (reported, seen)]
     if names[0] and names[1] and names[0][1] != names[1][1]:
         return False
-    shorter, longer = sorted((_words(reported), _words(seen)), key=len)
+    shorter, longer = sorted((message_words(reported), message_words(seen)), key=len)
     shorter = shorter[:_COMPARED_WORDS]
     if len(shorter) < 3:
         return shorter == longer and (bool(shorter) or _numbers(reported) == _numbers(seen))
@@ -119,22 +111,18 @@ def same_message(reported: str, seen: str) -> bool:
     return shared >= len(shorter) * (1 if len(shorter) <= _SHORT_MESSAGE else _AGREEMENT)
 
 
-def _words(message: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", _PARTICULARS.sub("", message[:1000]).lower())
-
-
 def _numbers(message: str) -> list[str]:
     return re.findall(r"\d+", message)
 
 
 def quoted_in(seen: Failure, text: str) -> bool:
     """For a report whose error could not be read as one: whether it quotes this message."""
-    words = _words(seen.message)[:12]
+    words = message_words(seen.message)[:12]
     return len(words) >= 4 and seen.type in text and " ".join(words) in " ".join(_all_words(text))
 
 
 def _all_words(text: str) -> list[str]:
-    return [word for line in text.split("\n") for word in _words(line)]
+    return [word for line in text.split("\n") for word in message_words(line)]
 
 
 def was_observed(error: Failure, text: str) -> bool:

@@ -11,7 +11,7 @@ from bot.repro.evidence import Change
 from bot.repro.runs import Observation
 from bot.repro.verdicts.claim import Symptom, reproduced
 from bot.repro.verdicts.dependencies import dependencies, libraries_behind
-from bot.repro.verdicts.errors import error_line, failure_raised, is_missing_api
+from bot.repro.verdicts.errors import failure_raised, is_missing_api
 from bot.repro.verdicts.judge import Failed
 from bot.repro.verdicts.plain import bears_out, is_repeated
 from bot.repro.verdicts.shown import is_expression, shown_by
@@ -25,7 +25,7 @@ _BY_CHANCE = re.compile(r"(?i)rand|\.fit\(|\.sample\(|shuffle|Dense|Conv\dD|Line
 def result_of(seen: Observation, reader: Reader) -> str:
     """What a statement raised, printed or came to, as a prompt would show it."""
     if seen.raised:
-        return error_line(failure_raised(seen.raised))
+        return failure_raised(seen.raised).line
     shown = [each for each in shown_by(seen, reader) if each.display is None or is_expression(seen)]
     return shown[0].text.strip("\n") if shown else ""
 
@@ -36,7 +36,7 @@ def change_in_symptom(first: Attempt, newest: Attempt) -> Change | None:
     if newest.verdict != "not_reproduced" or not symptoms or not judgement.focus:
         return None
     symptom = next((s for s in symptoms if s.index == judgement.focus[0]), symptoms[0])
-    before = error_line(symptom.error) if symptom.error else symptom.shown or "no end"
+    before = symptom.error.line if symptom.error else symptom.shown or "no end"
     seen = newest.run.trace[symptom.index] if symptom.index < len(newest.run.trace) else None
     after = result_of(seen, newest.claim.reader) if seen and symptom.kind == "result" else ""
     passed = "no warning" if symptom.kind == "warning" else "no error"

@@ -6,12 +6,12 @@ from importlib.metadata import distributions
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from bot.repro.environments.allow_list import is_allowed, normal_name
+from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.spec import Environment, EnvironmentSpec
 from bot.repro.runs import Run
 from bot.repro.verdicts.obstacles import asks_for_package
 from bot.repro.verdicts.shown import is_command
-from classifiers.reading.distributions import distribution_of
+from classifiers.reading.distributions import distribution_of, install_name
 from classifiers.reading.tracebacks import read_failures
 
 _NAMED = re.compile(
@@ -34,7 +34,7 @@ def with_optional_packages(
         return spec
     present = {*environment.installed, *spec.companions}
     allow = (*spec.allow, *_declared_by(environment))
-    names = dict.fromkeys(normal_name(distribution_of(word)) for word in words)
+    names = dict.fromkeys(install_name(distribution_of(word)) for word in words)
     wanted = [name for name in names if name not in present and is_allowed(name, allow)]
     wanted = wanted[:_MOST_AT_ONCE]
     declared = (name for name in wanted if not is_allowed(name, spec.allow))

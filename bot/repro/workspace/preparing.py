@@ -1,7 +1,6 @@
 """Completes a workspace for one release: its imports, companion packages and stand-in data."""
 
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +17,7 @@ from classifiers.profile import Profile
 from classifiers.reading.code.imports import customary_imports, with_lines_on_top
 from classifiers.reading.code.stand_ins import with_profile_repairs, with_stand_ins
 from classifiers.reading.code.syntax import imported_modules, unbound_names, undefined_names
-from classifiers.reading.distributions import distribution_of
+from classifiers.reading.distributions import distribution_of, distributions_of
 from classifiers.reading.workspace import Workspace
 from classifiers.signatures.patterns import found_in
 
@@ -119,10 +118,7 @@ def _with_prelude(workspace: Workspace, profile: Profile, names: tuple[str, ...]
 
 def companions_of(code: str, spec: EnvironmentSpec) -> tuple[str, ...]:
     """The allowed distributions that the code imports, beside the library under test."""
-    outside = (
-        m for m in imported_modules(code) if m.partition(".")[0] not in sys.stdlib_module_names
-    )
-    names = {distribution_of(module) for module in outside} - {spec.package}
+    names = distributions_of(imported_modules(code)) - {spec.package}
     return tuple(sorted(name for name in names if is_allowed(name, spec.allow)))
 
 

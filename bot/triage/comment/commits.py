@@ -7,6 +7,7 @@ from bot.repro.commits.findings import Commit, CommitRun, Range
 from bot.repro.evidence import Change, Evidence
 from bot.triage.comment.changes import MOST_SHOWN
 from bot.triage.comment.markdown import folded, listed, plain, span
+from bot.triage.wording import outcome
 
 _WHAT = {"fix": "The fix", "break": "The change that broke it", "change": "The change"}
 
@@ -108,11 +109,8 @@ def _commit(commit: Commit) -> str:
 
 
 def _on_pull(run: CommitRun) -> str:
-    outcome = {
-        "reproduced": "it happens as reported",
-        "not_reproduced": "it gives another result" if run.code == "other_result" else "it passes",
-    }.get(run.verdict, f"I could not tell: {plain(run.reason)}")
-    return f"On {run.name} ({short(run.commit)}), as asked, {outcome}."
+    said = outcome(run.verdict, run.code) or f"I could not tell: {plain(run.reason)}"
+    return f"On {run.name} ({short(run.commit)}), as asked, {said}."
 
 
 def _range(found: Range) -> str:

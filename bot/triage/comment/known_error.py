@@ -1,11 +1,10 @@
 """A known error: its cause, the reporter's line, and what the bot's own example showed."""
 
-import re
-
 from bot.repro.evidence import Evidence
 from bot.triage.comment.fixes import best_fix, credit, shown
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.values import Assessment
+from classifiers.reading.frames import path_parts
 from classifiers.signatures.known_error import KnownError
 
 
@@ -46,7 +45,7 @@ def _your_line(known: KnownError, with_change: bool) -> str | None:
     frame = known.frame
     if frame is None or not frame.code:
         return None
-    name = re.split(r"[/\\]", frame.path)[-1]
+    name = path_parts(frame.path)[-1]
     place = span(name) if name.endswith(".py") else "your code"
     place += f", line {frame.line}" if frame.line else ""
     if known.rewritten_line and with_change:

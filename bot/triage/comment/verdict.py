@@ -3,10 +3,10 @@
 from bot.repro.evidence import Evidence, RunRecord
 from bot.repro.reasons import Reason
 from bot.repro.verdicts.clearing import is_release_of
-from bot.repro.verdicts.errors import error_line
 from bot.triage.comment.changes import before_and_after
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.values import Assessment
+from bot.triage.wording import outcome
 
 _CHOSEN_BY = {
     "date": "the newest release when this was filed",
@@ -27,7 +27,7 @@ def verdict(assessment: Assessment, evidence: Evidence | None) -> str | None:
     else:
         how = "another way than the report shows" if assessment.report.error else "like this"
         whose = "Your code, after the repairs listed below," if evidence.guessed else "Your code"
-        failure = error_line(evidence.error) if evidence.error else evidence.reason
+        failure = evidence.error.line if evidence.error else evidence.reason
         paragraphs = [f"**{whose} fails {how}** on {where}:", block(failure, most_lines=6)]
     if evidence.verdict != "reproduced" and evidence.latest == "reproduced":
         paragraphs.append(f"It does happen as reported on {_newest(evidence)}.")
@@ -65,7 +65,7 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[
         sentences.append("It also happens on a CPU: I used no GPU.")
     reported, seen = assessment.report.error, evidence.error
     if seen and (reported is None or reported.signature != seen.signature):
-        sentences.append(f"The error on {evidence.version}: {span(error_line(seen), 200)}.")
+        sentences.append(f"The error on {evidence.version}: {span(seen.line, 200)}.")
     elif evidence.code == "hang":
         sentences.append(f"I stopped the run: {plain(evidence.reason)}.")
     if evidence.broke_in:
@@ -89,7 +89,7 @@ def _on_newest(evidence: Evidence) -> str:
     if evidence.latest == "not_reproduced":
         return ". " + _gone(evidence, newest)
     if evidence.latest == "different_error" and run:
-        how = span(error_line(run.error)) if run.error else plain(run.reason)
+        how = span(run.error.line) if run.error else plain(run.reason)
         if run.code == "reworded":
             return (
                 f". On {newest}, it fails with another message" + f": {how}" * bool(run.error) + "."
@@ -138,12 +138,9 @@ def _other_run(run: RunRecord, evidence: Evidence) -> str:
         "legacy": f"With {evidence.legacy or 'its legacy mode'} on {run.version}",
         "nightly": f"On the nightly, {run.version}",
     }.get(run.purpose, f"On {run.version}, as asked")
-    outcome = {
-        "reproduced": "it happens as reported",
-        "not_reproduced": "it gives another result" if run.code == "other_result" else "it passes",
-        "different_error": "it fails differently",
-    }.get(run.verdict, f"I could not tell: {plain(run.reason)}")
-    return f"{where}, {outcome}."
+    differs = run.verdict == "different_error"
+    unclear = "it fails differently" if differs else f"I could not tell: {plain(run.reason)}"
+    return f"{where}, {outcome(run.verdict, run.code) or unclear}."
 
 
 def why_not_run(evidence: Evidence | None) -> str | None:

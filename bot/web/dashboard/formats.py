@@ -7,6 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from bot.triage.wording import counted, percent
+
 _UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -29,14 +31,6 @@ def ago(when: str | float | None) -> Markup:
     return Markup('<time datetime="{0}" title="{1}">{2}</time>').format(
         at.isoformat(), f"{at:%Y-%m-%d %H:%M} UTC", "just now" if -2 < past < 60 else said
     )
-
-
-def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def size(count: int) -> str:

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from bot.history.sweep_outcome import CAUSES
 from bot.jobs.reasons import REASONS
+from bot.triage import wording
+from bot.triage.wording import SWEEP_OUTCOMES, TESTED_ON
 
-__all__ = ["CAUSES"]
+__all__ = ["CAUSES", "TESTED_ON"]
 
 
 class Term(NamedTuple):
@@ -25,13 +27,9 @@ ACTIONS = {
     "unsure": Term("Unsure", "grey", "Nothing conclusive. These need a reader."),
     "untriaged": Term("Not triaged", "hollow", "Stored history. Tick some to triage them."),
 }
-VERDICTS = {
-    "reproduced": Term("Reproduced", "red"),
-    "not_reproduced": Term("Not reproduced", "green"),
-    "different_error": Term("Different error", "yellow"),
-    "not_runnable": Term("Not runnable", "grey"),
-    "no_code": Term("No code", "hollow"),
-}
+_TONES = {"reproduced": "red", "not_reproduced": "green", "different_error": "yellow"}
+_TONES |= {"not_runnable": "grey", "no_code": "hollow"}
+VERDICTS = {code: Term(name, _TONES[code]) for code, name in wording.VERDICTS.items()}
 RUN_RESULTS = {
     "reproduced": Term("Fails", "red"),
     "not_reproduced": Term("Passes", "green"),
@@ -39,11 +37,12 @@ RUN_RESULTS = {
     "not_runnable": Term("No result", "grey"),
     "no_code": Term("No result", "grey"),
 }
-OUTCOMES = {
-    "fixed": Term("Fixed", "green", "Fail on the reported version and pass on the newest."),
-    "still_fails": Term("Still fails", "red", "Fail the same way on the newest release."),
-    "unknown": Term("Can’t be told", "grey", "No run could settle these."),
+_SWEPT = {
+    "fixed": ("green", "Fail on the reported version and pass on the newest."),
+    "still_fails": ("red", "Fail the same way on the newest release."),
+    "unknown": ("grey", "No run could settle these."),
 }
+OUTCOMES = {code: Term(name, *_SWEPT[code]) for code, name in SWEEP_OUTCOMES.items()}
 PURPOSES = {
     "reported": "reported",
     "reading": "another reading of the code",

@@ -5,6 +5,8 @@ import shlex
 from dataclasses import dataclass
 from itertools import takewhile
 
+from classifiers.reading.frames import path_parts
+
 _PROMPT = re.compile(
     r"\s{0,8}(?:\([\w.-]+\) ?)?(?:(?:PS )?[A-Z]:\\[^>\n]{0,200}> ?"
     r"|(?:\[[^\]\n]{0,80}\]|[^\s$=]{0,80})"
@@ -98,7 +100,7 @@ def _command(
 
 
 def _program(word: str) -> str:
-    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe").replace("py.test", "pytest")
+    name = path_parts(word)[-1].removesuffix(".exe").replace("py.test", "pytest")
     return "python" if _PYTHON.fullmatch(name) else name
 
 

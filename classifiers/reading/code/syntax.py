@@ -158,14 +158,31 @@ def unbound_names(code: str) -> tuple[str, ...]:
 
 def with_replaced(code: str, edits: Iterable[tuple[ast.expr, str]]) -> str:
     """The code with new text in place of each of these expressions, which must not overlap."""
-    lines = code.encode().split(b"\n")  # the parser counts columns in bytes
-    for node, new in sorted(edits, key=lambda edit: (-edit[0].lineno, -edit[0].col_offset)):
-        start, end = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-        head, tail = lines[start][: node.col_offset], lines[end][node.end_col_offset :]
-        lines[start : end + 1] = [head + new.encode() + tail]
-    return b"\n".join(lines).decode()
+    for node, new in sorted(edits, key=lambda edit: start_of(edit[0]), reverse=True):
+        code = with_text(code, start_of(node), end_of(node), new)
+    return code
 
 
 def squeezed(text: str) -> str:
     """For comparing code whatever its spacing and quotes."""
     return "".join(text.replace('"', "'").split())
+
+
+def start_of(node: ast.expr | ast.keyword) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def end_of(node: ast.expr | ast.keyword) -> tuple[int, int]:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def with_text(source: str, start: tuple[int, int], end: tuple[int, int], text: str) -> str:
+    lines = source.encode().split(b"\n")  # the parser counts columns in bytes
+    head, tail = lines[start[0] - 1][: start[1]], lines[end[0] - 1][end[1] :]
+    lines[start[0] - 1 : end[0]] = [head + text.encode() + tail]
+    return b"\n".join(lines).decode()
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """Every bare name in it, whether read or bound."""
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

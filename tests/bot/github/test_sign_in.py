@@ -21,7 +21,6 @@ def code(github, app_settings):
 def test_a_person_sees_their_own_repositories_and_roles(github, app_settings, code):
     github.add_repo("acme/secret", private=True)
     token = sign_in.exchange_code(app_settings, code, BACK, VERIFIER)
-    token = sign_in.refresh_token(app_settings, token)
     assert sign_in.user_login(app_settings, token.access) == "theo"
     assert sign_in.user_repositories(app_settings, token.access) == {
         github.repos[REPO].id: "triage"

@@ -6,8 +6,8 @@ from werkzeug import Response
 from bot.jobs.undo import retry, undo
 from bot.store import actions, inbox
 from bot.store.actions import OPEN, Action
+from bot.triage.wording import counted
 from bot.web.dashboard.access import require_triage_role, viewer
-from bot.web.dashboard.formats import counted
 from bot.web.dashboard.paging import PAGE_SIZE
 from bot.web.dashboard.progress import NO_WORKER, Progress, has_worker
 from bot.web.dashboard.site import MAX_NUMBER, REPO, done, site, to

@@ -13,9 +13,9 @@ from bot.jobs.requests import can_post
 from bot.jobs.sweep import request_sweep
 from bot.store import actions, audit, issues, jobs, sweeps
 from bot.triage.records import stored_project
+from bot.triage.wording import counted
 from bot.web.dashboard import words
 from bot.web.dashboard.access import viewer
-from bot.web.dashboard.formats import counted
 from bot.web.dashboard.pages import review
 from bot.web.dashboard.paging import PAGE_SIZE, requested_page
 from bot.web.dashboard.progress import Progress, progress_of
