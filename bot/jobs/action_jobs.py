@@ -8,7 +8,7 @@ from bot.github.issues import LiveIssue
 from bot.github.roles import at_least, role_of
 from bot.history.sync_repository import refresh_project
 from bot.jobs import decisions, triage
-from bot.jobs.commands import ask_for_triage, new_commands, obey_commands
+from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, Visit
 from bot.jobs.decisions import DecisionError
 from bot.jobs.drafts import load_draft
@@ -16,6 +16,7 @@ from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_decisions import latest_label_action
 from bot.jobs.reconcile import carry_out_actions
 from bot.jobs.requests import start_action
+from bot.jobs.verbs import ask_for_triage
 from bot.store import actions, jobs
 from bot.store.actions import APPROVALS, BY_TRIAGE, COMMENT, Action
 from bot.store.database import Database

@@ -1,9 +1,9 @@
 import pytest
 
 from bot.jobs.commands import REPLIES_PER_ISSUE
+from bot.jobs.verbs import VERBS
 from bot.store.corrections import get_duplicate_corrections
 from bot.store.replies import get_reply
-from bot.triage.slash_commands import VERBS
 from tests.installed_app import REPO
 
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.jobs.verbs import VERBS
 from bot.triage.slash_commands import Command, read_commands
 
 
@@ -27,7 +28,7 @@ from bot.triage.slash_commands import Command, read_commands
     ],
 )
 def test_commands_are_read(comment, expected):
-    assert read_commands(comment) == tuple(Command(*command) for command in expected)
+    assert read_commands(comment, VERBS) == tuple(Command(*command) for command in expected)
 
 
 @pytest.mark.parametrize(
@@ -49,10 +50,10 @@ def test_commands_are_read(comment, expected):
     ],
 )
 def test_what_is_quoted_or_mentioned_is_no_command(comment):
-    assert read_commands(comment) == ()
+    assert read_commands(comment, VERBS) == ()
 
 
 @given(st.text())
 def test_nothing_in_a_quote_is_a_command(text):
     lines = f"{text}\n/triage off\n{text}".splitlines()
-    assert read_commands("\n".join(f"> {line}" for line in lines)) == ()
+    assert read_commands("\n".join(f"> {line}" for line in lines), VERBS) == ()
