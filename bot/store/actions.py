@@ -169,8 +169,7 @@ def list_actions(
 def count_actions(db: Database, repo: str, states: Collection[State]) -> dict[str, int]:
     query = sa.select(actions.c.state, sa.func.count()).group_by(actions.c.state)
     query = query.where(actions.c.state.in_(states), actions.c.repo == repo)
-    with db.begin() as connection:
-        return {row[0]: row[1] for row in connection.execute(query)}
+    return {row[0]: row[1] for row in db.rows(query)}
 
 
 def pending_actions(db: Database) -> list[Action]:
@@ -180,8 +179,7 @@ def pending_actions(db: Database) -> list[Action]:
 
 def is_dismissed(db: Database, repo: str, number: int) -> bool:
     query = sa.select(listings.c.dismissed).filter_by(repo=repo, number=number)
-    with db.begin() as connection:
-        return bool(connection.scalar(query))
+    return bool(db.scalar(query))
 
 
 def set_dismissed(db: Database, repo: str, number: int, dismissed: bool) -> None:
@@ -193,8 +191,7 @@ def _select(
     db: Database, *conditions: sa.ColumnElement[bool], offset: int = 0, limit: int | None = None
 ) -> list[Action]:
     query = actions.select().where(*conditions).order_by(actions.c.id.desc())
-    with db.begin() as connection:
-        return [Action(*row) for row in connection.execute(query.offset(offset).limit(limit))]
+    return [Action(*row) for row in db.rows(query.offset(offset).limit(limit))]
 
 
 def _change(db: Database, action: Action, among: Collection[State], **values: Any) -> Action | None:

@@ -38,8 +38,7 @@ def record(
 ) -> None:
     """Read as a sentence: actor "octocat", action "removed the label", detail "bug"."""
     entry = {"repo": repo, "number": number, "actor": actor, "action": action, "detail": detail}
-    with db.begin() as connection:
-        connection.execute(audit.insert().values(**entry, at=now()))
+    db.execute(audit.insert().values(**entry, at=now()))
 
 
 def entries(db: Database, repo: str, number: int | None = None, limit: int = 100) -> list[Entry]:
@@ -48,13 +47,11 @@ def entries(db: Database, repo: str, number: int | None = None, limit: int = 100
     query = query.where(audit.c.repo == repo).order_by(audit.c.id.desc()).limit(limit)
     if number is not None:
         query = query.where(audit.c.number == number)
-    with db.begin() as connection:
-        return [Entry(*row) for row in connection.execute(query)]
+    return [Entry(*row) for row in db.rows(query)]
 
 
 def forget_old_entries(db: Database) -> None:
     """Only the bot's own. What a person did, and a hold, is a decision and stays with its issue."""
     before = (datetime.now(UTC) - timedelta(days=KEPT_DAYS)).strftime("%Y-%m-%dT%H:%M:%SZ")
     routine = (audit.c.actor == BOT) & ~audit.c.action.startswith("held")
-    with db.begin() as connection:
-        connection.execute(audit.delete().where(routine, audit.c.at < before))
+    db.execute(audit.delete().where(routine, audit.c.at < before))

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, metadata
 
 bookmarks = sa.Table(
     "bookmarks",
@@ -17,10 +17,8 @@ bookmarks = sa.Table(
 
 def get_bookmark(db: Database, repo: str, name: str) -> Any:
     query = sa.select(bookmarks.c.place).where(bookmarks.c.repo == repo, bookmarks.c.name == name)
-    with db.begin() as connection:
-        return connection.scalar(query)
+    return db.scalar(query)
 
 
 def save_bookmark(db: Database, repo: str, name: str, place: Any) -> None:
-    with db.begin() as connection:
-        upsert(connection, bookmarks, [{"repo": repo, "name": name, "place": place}])
+    db.upsert(bookmarks, [{"repo": repo, "name": name, "place": place}])

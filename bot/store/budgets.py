@@ -62,5 +62,4 @@ def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) 
 
 
 def forget_old_spending(db: Database) -> None:
-    with db.begin() as connection:
-        connection.execute(spending.delete().where(spending.c.at < time.time() - HOUR))
+    db.execute(spending.delete().where(spending.c.at < time.time() - HOUR))

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, upsert
 from bot.store.listings import listing_of, listings
 
 Source = Literal["triage", "sweep"]
@@ -16,8 +16,7 @@ _MOST_FOUND = 200
 causes = sa.Table(
     "causes",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("source", SafeText, primary_key=True),
     *(sa.Column(key, SafeText) for key in KEYS),
     sa.Column("document", JsonText, nullable=False),
@@ -62,5 +61,4 @@ def all_causes(db: Database, repo: str) -> Found:
 
 
 def _select(db: Database, query: sa.Executable, **values: object) -> Found:
-    with db.begin() as connection:
-        return [(row.number, row.document) for row in connection.execute(query, values)]
+    return [(row.number, row.document) for row in db.rows(query, values)]

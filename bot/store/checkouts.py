@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, SafeText, metadata, upsert
+from bot.store.database import Database, SafeText, metadata
 
 checkouts = sa.Table(
     "checkouts",
@@ -23,24 +23,19 @@ class StoredCheckout:
 
 
 def save_checkout(db: Database, repo: str, checkout: StoredCheckout, archive: bytes | None) -> None:
-    with db.begin() as connection:
-        upsert(connection, checkouts, [{"repo": repo, **vars(checkout), "archive": archive}])
+    db.upsert(checkouts, [{"repo": repo, **vars(checkout), "archive": archive}])
 
 
 def save_problem(db: Database, repo: str, problem: str | None) -> None:
     """Leaves the archive as it is."""
-    with db.begin() as connection:
-        upsert(connection, checkouts, [{"repo": repo, "problem": problem}])
+    db.upsert(checkouts, [{"repo": repo, "problem": problem}])
 
 
 def get_checkout(db: Database, repo: str) -> StoredCheckout:
     query = sa.select(checkouts.c.commit, checkouts.c.problem).where(checkouts.c.repo == repo)
-    with db.begin() as connection:
-        return StoredCheckout(*connection.execute(query).first() or ())
+    return StoredCheckout(*db.first(query) or ())
 
 
 def get_archive(db: Database, repo: str) -> bytes | None:
     query = sa.select(checkouts.c.archive).where(checkouts.c.repo == repo)
-    with db.begin() as connection:
-        archive: bytes | None = connection.scalar(query)
-    return archive
+    return db.scalar(query)

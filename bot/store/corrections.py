@@ -7,14 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, SafeText, metadata, now, upsert
+from bot.store.database import Database, SafeText, issue_key, metadata, now, upsert
 from bot.store.listings import label_text, lock_issue, update_listing
 
 label_corrections = sa.Table(
     "label_corrections",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("label", SafeText, primary_key=True),
     sa.Column("accepted", sa.Boolean, nullable=False),
     sa.Column("actor", SafeText, nullable=False),
@@ -23,8 +22,7 @@ label_corrections = sa.Table(
 duplicate_corrections = sa.Table(
     "duplicate_corrections",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("other_repo", SafeText, primary_key=True),
     sa.Column("other_number", sa.BigInteger, primary_key=True),
     sa.Column("accepted", sa.Boolean, nullable=False),
@@ -34,8 +32,7 @@ duplicate_corrections = sa.Table(
 bot_labels = sa.Table(
     "bot_labels",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("label", SafeText, primary_key=True),
 )
 
@@ -115,16 +112,14 @@ def count_corrections(db: Database, repo: str, since: str) -> Counter[tuple[str,
     for table in (label_corrections, duplicate_corrections):
         day = sa.func.substr(table.c.at, sa.literal_column("1"), sa.literal_column("10"))
         query = sa.select(day, table.c.accepted, sa.func.count()).group_by(day, table.c.accepted)
-        with db.begin() as connection:
-            found = connection.execute(query.where(table.c.repo == repo, table.c.at >= since))
-            counts.update({(made, accepted): count for made, accepted, count in found})
+        found = db.rows(query.where(table.c.repo == repo, table.c.at >= since))
+        counts.update({(made, accepted): count for made, accepted, count in found})
     return counts
 
 
 def add_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:
     rows = [{"repo": repo, "number": number, "label": label} for label in set(labels)]
-    with db.begin() as connection:
-        upsert(connection, bot_labels, rows)
+    db.upsert(bot_labels, rows)
 
 
 def remove_bot_labels(db: Database, repo: str, number: int, labels: Iterable[str]) -> None:

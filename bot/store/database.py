@@ -5,11 +5,11 @@ import json
 import pkgutil
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -22,6 +22,7 @@ metadata = sa.MetaData(
     naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s", "pk": "pk_%(table_name)s"}
 )
 
+_T = TypeVar("_T")
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x7265_7072_6F62  # any number that nothing else locks
 _ALEMBIC = threading.Lock()  # it keeps its context in module globals
@@ -59,6 +60,12 @@ class JsonText(sa.TypeDecorator[Any]):
         return None if value is None else json.loads(value)
 
 
+def issue_key() -> Iterator[sa.Column[Any]]:
+    """The primary key of a table that has rows for each issue."""
+    yield sa.Column("repo", SafeText, primary_key=True)
+    yield sa.Column("number", sa.BigInteger, primary_key=True)
+
+
 class Database:
     def __init__(self, engine: sa.Engine) -> None:
         self.engine = engine
@@ -80,6 +87,29 @@ class Database:
     def begin(self) -> AbstractContextManager[sa.Connection]:
         """A transaction. It locks at its first write: to read and then write, write first."""
         return self.engine.begin()
+
+    def execute(self, statement: sa.Executable) -> None:
+        """Runs one statement in a transaction of its own, as do the methods below."""
+        with self.begin() as connection:
+            connection.execute(statement)
+
+    def upsert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        with self.begin() as connection:
+            upsert(connection, table, rows)
+
+    def rows(self, query: sa.Executable, values: Mapping[str, Any] | None = None) -> list[Any]:
+        with self.begin() as connection:
+            return list(connection.execute(query, values))
+
+    def first(self, query: sa.Executable) -> Any:
+        with self.begin() as connection:
+            return connection.execute(query).first()
+
+    def scalars(self, query: sa.Select[_T]) -> list[_T]:
+        return [row[0] for row in self.rows(query)]
+
+    def scalar(self, query: sa.Select[_T]) -> _T | None:
+        return row[0] if (row := self.first(query)) else None
 
     def close(self) -> None:
         if self._workflows:

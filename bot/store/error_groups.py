@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, SafeText, metadata, now, upsert
+from bot.store.database import Database, SafeText, metadata, now
 
 error_moves = sa.Table(
     "error_moves",
@@ -19,17 +19,14 @@ error_moves = sa.Table(
 
 def get_moves(db: Database, repo: str) -> dict[str, str]:
     query = sa.select(error_moves.c.subject, error_moves.c.target).filter_by(repo=repo)
-    with db.begin() as connection:
-        return {row.subject: row.target for row in connection.execute(query)}
+    return {row.subject: row.target for row in db.rows(query)}
 
 
 def save_moves(db: Database, repo: str, subjects: Collection[str], target: str, by: str) -> None:
     decided = {"repo": repo, "target": target, "actor": by, "at": now()}
-    with db.begin() as connection:
-        upsert(connection, error_moves, [{**decided, "subject": each} for each in set(subjects)])
+    db.upsert(error_moves, [{**decided, "subject": each} for each in set(subjects)])
 
 
 def delete_moves(db: Database, repo: str, subjects: Collection[str]) -> None:
     chosen = error_moves.c.subject.in_(list(subjects))
-    with db.begin() as connection:
-        connection.execute(error_moves.delete().filter_by(repo=repo).where(chosen))
+    db.execute(error_moves.delete().filter_by(repo=repo).where(chosen))

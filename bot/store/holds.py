@@ -7,7 +7,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, upsert
 from bot.store.listings import lock_issue, update_listing
 
 Cause = Literal["report", "warning", "findings", "person"]
@@ -15,8 +15,7 @@ Cause = Literal["report", "warning", "findings", "person"]
 holds = sa.Table(
     "holds",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("held", sa.Boolean, nullable=False),
     sa.Column("cause", SafeText),
     sa.Column("actor", SafeText, nullable=False),
@@ -43,8 +42,7 @@ def get_hold(db: Database, repo: str, number: int) -> Hold:
 
 def held_numbers(db: Database, repo: str) -> set[int]:
     query = sa.select(holds.c.number).where(holds.c.repo == repo, holds.c.held)
-    with db.begin() as connection:
-        return set(connection.scalars(query))
+    return set(db.scalars(query))
 
 
 def place_hold(db: Database, repo: str, number: int, cause: Cause, actor: str) -> bool:

@@ -65,9 +65,8 @@ def numbers_by_action(
     query = sa.select(*_GROUP, joined).group_by(*_GROUP)
     query = query.where(listings.c.repo == repo, visible(with_held), *_conditions(db, filters))
     texts = defaultdict(list)
-    with db.begin() as connection:
-        for held, action, text in connection.execute(query):
-            texts[HELD if held else action].append(text)
+    for held, action, text in db.rows(query):
+        texts[HELD if held else action].append(text)
     return {
         action: np.sort(np.fromstring(",".join(parts), np.int64, sep=","))[::-1]
         for action, parts in texts.items()
@@ -101,14 +100,12 @@ def open_counts(db: Database, repo: str, *, with_held: bool) -> dict[str, int]:
 def owners(db: Database, repo: str, *, with_held: bool) -> list[str]:
     """Those that some issue has, in lower case."""
     query = sa.select(listings.c.owners).distinct().where(listings.c.repo == repo)
-    with db.begin() as connection:
-        texts = connection.scalars(query.where(listings.c.owners > "", visible(with_held)))
-        return sorted({owner for text in texts for owner in text.split()})
+    texts = db.scalars(query.where(listings.c.owners > "", visible(with_held)))
+    return sorted({owner for text in texts for owner in text.split()})
 
 
 def has_issues(db: Database, repo: str) -> bool:
-    with db.begin() as connection:
-        return bool(connection.scalar(sa.select(sa.exists().where(issues.c.repo == repo))))
+    return bool(db.scalar(sa.select(sa.exists().where(issues.c.repo == repo))))
 
 
 def verdict_counts(
@@ -118,18 +115,16 @@ def verdict_counts(
     kind = (listings.c.verdict, listings.c.obstacle)
     query = sa.select(*kind, sa.func.count()).group_by(*kind)
     query = query.where(listings.c.repo == repo, ~listings.c.swept, visible(with_held))
-    with db.begin() as connection:
-        found = connection.execute(query.where(listings.c.verdict.is_not(None)))
-        return {(verdict, obstacle): count for verdict, obstacle, count in found}
+    found = db.rows(query.where(listings.c.verdict.is_not(None)))
+    return {(verdict, obstacle): count for verdict, obstacle, count in found}
 
 
 def latest_triaged(db: Database, repo: str, limit: int) -> dict[int, bool]:
     """Whether each of the newest triaged issues gets a comment, but for the held and the swept."""
     query = sa.select(triages.c.number, listings.c.commented).join(listings, listing_of(triages))
     query = query.where(triages.c.repo == repo, ~listings.c.swept, ~listings.c.held)
-    with db.begin() as connection:
-        latest = connection.execute(query.order_by(triages.c.number.desc()).limit(limit))
-        return {row.number: row.commented for row in latest}
+    latest = db.rows(query.order_by(triages.c.number.desc()).limit(limit))
+    return {row.number: row.commented for row in latest}
 
 
 def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
@@ -138,9 +133,8 @@ def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
     times = (issues.c.created_at, replies.c.first_posted_at)
     query = sa.select(*times).select_from(replies.join(issues, same))
     query = query.where(replies.c.repo == repo, replies.c.timed, *(t.is_not(None) for t in times))
-    with db.begin() as connection:
-        latest = connection.execute(query.order_by(replies.c.number.desc()).limit(limit))
-        return [(opened, answered) for opened, answered in latest]
+    latest = db.rows(query.order_by(replies.c.number.desc()).limit(limit))
+    return [(opened, answered) for opened, answered in latest]
 
 
 def _row(stored: sa.RowMapping) -> Row:

@@ -100,30 +100,26 @@ def issue_numbers(db: Database, repo: str, state: str | None = None) -> list[int
 
 def newest_numbers(db: Database, repo: str, count: int) -> list[int]:
     query = sa.select(issues.c.number).where(issues.c.repo == repo, issues.c.number.is_not(None))
-    with db.begin() as connection:
-        return list(connection.scalars(query.order_by(issues.c.number.desc()).limit(count)))
+    return db.scalars(query.order_by(issues.c.number.desc()).limit(count))
 
 
 def count_issues(db: Database, repo: str, *, changed_after: int = 0) -> int:
     query = sa.select(sa.func.count()).where(
         issues.c.repo == repo, issues.c.revision > changed_after
     )
-    with db.begin() as connection:
-        return connection.execute(query).scalar_one()
+    return db.scalar(query) or 0
 
 
 def count_open(db: Database, repo: str) -> int:
     """Of those with numbers."""
     query = sa.select(sa.func.count()).where(listings.c.repo == repo, listings.c.state == "open")
-    with db.begin() as connection:
-        return connection.execute(query).scalar_one()
+    return db.scalar(query) or 0
 
 
 def revision(db: Database, repo: str) -> int:
     """0 for an unknown repository. It only rises, but not by ones."""
-    with db.begin() as connection:
-        query = sa.select(repositories.c.revision).where(repositories.c.repo == repo)
-        return connection.scalar(query) or 0
+    query = sa.select(repositories.c.revision).where(repositories.c.repo == repo)
+    return db.scalar(query) or 0
 
 
 def changed_since(db: Database, repo: str, since: int) -> Changes:
@@ -135,8 +131,7 @@ def changed_since(db: Database, repo: str, since: int) -> Changes:
     gone = sa.select(deleted_issues.c.number).where(
         deleted_issues.c.repo == repo, deleted_issues.c.revision > since
     )
-    with db.begin() as connection:
-        return Changes(current, threads, tuple(connection.scalars(gone)))
+    return Changes(current, threads, tuple(db.scalars(gone)))
 
 
 def delete_issue(db: Database, repo: str, number: int) -> None:
@@ -210,8 +205,7 @@ def _listing(row: dict[str, Any]) -> dict[str, Any]:
 def _keys(db: Database, repo: str, *conditions: sa.ColumnElement[bool]) -> list[str]:
     order = (issues.c.number.nulls_last(), issues.c.created_at.nulls_last(), issues.c.revision)
     query = sa.select(issues.c.key).where(issues.c.repo == repo, *conditions).order_by(*order)
-    with db.begin() as connection:
-        return list(connection.scalars(query))
+    return db.scalars(query)
 
 
 def _load(db: Database, repo: str, keys: Sequence[str]) -> Iterator[Thread]:

@@ -78,9 +78,8 @@ def lock_issue(connection: sa.Connection, repo: str, number: int) -> None:
 def has_result(db: Database, repo: str, number: int) -> bool:
     """Whether a triage or a sweep has stored something that could be posted."""
     found = (listings.c.next_action != UNTRIAGED) | listings.c.sweep_outcome.is_not(None)
-    with db.begin() as connection:
-        query = sa.select(listings.c.id).filter_by(repo=repo, number=number).where(found)
-        return connection.scalar(query) is not None
+    query = sa.select(listings.c.id).filter_by(repo=repo, number=number).where(found)
+    return db.scalar(query) is not None
 
 
 def label_text(labels: Iterable[str]) -> str:

@@ -76,22 +76,19 @@ def delete_model(db: Database, repo: str, name: str) -> None:
 
 
 def freshness(db: Database, repo: str) -> Freshness:
-    with db.begin() as connection:
-        rows = connection.execute(_FRESHNESS, {"repo": repo}).all()
+    rows = db.rows(_FRESHNESS, {"repo": repo})
     return Freshness(rows[0][0] if rows else 0, {name: stamp for _, name, stamp in rows if name})
 
 
 def load_model(db: Database, repo: str, name: str) -> bytes:
     """Empty if there is none. One statement reads all parts, so they are of one save."""
     query = sa.select(model_parts.c.position, model_parts.c.data).filter_by(repo=repo, name=name)
-    with db.begin() as connection:
-        return b"".join(data for _, data in sorted(map(tuple, connection.execute(query))))
+    return b"".join(data for _, data in sorted(map(tuple, db.rows(query))))
 
 
 def load_summary(db: Database, repo: str, name: str) -> Summary | None:
     query = sa.select(models.c.saved_at, models.c.summary).filter_by(repo=repo, name=name)
-    with db.begin() as connection:
-        row = connection.execute(query).first()
+    row = db.first(query)
     return Summary(*row) if row else None
 
 
@@ -102,12 +99,10 @@ def labels_in_use(db: Database, repo: str, changed_after: int = 0) -> list[str]:
         .where(issues.c.repo == repo, issues.c.revision > changed_after)
         .distinct()
     )
-    with db.begin() as connection:
-        return sorted({label for labels in connection.scalars(query) for label in labels})
+    return sorted({label for labels in db.scalars(query) for label in labels})
 
 
 def headlines(db: Database, repo: str, numbers: Iterable[int]) -> dict[int, tuple[str, str]]:
     """Issues' present titles and states, which no model keeps."""
-    with db.begin() as connection:
-        rows = connection.execute(_HEADLINES, {"repo": repo, "keys": [str(n) for n in numbers]})
-        return {number: (title, state) for number, title, state in rows}
+    rows = db.rows(_HEADLINES, {"repo": repo, "keys": [str(n) for n in numbers]})
+    return {number: (title, state) for number, title, state in rows}

@@ -5,15 +5,14 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, SafeText, metadata, upsert
+from bot.store.database import Database, SafeText, issue_key, metadata
 
 Kind = Literal["type", "label", "assignee"]
 
 offers = sa.Table(
     "offers",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("kind", SafeText, primary_key=True),
     sa.Column("value", SafeText, primary_key=True),
 )
@@ -21,11 +20,9 @@ offers = sa.Table(
 
 def get_offers(db: Database, repo: str, number: int, kind: Kind) -> set[str]:
     query = sa.select(offers.c.value).filter_by(repo=repo, number=number, kind=kind)
-    with db.begin() as connection:
-        return set(connection.scalars(query))
+    return set(db.scalars(query))
 
 
 def save_offers(db: Database, repo: str, number: int, kind: Kind, values: Iterable[str]) -> None:
     issue = {"repo": repo, "number": number, "kind": kind}
-    with db.begin() as connection:
-        upsert(connection, offers, [{**issue, "value": value} for value in values])
+    db.upsert(offers, [{**issue, "value": value} for value in values])

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, now, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, now
 from bot.store.issues import issues
 from classifiers.reading.findings import Detail
 from classifiers.thread import Thread
@@ -16,8 +16,7 @@ from classifiers.thread import Thread
 questions = sa.Table(
     "questions",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("details", JsonText, nullable=False),
     sa.Column("asked_at", SafeText, nullable=False),
     sa.Column("reporter_digest", SafeText, nullable=False),  # of their posts, when they were asked
@@ -59,21 +58,16 @@ def record_question(db: Database, thread: Thread, asked: Sequence[Detail]) -> No
         state = {**vars(before), "silent": bool(asked) and before.unheard_in(thread)}
         state.pop("reminded_at")
     row = {**state, "repo": thread.repo, "number": thread.number, "details": list(asked)}
-    with db.begin() as connection:
-        upsert(connection, questions, [row])
+    db.upsert(questions, [row])
 
 
 def get_question(db: Database, repo: str, number: int) -> Question | None:
-    with db.begin() as connection:
-        row = connection.execute(questions.select().filter_by(repo=repo, number=number)).first()
+    row = db.first(questions.select().filter_by(repo=repo, number=number))
     return Question(*row) if row else None
 
 
 def mark_reminded(db: Database, repo: str, number: int) -> None:
-    with db.begin() as connection:
-        connection.execute(
-            questions.update().filter_by(repo=repo, number=number).values(reminded_at=now())
-        )
+    db.execute(questions.update().filter_by(repo=repo, number=number).values(reminded_at=now()))
 
 
 def silent_reporters(
@@ -85,14 +79,12 @@ def silent_reporters(
     numbers = _of_the_silent(repo, questions.c.number).order_by(*order).offset(offset).limit(limit)
     query = _of_the_silent(repo, issues.c.title, issues.c.author, *questions.c).order_by(*order)
     query = query.where(questions.c.number.in_(numbers.correlate(None)))
-    with db.begin() as connection:
-        rows = connection.execute(query).all()
+    rows = db.rows(query)
     return [SilentReporter(Question(*question), title, author) for title, author, *question in rows]
 
 
 def count_silent(db: Database, repo: str) -> int:
-    with db.begin() as connection:
-        return int(connection.execute(_of_the_silent(repo, sa.func.count())).scalar_one())
+    return db.scalar(_of_the_silent(repo, sa.func.count())) or 0
 
 
 def _of_the_silent(repo: str, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:

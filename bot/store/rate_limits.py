@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, metadata, upsert
+from bot.store.database import Database, metadata
 
 _limits = sa.Table(
     "rate_limits",
@@ -27,21 +27,17 @@ class RateLimit:
 
 
 def rate_limits(db: Database) -> list[RateLimit]:
-    with db.begin() as connection:
-        return [RateLimit(*row) for row in connection.execute(_limits.select())]
+    return [RateLimit(*row) for row in db.rows(_limits.select())]
 
 
 def paused_until(db: Database, installation: int) -> float:
     query = sa.select(_limits.c.paused_until).where(_limits.c.installation == installation)
-    with db.begin() as connection:
-        return connection.scalar(query) or 0
+    return db.scalar(query) or 0
 
 
 def save_rate_limit(db: Database, installation: int, **changes: float | None) -> None:
-    with db.begin() as connection:
-        upsert(connection, _limits, [{"installation": installation, **changes}])
+    db.upsert(_limits, [{"installation": installation, **changes}])
 
 
 def delete_rate_limit(db: Database, installation: int) -> None:
-    with db.begin() as connection:
-        connection.execute(_limits.delete().where(_limits.c.installation == installation))
+    db.execute(_limits.delete().where(_limits.c.installation == installation))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, upsert
 from bot.store.listings import update_listing
 
 Asker = Literal["reporter", "triage", "write"]
@@ -14,8 +14,7 @@ Asker = Literal["reporter", "triage", "write"]
 replies = sa.Table(
     "replies",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("comment_id", sa.BigInteger),
     sa.Column("comment", JsonText),
     sa.Column("first_posted_at", sa.Double),

@@ -56,8 +56,7 @@ class RepositoryChanges(TypedDict, total=False):
 
 def save_repository(db: Database, repo: str, **changes: Unpack[RepositoryChanges]) -> None:
     """Creates the repository if need be, and sets only the fields given."""
-    with db.begin() as connection:
-        upsert(connection, repositories, [{"repo": repo, **changes}])
+    db.upsert(repositories, [{"repo": repo, **changes}])
 
 
 def get_repository(db: Database, repo: str) -> Repository | None:
@@ -87,9 +86,8 @@ def repository_with_id(db: Database, github_id: int) -> Repository | None:
 
 
 def list_repositories(db: Database) -> list[Repository]:
-    with db.begin() as connection:
-        rows = connection.execute(repositories.select().order_by(repositories.c.repo))
-        return [_repository(row) for row in rows]
+    rows = db.rows(repositories.select().order_by(repositories.c.repo))
+    return [_repository(row) for row in rows]
 
 
 def rename_repository(db: Database, old: str, new: str) -> None:
@@ -130,8 +128,7 @@ def set_revision(connection: sa.Connection, repo: str, revision: int) -> None:
 
 
 def _first(db: Database, condition: sa.ColumnElement[bool]) -> Repository | None:
-    with db.begin() as connection:
-        row = connection.execute(repositories.select().where(condition)).first()
+    row = db.first(repositories.select().where(condition))
     return _repository(row) if row else None
 
 

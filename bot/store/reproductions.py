@@ -6,13 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata
 
 reproductions = sa.Table(
     "reproductions",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("ticket", SafeText, nullable=False),
     sa.Column("digest", SafeText, nullable=False),
     sa.Column("request", JsonText, nullable=False),
@@ -42,8 +41,7 @@ class Reproduction:
 
 
 def save_reproduction(db: Database, reproduction: Reproduction) -> None:
-    with db.begin() as connection:
-        upsert(connection, reproductions, [asdict(reproduction)])
+    db.upsert(reproductions, [asdict(reproduction)])
 
 
 def get_reproduction(db: Database, repo: str, number: int) -> Reproduction | None:
@@ -55,15 +53,13 @@ def reproduction_with(db: Database, ticket: str) -> Reproduction | None:
 
 
 def save_evidence(db: Database, ticket: str, evidence: dict[str, Any], commit: str | None) -> None:
-    with db.begin() as connection:
-        wanted = reproductions.update().where(reproductions.c.ticket == ticket)
-        connection.execute(wanted.values(evidence=evidence, commit=commit, earlier=None))
+    wanted = reproductions.update().where(reproductions.c.ticket == ticket)
+    db.execute(wanted.values(evidence=evidence, commit=commit, earlier=None))
 
 
 def cancel_reproduction(db: Database, repo: str, number: int) -> None:
     own = reproductions.c.repo == repo, reproductions.c.number == number
-    with db.begin() as connection:
-        connection.execute(reproductions.delete().where(*own))
+    db.execute(reproductions.delete().where(*own))
 
 
 def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:
@@ -79,6 +75,5 @@ def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:
 
 
 def _first(db: Database, *conditions: sa.ColumnElement[bool]) -> Reproduction | None:
-    with db.begin() as connection:
-        row = connection.execute(reproductions.select().where(*conditions)).first()
+    row = db.first(reproductions.select().where(*conditions))
     return Reproduction(*row) if row else None

@@ -49,15 +49,13 @@ class _Phrase:
 
 
 def is_indexed(db: Database, repo: str) -> bool:
-    with db.begin() as connection:
-        return connection.execute(_unindexed(repo).limit(1)).first() is None
+    return db.first(_unindexed(repo).limit(1)) is None
 
 
 def index_issues(db: Database, repo: str) -> None:
     """Reads the issues that have changed since the last time."""
     while True:
-        with db.begin() as connection:
-            due = connection.execute(_unindexed(repo).limit(_BATCH)).all()
+        due = db.rows(_unindexed(repo).limit(_BATCH))
         if not due:
             return
         threads = get_threads(db, repo, [row.number for row in due])

@@ -51,8 +51,7 @@ def get_session(db: Database, secret: str) -> Session | None:
     query = sessions.select().where(
         sessions.c.secret_hash == _hash(secret), sessions.c.expires_at > time.time()
     )
-    with db.begin() as connection:
-        row = connection.execute(query).first()
+    row = db.first(query)
     if row is None:
         return None
     return Session(row.expires_at, row.login, row.sealed_token, row.roles, row.checked_at)
@@ -60,19 +59,16 @@ def get_session(db: Database, secret: str) -> Session | None:
 
 def update_roles(db: Database, secret: str, roles: Mapping[str, str]) -> None:
     own = sessions.update().where(sessions.c.secret_hash == _hash(secret))
-    with db.begin() as connection:
-        connection.execute(own.values(roles=roles, checked_at=time.time()))
+    db.execute(own.values(roles=roles, checked_at=time.time()))
 
 
 def end_session(db: Database, secret: str) -> None:
-    with db.begin() as connection:
-        connection.execute(sessions.delete().where(sessions.c.secret_hash == _hash(secret)))
+    db.execute(sessions.delete().where(sessions.c.secret_hash == _hash(secret)))
 
 
 def end_sessions_of(db: Database, login: str) -> None:
     theirs = sa.func.lower(sessions.c.login, type_=SafeText) == login.lower()
-    with db.begin() as connection:
-        connection.execute(sessions.delete().where(theirs))
+    db.execute(sessions.delete().where(theirs))
 
 
 def issue_link(db: Database, seconds: float) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, upsert
 from bot.store.issues import issues
 from bot.store.listings import listing_of, listings, update_listing, visible
 
@@ -31,8 +31,7 @@ sweeps = sa.Table(
 sweep_results = sa.Table(
     "sweep_results",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("outcome", SafeText, nullable=False),
     sa.Column("cause", SafeText, nullable=False),
     sa.Column("reason", SafeText, nullable=False),
@@ -48,8 +47,7 @@ sweep_results = sa.Table(
 sweep_documents = sa.Table(
     "sweep_documents",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("document", JsonText),
 )
 
@@ -95,18 +93,15 @@ _RESULT = [sweep_results.c[field.name] for field in fields(Result)]
 
 
 def save_sweep(db: Database, sweep: Sweep) -> None:
-    with db.begin() as connection:
-        upsert(connection, sweeps, [asdict(sweep)])
+    db.upsert(sweeps, [asdict(sweep)])
 
 
 def update_sweep(db: Database, repo: str, **changes: object) -> None:
-    with db.begin() as connection:
-        connection.execute(sweeps.update().where(sweeps.c.repo == repo).values(changes))
+    db.execute(sweeps.update().where(sweeps.c.repo == repo).values(changes))
 
 
 def get_sweep(db: Database, repo: str) -> Sweep | None:
-    with db.begin() as connection:
-        row = connection.execute(sweeps.select().where(sweeps.c.repo == repo)).first()
+    row = db.first(sweeps.select().where(sweeps.c.repo == repo))
     return Sweep(**row._asdict()) if row else None
 
 
@@ -121,22 +116,18 @@ def save_result(db: Database, repo: str, result: Result, document: dict[str, Any
 
 def get_result(db: Database, repo: str, number: int) -> Result | None:
     query = sa.select(*_RESULT).where(*_of_issue(sweep_results, repo, number))
-    with db.begin() as connection:
-        row = connection.execute(query).first()
+    row = db.first(query)
     return Result(*row) if row else None
 
 
 def get_document(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     query = sa.select(sweep_documents.c.document).where(*_of_issue(sweep_documents, repo, number))
-    with db.begin() as connection:
-        document: dict[str, Any] | None = connection.scalar(query)
-    return document
+    return db.scalar(query)
 
 
 def mark_approved(db: Database, repo: str, number: int, by: str | None) -> None:
     own = sweep_results.update().where(*_of_issue(sweep_results, repo, number))
-    with db.begin() as connection:
-        connection.execute(own.values(approved_by=by))
+    db.execute(own.values(approved_by=by))
 
 
 def open_results(
@@ -156,17 +147,15 @@ def open_results(
     query = sa.select(*_RESULT, issues.c.title, listings.c.held).select_from(listings)
     query = query.join(sweep_results, listing_of(sweep_results)).join(issues, listing_of(issues))
     query = query.where(listings.c.repo == repo, listings.c.number.in_(numbers.correlate(None)))
-    with db.begin() as connection:
-        rows = connection.execute(query.order_by(listings.c.number.desc()))
-        return [Listed(Result(*found), title, held) for *found, title, held in rows]
+    rows = db.rows(query.order_by(listings.c.number.desc()))
+    return [Listed(Result(*found), title, held) for *found, title, held in rows]
 
 
 def count_results(db: Database, repo: str, with_held: bool = True) -> dict[tuple[str, str], int]:
     """Of open issues, by outcome and cause."""
     kind = (listings.c.sweep_outcome, listings.c.sweep_cause)
     query = sa.select(*kind, sa.func.count()).where(*_swept(repo, with_held)).group_by(*kind)
-    with db.begin() as connection:
-        return {(outcome, cause): count for outcome, cause, count in connection.execute(query)}
+    return {(outcome, cause): count for outcome, cause, count in db.rows(query)}
 
 
 def commonest_release(db: Database, repo: str) -> tuple[str, str] | None:
@@ -175,8 +164,7 @@ def commonest_release(db: Database, repo: str) -> tuple[str, str] | None:
     query = sa.select(*pair).where(sweep_results.c.release.is_not(None))
     query = query.join(listings, listing_of(sweep_results)).where(*_swept(repo, True))
     query = query.group_by(*pair).order_by(sa.func.count().desc())
-    with db.begin() as connection:
-        row = connection.execute(query).first()
+    row = db.first(query)
     return (row.package, row.release) if row else None
 
 

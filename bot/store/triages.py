@@ -6,14 +6,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, now, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, now, upsert
 from bot.store.listings import label_text, update_listings
 
 triages = sa.Table(
     "triages",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("finding", SafeText, nullable=False),
     sa.Column("version", SafeText),
     sa.Column("error", SafeText),
@@ -25,8 +24,7 @@ triages = sa.Table(
 triage_documents = sa.Table(
     "triage_documents",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("document", JsonText, nullable=False),
 )
 
@@ -74,13 +72,9 @@ def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     query = sa.select(triage_documents.c.document).where(
         triage_documents.c.repo == repo, triage_documents.c.number == number
     )
-    with db.begin() as connection:
-        document: dict[str, Any] | None = connection.scalar(query)
-    return document
+    return db.scalar(query)
 
 
 def triaged_at(db: Database, repo: str, number: int) -> str | None:
     query = sa.select(triages.c.triaged_at).filter_by(repo=repo, number=number)
-    with db.begin() as connection:
-        at: str | None = connection.scalar(query)
-    return at
+    return db.scalar(query)

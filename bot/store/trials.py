@@ -57,8 +57,7 @@ def add_trial(db: Database, owner: str, thread: Thread, package: str | None, run
 
 
 def get_trial(db: Database, trial_id: str) -> Trial | None:
-    with db.begin() as connection:
-        row = connection.execute(trials.select().where(trials.c.id == trial_id, _fresh())).first()
+    row = db.first(trials.select().where(trials.c.id == trial_id, _fresh()))
     if row is None:
         return None
     thread = thread_from_json(row.thread, row.repo)
@@ -67,16 +66,14 @@ def get_trial(db: Database, trial_id: str) -> Trial | None:
 
 def save_trial_result(db: Database, trial_id: str, triage: dict[str, Any], finished: bool) -> None:
     own = trials.update().where(trials.c.id == trial_id)
-    with db.begin() as connection:
-        connection.execute(own.values(triage=triage, finished=finished))
+    db.execute(own.values(triage=triage, finished=finished))
 
 
 def trials_in_last_hour(db: Database, owner: str) -> int:
     query = sa.select(sa.func.count()).where(
         trials.c.owner == owner, trials.c.created_at > time.time() - 3600
     )
-    with db.begin() as connection:
-        return connection.execute(query).scalar_one()
+    return db.scalar(query) or 0
 
 
 def _fresh() -> sa.ColumnElement[bool]:

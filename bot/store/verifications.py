@@ -5,15 +5,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, issue_key, metadata
 
 CLOSED = 0  # in place of a pull request: the issue was closed
 
 verifications = sa.Table(
     "verifications",
     metadata,
-    sa.Column("repo", SafeText, primary_key=True),
-    sa.Column("number", sa.BigInteger, primary_key=True),
+    *issue_key(),
     sa.Column("pull", sa.BigInteger, primary_key=True),
     sa.Column("ticket", SafeText, nullable=False),
     sa.Column("head", SafeText, nullable=False),
@@ -38,26 +37,22 @@ class Wanted:
 
 
 def save_wanted(db: Database, wanted: Wanted) -> None:
-    with db.begin() as connection:
-        upsert(connection, verifications, [asdict(wanted)])
+    db.upsert(verifications, [asdict(wanted)])
 
 
 def get_wanted(db: Database, repo: str, number: int, ticket: str) -> Wanted | None:
     columns = verifications.c
     own = columns.repo == repo, columns.number == number, columns.ticket == ticket
-    with db.begin() as connection:
-        row = connection.execute(verifications.select().where(*own)).first()
+    row = db.first(verifications.select().where(*own))
     return Wanted(*row) if row else None
 
 
 def pulls_naming(db: Database, repo: str, number: int) -> list[int]:
     own = verifications.c.repo == repo, verifications.c.number == number
     query = sa.select(verifications.c.pull).where(*own, verifications.c.pull != CLOSED)
-    with db.begin() as connection:
-        return list(connection.scalars(query))
+    return db.scalars(query)
 
 
 def save_result(db: Database, wanted: Wanted, result: dict[str, Any]) -> None:
     own = verifications.c.repo == wanted.repo, verifications.c.ticket == wanted.ticket
-    with db.begin() as connection:
-        connection.execute(verifications.update().where(*own).values(result=result))
+    db.execute(verifications.update().where(*own).values(result=result))

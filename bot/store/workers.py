@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, upsert
+from bot.store.database import Database, JsonText, SafeText, metadata
 
 DEAD_AFTER_SECONDS = 30
 
@@ -40,13 +40,11 @@ class Worker:
 
 
 def save_worker(db: Database, worker: Worker) -> None:
-    with db.begin() as connection:
-        upsert(connection, workers, [asdict(worker)])
+    db.upsert(workers, [asdict(worker)])
 
 
 def all_workers(db: Database) -> list[Worker]:
-    with db.begin() as connection:
-        return [Worker(*row) for row in connection.execute(workers.select().order_by("host", "id"))]
+    return [Worker(*row) for row in db.rows(workers.select().order_by("host", "id"))]
 
 
 def live_workers(db: Database) -> list[Worker]:
@@ -54,5 +52,4 @@ def live_workers(db: Database) -> list[Worker]:
 
 
 def delete_worker(db: Database, worker_id: str) -> None:
-    with db.begin() as connection:
-        connection.execute(workers.delete().where(workers.c.id == worker_id))
+    db.execute(workers.delete().where(workers.c.id == worker_id))
