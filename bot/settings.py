@@ -94,9 +94,9 @@ class Settings:
     public_url: str | None = None  # where browsers and GitHub reach `serve`
     allowed_accounts: frozenset[str] | None = None  # in lower case; None allows all
     allowed_packages: frozenset[str] | None = None  # beyond the default; None allows all
-    nightly_indexes: frozenset[str] = frozenset()  # that a repository may name
     metrics_token: str | None = field(default=None, repr=False)
     limits: OperatorLimits = OperatorLimits()
+    nightly_indexes: frozenset[str] = frozenset()  # that a repository may name
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] | None = None) -> "Settings":
