@@ -19,7 +19,7 @@ from pathlib import Path
 from bot.config import Config, Stages
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise
-from bot.repro.minimise.sameness import place_of
+from bot.repro.minimise.equivalence import place_of
 from bot.repro.minimise.source import count_lines
 from bot.repro.reproduce import reproduce
 from bot.repro.runs import Program

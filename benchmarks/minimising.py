@@ -12,15 +12,15 @@ from dataclasses import replace
 from itertools import pairwise
 from textwrap import dedent
 
-from bot.repro.bench import Bench
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.evidence import Evidence, Reproduction
 from bot.repro.lab import Lab
-from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.search import Search
 from bot.repro.minimise.source import count_lines, formatted
 from bot.repro.minimise.subject import study
 from bot.repro.request import Request
+from bot.repro.runner import Runner
 from bot.repro.runs import Limits, Program
 from bot.repro.verdicts.claim import Baseline, Symptom
 from bot.repro.verdicts.errors import failure_of
@@ -228,10 +228,10 @@ def main():
     for name, text in SCRIPTS.items():
         script = dedent(text).lstrip()
         evidence = evidence_of(lab, script)
-        with Bench(lab, replace(request, budget_seconds=3600)) as b, Runner(b, None) as runner:
-            subject = study(runner, evidence, evidence.reproduction)
-            theirs = by_lines(Search(runner, subject), script)
-            ours = by_reducer(Search(runner, subject), theirs[0])
+        with Runner(lab, replace(request, budget_seconds=3600)) as b, Tester(b, None) as tester:
+            subject = study(tester, evidence, evidence.reproduction)
+            theirs = by_lines(Search(tester, subject), script)
+            ours = by_reducer(Search(tester, subject), theirs[0])
         figures = "".join(f"{figure!s:>7}" for figure in (*theirs, *ours))
         print(f"{name:12}{count_lines(script):6}{figures}", flush=True)
         ratios.append([(ours[1] or float("inf")) / runs for runs in theirs[1:3]])

@@ -27,7 +27,7 @@ from bot.history.train import train_repository
 from bot.store.database import open_database
 from bot.store.issues import delete_issue, iter_threads, save_threads
 from bot.triage.assess import assess
-from bot.triage.knowledge import Knowledge, shelf
+from bot.triage.knowledge import Knowledge, model_cache
 from bot.triage.knowledge.catalogue import save_catalogue
 from bot.triage.values import Project
 from classifiers.duplicates.index import Index
@@ -95,7 +95,7 @@ def megabytes_kept(url, thread):
 
 
 def stack_ten_deep(db, repo):
-    catalogue = shelf.current_catalogue(db, repo)
+    catalogue = model_cache.current_catalogue(db, repo)
     index, random = catalogue.index, np.random.default_rng(0)
     (segment,) = index.segments
     records = np.tile(index.records, 10)

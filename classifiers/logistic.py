@@ -24,7 +24,7 @@ def fit_logistic(
     pull: float,
     counts: NDArray[Any] | float = 1.0,
 ) -> NDArray[np.float64]:
-    """scikit-learn can only pull weights towards zero, which a short history would mostly get."""
+    """Fits weights pulled towards a prior. scikit-learn can only pull them towards zero."""
     from scipy.optimize import minimize
 
     features = features.astype(np.float64)

@@ -19,7 +19,7 @@ _NEWER_TYPING = re.compile(r"'(?:type|ABCMeta)' object is not subscriptable|for 
 def missing_details(
     kind: Kind, report: Report, known_error: KnownError | None
 ) -> tuple[Detail, ...]:
-    """Nothing, unless it is a bug in a Python library."""
+    """The details that a report lacks. None unless it is a bug in a Python library."""
     if kind != "bug" or not _is_about_python(report):
         return ()
     installing = "install" in report.topics

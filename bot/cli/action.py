@@ -15,10 +15,10 @@ from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event
 from bot.github.issues import IssueGoneError
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
-from bot.jobs.by_hand import patiently
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
-from bot.jobs.execution import work_off
+from bot.jobs.execution import run_due_jobs
+from bot.jobs.foreground import with_retries
 from bot.jobs.learning import seconds_until_spare_quota
 from bot.jobs.recall import recall, watched_since
 from bot.logs import start_logging
@@ -33,7 +33,7 @@ from classifiers.issue_format import thread_from_json
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 90
+_WAIT_SECONDS = 90
 
 
 @click.command("action")
@@ -68,7 +68,7 @@ def command(sync_minutes: float) -> None:
         if event:
             jobs.add_deliveries(db, [as_delivery(guid, event)])
         click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
-        work_off(context, _PATIENCE_SECONDS)
+        run_due_jobs(context, _WAIT_SECONDS)
         click.echo(f"::{guid}::")
         triage = load_triage(db, repo, event.number) if event and event.number else None
         if triage:
@@ -114,10 +114,10 @@ def _recall(context: Context, event: Event, body: str | None) -> None:
 
     def work() -> None:
         assert event.repo and event.number
-        with suppress(IssueGoneError), context.visit(event.repo, None, event.repo_id) as visit:
-            recall(context, visit, event.number, event.comment_id, body)
+        with suppress(IssueGoneError), context.scope(event.repo, None, event.repo_id) as scope:
+            recall(context, scope, event.number, event.comment_id, body)
 
-    patiently(work)
+    with_retries(work)
 
 
 def _learn(context: Context, repo: str, minutes: float, *, kept: bool) -> None:
@@ -127,14 +127,14 @@ def _learn(context: Context, repo: str, minutes: float, *, kept: bool) -> None:
     """
     db, deadline = context.db, time.monotonic() + minutes * 60
     try:
-        with context.visit(repo, None, None) as visit:
-            watched_since(visit)
-            for _ in sync_steps(db, visit.client, visit.repo):
-                if time.monotonic() > deadline or seconds_until_spare_quota(visit.client):
+        with context.scope(repo, None, None) as scope:
+            watched_since(scope)
+            for _ in sync_steps(db, scope.client, scope.repo):
+                if time.monotonic() > deadline or seconds_until_spare_quota(scope.client):
                     break
-        config = stored_project(db, visit.repo).config
-        if (kept or not freshness(db, visit.repo).stamps) and needs_training(db, visit.repo):
-            train_repository(db, visit.repo, config)
+        config = stored_project(db, scope.repo).config
+        if (kept or not freshness(db, scope.repo).stamps) and needs_training(db, scope.repo):
+            train_repository(db, scope.repo, config)
         if kept and config.package and config.stages.run:
             for newest in context.lab.releases(config.package)[-1:]:  # every run needs this one
                 context.lab.environment(EnvironmentSpec(config.package, newest))

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.table import Column, Table
 
+from bot.cli.options import Overrides, override_options
 from bot.cli.terminal import plain_text
-from bot.cli.trial_options import Trial, trial_options
 from bot.config import CONFIG_PATH
 from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
 from bot.history.backtest_result import Backtest, DuplicateResult
@@ -43,8 +43,10 @@ _LABELS_SHOWN = 25
     "--samples", default=5, show_default=True, type=click.IntRange(0), help="Comments to show."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@trial_options
-def command(repo: str, count: int, rounds: int, samples: int, as_json: bool, trial: Trial) -> None:
+@override_options
+def command(
+    repo: str, count: int, rounds: int, samples: int, as_json: bool, overrides: Overrides
+) -> None:
     """Show how the bot would have done on past issues.
 
     Replays stored issues in order, each as it was opened, knowing only what came before it. Runs
@@ -53,7 +55,7 @@ def command(repo: str, count: int, rounds: int, samples: int, as_json: bool, tri
     """
     with open_database(Settings.from_environment().database_url) as db:
         repo = require_repository(db, repo).repo
-        project = trial.project(stored_project(db, repo))
+        project = overrides.project(stored_project(db, repo))
         with Console(stderr=True).status("Reading history") as status:
             result = run_backtest(
                 db,
@@ -63,7 +65,7 @@ def command(repo: str, count: int, rounds: int, samples: int, as_json: bool, tri
                 count=count,
                 rounds=rounds,
                 samples=samples,
-                keep=not trial,
+                keep=not overrides,
             )
     if as_json:
         click.echo(json.dumps(backtest_to_json(result)))

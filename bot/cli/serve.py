@@ -13,7 +13,7 @@ from waitress.server import create_server
 from bot.cli.worker import on_stop_signal, work_until_stopped
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES
-from bot.jobs.upkeep import request_catch_up
+from bot.jobs.maintenance import request_catch_up
 from bot.jobs.worker import QUEUES, STOP_SECONDS
 from bot.logs import start_logging
 from bot.settings import Settings
@@ -53,7 +53,7 @@ def command(port: int, host: str, no_sandbox: bool, no_workers: bool) -> None:
 def run_server(
     settings: Settings, host: str, port: int, queues: tuple[Queue, ...] = QUEUES
 ) -> None:
-    """Returns on SIGTERM or Ctrl-C. Jobs run in a child, so that they never delay an answer."""
+    """Serves until SIGTERM or Ctrl-C. Jobs run in a child, so that they never delay an answer."""
     settings = replace(settings, token=None)  # a server never posts as a person
     if settings.app and not settings.app.webhook_secret:
         raise ReprobotError("REPROBOT_WEBHOOK_SECRET is not set, so no delivery could be trusted")

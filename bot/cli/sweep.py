@@ -11,12 +11,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
+from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.errors import ReprobotError
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.history.sweep_outcome import CAUSES
-from bot.jobs.by_hand import COMMAND_LINE, post_swept
 from bot.jobs.drafts import load_draft
+from bot.jobs.foreground import COMMAND_LINE, post_swept
 from bot.jobs.reasons import REASONS
 from bot.repro.lab import Lab
 from bot.settings import Settings
@@ -54,7 +54,7 @@ from bot.triage.wording import SWEEP_OUTCOMES
     multiple=True,
     help="Run nothing, and post the result for this fixed issue. May be repeated.",
 )
-@trial_options
+@override_options
 def command(
     name: str,
     package: str | None,
@@ -63,7 +63,7 @@ def command(
     checkout: Path | None,
     as_json: bool,
     approved: tuple[int, ...],
-    trial: Trial,
+    overrides: Overrides,
 ) -> None:
     """Run the stored open issues against the newest release.
 
@@ -81,7 +81,7 @@ def command(
         if not total:
             raise ReprobotError(f"{repo} has no open issues with numbers to sweep")
         if minutes != 0:
-            _sweep(settings, db, repo, minutes, package, bisect, checkout, trial)
+            _sweep(settings, db, repo, minutes, package, bisect, checkout, overrides)
         results = sweeps.open_results(db, repo)
         sweep = sweeps.get_sweep(db, repo)
     if as_json:
@@ -107,9 +107,9 @@ def _sweep(
     package: str | None,
     bisect: bool,
     checkout: Path | None,
-    trial: Trial,
+    overrides: Overrides,
 ) -> None:
-    project, lab, console = trial.project(stored_project(db, repo)), Lab(), Console(stderr=True)
+    project, lab, console = overrides.project(stored_project(db, repo)), Lab(), Console(stderr=True)
     project = replace(project, config=settings.cap(project.config))
     if not project.config.stages.run:
         raise RunsOffError(repo)

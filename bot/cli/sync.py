@@ -13,7 +13,7 @@ from bot.github.errors import RateLimitedError, UnavailableError
 from bot.github.history import count_issues as count_on_github
 from bot.history.sync import start_over, sync_steps
 from bot.history.sync_repository import identify_repository
-from bot.jobs.by_hand import open_repository, patiently
+from bot.jobs.foreground import open_repository, with_retries
 from bot.settings import Settings
 from bot.store.database import Database, open_database
 from bot.store.issues import count_issues, revision
@@ -48,8 +48,8 @@ def command(repo: str, full: bool) -> None:
             "Without GITHUB_TOKEN, GitHub allows 60 requests an hour and no duplicate marks."
         )
     with open_database(settings.database_url) as db:
-        installation = patiently(lambda: Access(settings).installation_of(repo))
-        repo = patiently(lambda: identify_repository(db, client, repo, installation)).name
+        installation = with_retries(lambda: Access(settings).installation_of(repo))
+        repo = with_retries(lambda: identify_repository(db, client, repo, installation)).name
         if full:
             start_over(db, repo)
         before = revision(db, repo)

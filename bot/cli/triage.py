@@ -13,12 +13,12 @@ import click
 from rich.console import Console
 
 from bot.cli.issue_files import read_threads
+from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.cli.pipeline import Pipeline
 from bot.cli.terminal import show_triage
-from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
 from bot.config import Config
 from bot.errors import ReprobotError
-from bot.jobs import by_hand
+from bot.jobs import foreground
 from bot.settings import Settings
 from bot.store.database import Database, open_database
 from bot.triage.contract import triage_to_json
@@ -65,7 +65,7 @@ class _Selection:
 @click.option("--state", type=click.Choice(["open", "closed", "all"]), help="The default is open.")
 @click.option("--since", type=_DATE, help="With OWNER/NAME: only issues opened on or after.")
 @click.option("--until", type=_DATE, help="With OWNER/NAME: only issues opened on or before.")
-@trial_options
+@override_options
 def command(
     source: str,
     as_json: bool,
@@ -76,7 +76,7 @@ def command(
     checkout: Path | None,
     repo: str | None,
     apply: bool,
-    trial: Trial,
+    overrides: Overrides,
     **filters: Any,
 ) -> None:
     """Triage issues and print the result. Nothing is written to GitHub without --apply.
@@ -96,18 +96,18 @@ def command(
             raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
         requested = apply and _ISSUE.fullmatch(source) is not None
         for thread, own in issues or _from_files(db, source, repo, refused):
-            project = trial.project(own)
+            project = overrides.project(own)
             config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
             triage = pipeline.triage(
                 thread, replace(project, config=config), requested=requested, minimising=minimise
             )
-            if not trial:
-                triage = by_hand.keep_triage(db, thread, triage, live=issues is not None)
+            if not overrides:
+                triage = foreground.keep_triage(db, thread, triage, live=issues is not None)
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
             else:
                 show_triage(out, triage)
-            for sentence in by_hand.apply_triage(settings, db, triage) if apply else ():
+            for sentence in foreground.apply_triage(settings, db, triage) if apply else ():
                 err.print(sentence, markup=False, highlight=False)
     if refused:
         raise ReprobotError(f"{len(refused)} of the inputs could not be read")
@@ -126,13 +126,13 @@ def _from_github(
     if Path(source).exists():
         return None
     if issue := _ISSUE.fullmatch(source):
-        return iter([by_hand.fetch_issue(settings, issue["repo"], int(issue["number"]))])
+        return iter([foreground.fetch_issue(settings, issue["repo"], int(issue["number"]))])
     if source.startswith(("http://", "https://")):
         raise ReprobotError(f"{source} is not the address of an issue")
     if re.fullmatch(_REPO, source) and not re.search(r"\.(jsonl?|gz|txt|md)$", source):
         since, until = (day.date() if day else None for day in (selection.since, selection.until))
         state = selection.state or "open"
-        return by_hand.select_issues(settings, source, selection.label, state, since, until)
+        return foreground.select_issues(settings, source, selection.label, state, since, until)
     return None
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
+from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.cli.triage import read_issues
-from bot.cli.trial_options import FOLDER, Trial, package_option, trial_options
 from bot.errors import ReprobotError
 from bot.github.linked_code import fetch_linked_code
 from bot.repro.evidence import Evidence
@@ -55,9 +55,14 @@ class _Command(click.Command):
 @package_option
 @click.option("--repo", metavar="OWNER/NAME", help="For an issue in a file that names none.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@trial_options
+@override_options
 def command(
-    source: str, checkout: Path, package: str | None, repo: str | None, as_json: bool, trial: Trial
+    source: str,
+    checkout: Path,
+    package: str | None,
+    repo: str | None,
+    as_json: bool,
+    overrides: Overrides,
 ) -> None:
     """Run one issue against a working tree.
 
@@ -71,7 +76,7 @@ def command(
         if len(found) != 1:
             raise ReprobotError(refused[0] if refused else f"{source} must hold exactly one issue")
         thread, own = found[0]
-        project = trial.project(own)
+        project = overrides.project(own)
         off = dict.fromkeys(("labels", "related", "fixes"), False)
         stages = project.config.stages.model_copy(update={**off, "run": True})
         changes = {"stages": stages, "package": package or project.config.package}

@@ -52,7 +52,7 @@ class Access:
         return self._clients[key]
 
     def installation_of(self, repo: str) -> int | None:
-        """None without an App, or where it is not installed."""
+        """The id of the App's installation on a repository, or None if there is none."""
         if self.settings.app is None:
             return None
         try:
@@ -66,7 +66,7 @@ class Access:
         return self._token_holder
 
     def app_page(self) -> str:
-        """From GitHub, since Enterprise Server and ghe.com keep Apps at other paths."""
+        """The address of the App's page. GitHub is asked, as Enterprise uses other paths."""
         return str(self.registration.get("html_url") or self.settings.web_url)
 
     def forget_token(self, installation: int) -> None:

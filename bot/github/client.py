@@ -92,7 +92,7 @@ class Client:
         return self._request(verb, path, body).data
 
     def graphql(self, query: str, **variables: Any) -> Any:
-        """The data, even if partial: one deleted issue must not cost the rest of a batch."""
+        """Runs a query. Partial data is returned, so one deleted issue doesn't fail a batch."""
         if not self.token():  # GitHub would answer with a rate limit that never ends
             raise RefusedError("GitHub's GraphQL API needs a token")
         address = self.api_url.removesuffix("/v3") + "/graphql"

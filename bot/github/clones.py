@@ -26,7 +26,7 @@ class BareClone:
         return (self.path / "HEAD").exists() and bool(self.refs())
 
     def fetch(self, url: str, token: str | None, branch: str, more: Sequence[str] = ()) -> None:
-        """The default branch, the tags, and `more` refs. The token is never stored."""
+        """Fetches the default branch, the tags, and `more` refs. The token is never stored."""
         self._create()
         refs = dict.fromkeys([f"refs/heads/{branch}", "refs/tags/*", *more])
         settings = {"http.followRedirects": "false", "credential.helper": ""}
@@ -42,7 +42,7 @@ class BareClone:
         return dict(line.split() for line in lines)
 
     def write_pack(self, known: Iterable[str], file: IO[bytes]) -> None:
-        """Everything that a clone with the `known` objects lacks."""
+        """Writes a git pack of everything that a clone with the `known` objects lacks."""
         lines = [*self.refs().values(), *(f"^{name}" for name in known)]
         self._git("pack-objects", "--quiet", "--revs", "--stdout", given=lines, output=file)
 

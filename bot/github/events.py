@@ -119,7 +119,7 @@ def is_signed(secret: str, body: bytes, signature: str) -> bool:
 
 
 def read_payload(body: bytes) -> Any:
-    """JSON, or the form encoding that a webhook can be set to."""
+    """Parses a delivery's body: JSON, or the form encoding that a webhook can be set to."""
     if len(body) > MAX_PAYLOAD_BYTES:
         raise PayloadError(f"the payload is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB")
     try:
@@ -133,7 +133,7 @@ def read_payload(body: bytes) -> Any:
 
 
 def read_event(name: str, document: Any) -> Event | None:
-    """None for what is of no use: other events, talk on pull requests, bots' comments."""
+    """The event in a payload. None for other events, comments on pull requests, and bots' ones."""
     if name not in _NEEDS:
         return None
     try:

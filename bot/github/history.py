@@ -37,7 +37,7 @@ query($owner: String!, $name: String!) {
 
 
 @dataclass(frozen=True)
-class Place:
+class Cursor:
     """Where a listing by time of update carries on."""
 
     since: str | None = None
@@ -45,8 +45,8 @@ class Place:
 
 
 def changed_items(
-    client: Client, path: str, start: Place, *, by_cursor: bool, **query: str
-) -> Iterator[tuple[list[Any], Place, bool]]:
+    client: Client, path: str, start: Cursor, *, by_cursor: bool, **query: str
+) -> Iterator[tuple[list[Any], Cursor, bool]]:
     """Pages in order of update, each with the place after it and whether it is the last.
 
     A listing by page number shifts when an item is updated, and stops at 30,000. So it is started
@@ -66,12 +66,12 @@ def changed_items(
         except RefusedError as error:
             if not place.link or place is not start or error.status not in (400, 422):
                 raise
-            place = Place(place.since)  # the saved cursor has expired
+            place = Cursor(place.since)  # the saved cursor has expired
             continue
         items = answer.data
         since = max(_just_before(items[-1]["updated_at"]), place.since or "") if items else None
         stuck = since is None or since == place.since
-        place = Place(since or place.since, answer.next if by_cursor or stuck else None)
+        place = Cursor(since or place.since, answer.next if by_cursor or stuck else None)
         yield items, place, answer.next is None
         if answer.next is None:
             return
@@ -87,7 +87,7 @@ def count_issues(client: Client, repo: str) -> int | None:
 
 
 def duplicate_marks(client: Client, repo: str, node_ids: Sequence[str]) -> dict[int, int | None]:
-    """The original of each issue in the same repository, or None. Only GraphQL tells."""
+    """Fetches the issue that each one was marked a duplicate of, or None. It needs GraphQL."""
     marks = {}
     for start in range(0, len(node_ids), _MARKS_BATCH):
         nodes = client.graphql(MARKS_QUERY, ids=list(node_ids[start : start + _MARKS_BATCH]))

@@ -45,7 +45,7 @@ class Past:
     comment_deleted_at: str | None = None  # when someone else last deleted a comment of the bot's
 
     def text_at(self, post: int | None, present: str, moment: str) -> str | None:
-        """None if it can't be known. An edit in the very same second counts as a later one."""
+        """The text at that time, or None if unknown. An edit in the same second is later."""
         revisions = self.revisions.get(post)
         if not revisions or revisions[-1].at < moment:
             return present
@@ -55,7 +55,7 @@ class Past:
 
 
 def fetch_past(client: Client, me: Identity, node_id: str) -> Past | None:
-    """None where GitHub won't say."""
+    """Fetches the issue's edits and deleted comments. None if GitHub refuses."""
     revisions: dict[int | None, list[Revision]] = {}
     page = {"hasNextPage": True, "endCursor": None}
     while page["hasNextPage"]:

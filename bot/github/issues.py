@@ -73,19 +73,19 @@ def fetch_comments(client: Client, repo: str, number: int) -> tuple[Comment, ...
 
 
 def read_comments(comments: Sequence[Any]) -> tuple[Comment, ...]:
-    """Hidden ones too, since the bot must still know its own."""
+    """Reads the issue's comments, hidden ones too, since the bot must still know its own."""
     return comments_from_json(comments)
 
 
 def with_comments(thread: Thread, comments: Sequence[Comment]) -> Thread:
-    """Leaves out what reprobot posted with a person's token: it would be read as their advice."""
+    """The thread with its comments, except those that reprobot posted with a person's token."""
     shown = shown_comments(comments, thread.author)
     said = tuple(c for c in shown if c.by_bot or not (_is_signed(c) or _NOTE.search(c.body)))
     return replace(thread, comments=said, unstated=thread.unstated - {"comments"})
 
 
 def own_comments(comments: Sequence[Comment], me: Identity) -> tuple[Comment, ...]:
-    """By author, since anyone can copy the marker; by both where the login is shared."""
+    """The bot's comments: by author, as anyone can copy the marker; by both on a shared login."""
     return tuple(
         comment
         for comment in comments
@@ -101,7 +101,7 @@ def signed(comment: str) -> str:
 
 
 def signed_note(text: str, key: str) -> str:
-    """A reply to a command, or a reminder: never taken for the bot's one triage comment."""
+    """Marks a reply or reminder as the bot's, in a way that differs from its triage comment."""
     return f"{text.strip()}\n\n<!-- reprobot note: {key} -->"
 
 

@@ -72,7 +72,7 @@ def closed_by(description: str, repo: str) -> tuple[int, ...]:
 
 
 def write_check(client: Client, repo: str, commit: str, author: str, check: Check) -> bool:
-    """False if it says that already. GitHub shows whether an earlier attempt got through."""
+    """Creates or updates the bot's check run. Returns False if it says that already."""
     path = f"/repos/{repo}/commits/{commit}/check-runs"
     runs = client.items(path, under="check_runs", check_name=check.name)
     own = next((run for run in runs if f"{(run['app'] or {}).get('slug')}[bot]" == author), None)

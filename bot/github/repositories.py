@@ -27,7 +27,7 @@ class RemoteRepository:
 
 
 def fetch_repository(client: Client, repo: str) -> RemoteRepository:
-    """Follows a rename or a transfer."""
+    """Fetches the repository, following a rename or a transfer."""
     found = client.get(f"/repos/{repo}")
     return RemoteRepository(
         found["id"],
@@ -40,13 +40,13 @@ def fetch_repository(client: Client, repo: str) -> RemoteRepository:
 
 
 def installed_repositories(client: Client) -> dict[str, int]:
-    """Their ids, by name."""
+    """The id of each repository in the installation, by name."""
     listing = client.items("/installation/repositories", under="repositories")
     return {repo["full_name"]: repo["id"] for repo in listing}
 
 
 def fetch_labels(client: Client, repo: str) -> tuple[str, ...]:
-    """Those that can be added, so not the archived ones."""
+    """Fetches the names of the repository's labels, except the archived ones."""
     labels = client.items(f"/repos/{repo}/labels")
     return tuple(label["name"] for label in labels if not label.get("archived_at"))
 

@@ -15,7 +15,7 @@ def fetch_issue_types(client: Client, repo: str) -> list[str]:
 
 
 def set_issue_type(client: Client, repo: str, number: int, name: str) -> bool:
-    """False if GitHub dropped it, as it silently does for a token without push access."""
+    """Sets the issue's type. False if GitHub ignored it, as it does without push access."""
     issue = client.write("PATCH", f"/repos/{repo}/issues/{number}", {"type": name})
     return bool(issue.get("type"))
 
@@ -29,7 +29,7 @@ def has_event(
 
 
 def has_label_suggestions(client: Client, repo: str, number: int) -> bool | None:
-    """Pending or decided. None where the feature is off, and a suggestion might be applied."""
+    """Whether the issue has label suggestions, pending or decided. None if the feature is off."""
     try:
         path = f"/repos/{repo}/issues/{number}/suggestions"
         return bool(client.get(path, state="all", action="add_label"))
@@ -40,19 +40,19 @@ def has_label_suggestions(client: Client, repo: str, number: int) -> bool | None
 def suggest_labels(
     client: Client, repo: str, number: int, labels: Sequence[Mapping[str, str]]
 ) -> None:
-    """Each has its `name`, `rationale` and `confidence`."""
+    """Suggests labels, each with its `name`, `rationale` and `confidence`."""
     body = {"labels": [{**label, "suggest": True} for label in labels]}
     client.write("POST", f"/repos/{repo}/issues/{number}/labels", body)
 
 
 def assign(client: Client, repo: str, number: int, login: str) -> bool:
-    """False if GitHub ignored it, as it does for somebody who can't be assigned."""
+    """Assigns the issue. False if GitHub ignored it, as it does for one who can't be assigned."""
     issue = client.write("POST", f"/repos/{repo}/issues/{number}/assignees", {"assignees": [login]})
     return bool(issue.get("assignees"))
 
 
 def close_as_duplicate(client: Client, repo: str, number: int, original: tuple[str, int]) -> None:
-    """A server that knows no such reason closes it as not planned."""
+    """Closes the issue as a duplicate, or as not planned on a server without that reason."""
     path = f"/repos/{repo}/issues/{number}"
     original_id = client.get("/repos/{}/issues/{}".format(*original))["id"]
     change = {"state": "closed", "state_reason": "duplicate", "duplicate_issue_id": original_id}

@@ -21,7 +21,7 @@ from bot.store.database import Database, open_database
 from bot.store.repositories import get_repository, save_repository
 from bot.triage.assess import assess
 from bot.triage.compose import compose
-from bot.triage.knowledge import Knowledge, shelf
+from bot.triage.knowledge import Knowledge, model_cache
 from bot.triage.values import Project
 from classifiers.duplicates.ranker_training import earlier_duplicates
 from classifiers.thread import Thread
@@ -82,7 +82,7 @@ def run_backtest(
                 opened = _as_opened(thread)
                 triage = compose(assess(opened, project, knowledge), None)
                 given = people.divided(thread)[0]
-                tally.add(thread, given, triage, shelf.label_model(past, repo))
+                tally.add(thread, given, triage, model_cache.label_model(past, repo))
                 proposer.add(triage.assessment, given)
                 issues.save_threads(past, [opened])
     result = tally.result(repo, project.config.labels.precision)

@@ -75,7 +75,7 @@ def short_key(text: str) -> str:
 
 
 def error_history(db: Database, repo: str) -> History:
-    """The first call for a long history takes a while; later ones read only what has changed."""
+    """The errors of every stored issue. After the first call, only changed issues are read."""
     project = stored_project(db, repo)
     rulebook = load_rulebook(project.rule_files)
     rules = sorted(project.rule_files.items()), [rule.id for rule in rulebook.shipped]

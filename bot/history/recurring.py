@@ -147,7 +147,7 @@ def readable(signature: str) -> str:
 
 
 def recurring_errors(db: Database, repo: str, *, with_held: bool = True) -> Errors:
-    """As current as the store, without training. A lone report is listed if a person put it so."""
+    """Groups the stored issues by error. A group of one is listed only if a person made it."""
     history, moves = error_history(db, repo), get_moves(db, repo)
     rulebook = load_rulebook(stored_project(db, repo).rule_files)
     hidden = () if with_held else held_numbers(db, repo)

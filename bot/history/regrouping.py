@@ -10,7 +10,7 @@ from bot.store.error_groups import delete_moves, save_moves
 
 
 def merge_groups(db: Database, repo: str, groups: Collection[RecurringError], by: str) -> str:
-    """Into the largest, whose key it gives."""
+    """Merges the groups into the largest, and returns its key."""
     largest = max(groups, key=lambda group: group.count)
     save_moves(db, repo, {group.key for group in groups} - {largest.key}, largest.key, by)
     audit.record(db, repo, None, by, f"merged {len(groups)} groups of errors", largest.headline)
@@ -20,7 +20,7 @@ def merge_groups(db: Database, repo: str, groups: Collection[RecurringError], by
 def split_group(
     db: Database, repo: str, group: RecurringError, subjects: Collection[str], by: str
 ) -> str:
-    """Gives the new group's key. A subject is `issue-NUMBER`, or a member's `part_key`."""
+    """Moves subjects (`issue-NUMBER`, or a `part_key`) to a new group, and returns its key."""
     key = secrets.token_hex(6)
     save_moves(db, repo, subjects, key, by)
     audit.record(db, repo, None, by, "split a group of errors", group.headline)

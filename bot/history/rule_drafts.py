@@ -38,7 +38,7 @@ class Draft:
 
 
 def draft_rules(db: Database, repo: str, count: int, least_reports: int) -> list[Draft]:
-    """For the commonest errors whose wording no rule knows."""
+    """Drafts rules for the commonest errors that no rule matches."""
     errors = recurring_errors(db, repo)
 
     def drafts() -> Iterator[Draft]:
@@ -53,7 +53,7 @@ def draft_rules(db: Database, repo: str, count: int, least_reports: int) -> list
 
 
 def draft_rule(group: RecurringError, fixes: Sequence[KnownFix], texts: Mapping[str, str]) -> Draft:
-    """`texts` has any of the title, cause, explanation and advice that a maintainer wrote."""
+    """Drafts one rule. `texts` has any title, cause, explanation and advice by a maintainer."""
     patterns, matched = _patterns(group)
     if not patterns:
         raise DraftError("No pattern could be made that matches these reports.")

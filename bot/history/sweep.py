@@ -42,7 +42,7 @@ def start_sweep(
     package: str | None = None,
     bisect: bool = False,
 ) -> None:
-    """Results that are still valid are kept, so starting again resumes."""
+    """Starts a sweep. Results that are still valid are kept, so starting again resumes."""
     before = sweeps.get_sweep(db, repo)
     sweep = Sweep(repo, "running", now(), minutes * 60, package, bisect)
     if before:

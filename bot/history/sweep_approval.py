@@ -37,7 +37,7 @@ def run_mark(db: Database, repo: str, number: int) -> str | None:
 
 
 def approvable_triage(db: Database, thread: Thread) -> Triage:
-    """The sweep's, or a newer one that agrees with it. It asks nothing: the issue is fixed."""
+    """The triage to post: the sweep's or a newer one that agrees. It asks nothing."""
     assert thread.number is not None
     issue = thread.repo, thread.number
     result, triage = sweeps.get_result(db, *issue), swept_triage(db, *issue)

@@ -30,7 +30,7 @@ CAUSES = {
 }
 
 # Trouble on this machine, which another try may not meet.
-_PASSING_TROUBLE = ("environment", "index", "sandbox", "newest_not_run")
+_TEMPORARY_CAUSES = ("environment", "index", "sandbox", "newest_not_run")
 
 
 def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Result:
@@ -53,8 +53,8 @@ def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Resul
 
 
 def still_valid(result: Result, newest: Newest) -> bool:
-    """Code that never got as far as the newest release is not helped by a newer one."""
-    if result.cause in (*_PASSING_TROUBLE, "module"):  # a checkout may supply the module
+    """Whether a stored result can be kept: its cause is lasting, and no new release affects it."""
+    if result.cause in (*_TEMPORARY_CAUSES, "module"):  # a checkout may supply the module
         return False
     return result.release is None or newest(result.package) in (result.release, None)
 
@@ -71,7 +71,7 @@ def _commits(evidence: Evidence) -> str:
 
 
 def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
-    """With its cause, and a sentence."""
+    """The sweep's outcome for this evidence, the code of its cause, and a sentence."""
     old, new = evidence.version, evidence.latest_version
     if evidence.latest == "reproduced":
         both = evidence.verdict == "reproduced" and old != new
@@ -90,7 +90,7 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
         since = f"; fixed in {evidence.fixed_in}" if evidence.fixed_in else ""
         return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}{_commits(evidence)}"
     run = evidence.run_for("latest")
-    if run is None or run.obstacle in _PASSING_TROUBLE:
+    if run is None or run.obstacle in _TEMPORARY_CAUSES:
         return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"
     detail = run.error.line if run.error else run.reason
     return "unknown", "changed", f"Fails on {old}; on {new}: {detail}"

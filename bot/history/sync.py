@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
-from bot.github.history import Place, changed_items, duplicate_marks
+from bot.github.history import Cursor, changed_items, duplicate_marks
 from bot.github.issues import fetch_comments, read_comments, with_comments
 from bot.github.repositories import fetch_forms
 from bot.history.sync_repository import refresh_codeowners, refresh_project
@@ -38,7 +38,7 @@ def start_over(db: Database, repo: str) -> None:
 
 
 def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
-    """Stop at any step, or after any error, and call it again.
+    """Fetches and stores a page at each step. Calling it again resumes where it stopped.
 
     The first sync reads all issues and then all comments, a hundred to a request. Later ones read
     each changed issue's comments by themselves, which also finds those that were deleted.
@@ -54,14 +54,14 @@ def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
         save_bookmark(db, repo, _BOOKMARK, mark)
 
     if (stage := mark["stage"]) != "comments":
-        start, path = Place(**mark["issues"]), f"/repos/{repo}/issues"
+        start, path = Cursor(**mark["issues"]), f"/repos/{repo}/issues"
         for page, place, last in changed_items(client, path, start, by_cursor=True, state="all"):
             step = _store_issues(db, client, repo, page, stage)
             advance(issues=asdict(place), stage="comments" if last and stage == "issues" else stage)
             yield step
         if stage == "changes":
             return
-    start, path = Place(**mark["comments"]), f"/repos/{repo}/issues/comments"
+    start, path = Cursor(**mark["comments"]), f"/repos/{repo}/issues/comments"
     try:
         for page, place, last in changed_items(client, path, start, by_cursor=False):
             count = _store_comments(db, repo, page)

@@ -47,7 +47,7 @@ def identify_repository(
 
 
 def refresh_project(db: Database, client: Client, repo: str) -> tuple[Project, list[Problem]]:
-    """What GitHub refuses to show, or what is broken there, keeps its stored value."""
+    """Stores the repository's labels, settings and rules. Unreadable ones keep their old value."""
     stored = repositories.get_repository(db, repo) or Repository(repo)
     changes, problems = _configuration(client, stored), []
     if error := changes["config_error"]:
@@ -64,7 +64,7 @@ def refresh_project(db: Database, client: Client, repo: str) -> tuple[Project, l
 
 
 def refresh_codeowners(db: Database, client: Client, repo: str) -> None:
-    """Apart from the rest, as it takes three requests to learn that there is none."""
+    """Stores its CODEOWNERS. This is separate, as finding that there is none takes 3 requests."""
     stored = repositories.get_repository(db, repo) or Repository(repo)
     _save_changes(db, stored, repo, {"codeowners": remote.fetch_codeowners(client, repo)})
 

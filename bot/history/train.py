@@ -14,7 +14,7 @@ from bot.history.train_examples import PeoplesLabels, corrected_marks
 from bot.store import issues, models
 from bot.store.corrections import get_duplicate_corrections, get_label_corrections
 from bot.store.database import Database
-from bot.triage.knowledge import catalogue, shelf
+from bot.triage.knowledge import catalogue, model_cache
 from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import kind_starter
 from classifiers.duplicates.ranker_training import adapt_ranker, replay_history
@@ -25,7 +25,7 @@ from classifiers.labels.training import MOST_EXAMPLES, Example, fit_label_model
 from classifiers.thread import Thread
 
 _LAST_TRAINING = "training"
-_FORMATS = [FORMAT, catalogue.FORMAT, shelf.HABITS_FORMAT]
+_FORMATS = [FORMAT, catalogue.FORMAT, model_cache.HABITS_FORMAT]
 _REST = timedelta(hours=20)
 _GROWTH = 0.1  # of the history, changed, that calls for training however lately it ran
 _LEAST_GROWTH = 25
@@ -55,7 +55,7 @@ def train_repository(
     *,
     force: bool = False,
 ) -> Training:
-    """`force` takes the new label model even if it is worse than the old."""
+    """Trains and stores the models. `force` takes the new label model even if it is worse."""
     say = progress or (lambda _: None)
     total, seen, labelled = issues.count_issues(db, repo), 0, 0
     people = PeoplesLabels.of(db, repo)
@@ -84,7 +84,7 @@ def train_repository(
 
     say(f"Learning labels from {len(examples):,} issues")
     outcome, model, comparison = _train_labels(db, repo, list(examples), force)
-    shelf.save_habits(db, repo, habits)
+    model_cache.save_habits(db, repo, habits)
     summary = {"revision": built.revision, "issues": total, "formats": _FORMATS}
     models.save_model(db, repo, _LAST_TRAINING, summary=summary)
     indexed = len(built.index.records)
@@ -103,7 +103,7 @@ def train_repository(
 
 
 def needs_training(db: Database, repo: str) -> bool:
-    """After much change at once, and after any change about once a day."""
+    """Whether to train: at once after many changes, and about daily after any."""
     last = models.load_summary(db, repo, _LAST_TRAINING)
     if last is None or last.facts["formats"] != _FORMATS:
         return issues.count_issues(db, repo) > 0
@@ -135,16 +135,16 @@ def _adapted(
 def _train_labels(
     db: Database, repo: str, examples: list[Example], force: bool
 ) -> tuple[Outcome, LabelModel | None, Comparison | None]:
-    old, starter, embed = shelf.label_model(db, repo), kind_starter(), embedder()
+    old, starter, embed = model_cache.label_model(db, repo), kind_starter(), embedder()
     fit = fit_label_model(examples, starter, embed)
     if fit is None:
         if old and not force:
             return "kept", old, None
-        models.delete_model(db, repo, shelf.LABEL_MODEL)
+        models.delete_model(db, repo, model_cache.LABEL_MODEL)
         return "too_little", None, None
     comparison = compare_models(old, fit, examples, starter, embed) if old else None
     stranded = old and old.meanings and not embed
     if comparison and comparison.new_is_worse and not (force or stranded):
         return "kept", old, comparison
-    models.save_model(db, repo, shelf.LABEL_MODEL, fit.model.to_bytes())
+    models.save_model(db, repo, model_cache.LABEL_MODEL, fit.model.to_bytes())
     return "trained", fit.model, comparison

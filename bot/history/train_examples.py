@@ -1,4 +1,4 @@
-"""What people stand behind: their labels and duplicate marks, and none of the bot's own."""
+"""Training examples from people's labels and duplicate marks, without the bot's own."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace

@@ -9,7 +9,7 @@ from bot.github.roles import at_least, role_of
 from bot.history.sync_repository import refresh_project
 from bot.jobs import decisions, triage
 from bot.jobs.commands import new_commands, obey_commands
-from bot.jobs.context import Context, Visit
+from bot.jobs.context import Context, RepoScope
 from bot.jobs.decisions import DecisionError
 from bot.jobs.drafts import load_draft
 from bot.jobs.issue_copy import read_issue
@@ -29,7 +29,7 @@ LOST_AFTER_SECONDS = 300
 
 
 def write(context: Context, job: Job) -> None:
-    """The action that it names is only what it reports on: it carries out all that are due."""
+    """Carries out all of the issue's due actions, and reports on the one that the job names."""
     assert job.repo is not None and job.number is not None
     db, stored = context.db, context.reachable(job.repo)
     _revive(db, job)
@@ -38,9 +38,9 @@ def write(context: Context, job: Job) -> None:
         _end_offline(db, repo, job.number)
     elif any(action.kind not in BY_TRIAGE for action in _pending(db, repo, job.number)):
         try:
-            with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-                repo = visit.repo
-                carry_out_actions(visit, catch_up(visit, job.number))
+            with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+                repo = scope.repo
+                carry_out_actions(scope, catch_up(scope, job.number))
         except InstallationGoneError as gone:
             if gone.status != 403:  # else it is only suspended
                 _end_offline(db, repo, job.number)
@@ -51,13 +51,13 @@ def write(context: Context, job: Job) -> None:
         raise RefusedError(own.detail or "")  # so that Operations shows it too
 
 
-def catch_up(visit: Visit, number: int) -> LiveIssue:
+def catch_up(scope: RepoScope, number: int) -> LiveIssue:
     """Reads the issue, and heeds what was said there whose delivery is still on its way."""
-    issue = read_issue(visit, number)
-    project, _ = refresh_project(visit.db, visit.client, visit.repo)
-    if new_commands(issue, get_reply(visit.db, visit.repo, number)):
-        obey_commands(visit, issue, project.config, None)
-    triage.take_note(visit, issue)
+    issue = read_issue(scope, number)
+    project, _ = refresh_project(scope.db, scope.client, scope.repo)
+    if new_commands(issue, get_reply(scope.db, scope.repo, number)):
+        obey_commands(scope, issue, project.config, None)
+    triage.record_thread_state(scope, issue)
     return issue
 
 
@@ -72,12 +72,12 @@ def retriage(context: Context, job: Job) -> None:
     only_open = bool(asked and not asked.content["even_if_closed"])
     by_role = stored_project(db, job.repo).config.run.who == "write"
     if stored and (by_role or only_open):
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            if asked and only_open and read_issue(visit, job.number).thread.state == "closed":
+        with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+            if asked and only_open and read_issue(scope, job.number).thread.state == "closed":
                 actions.move_action(db, asked, "failed", "closed")
                 return
             if by_role:
-                role = role_of(visit.client, visit.repo, job.arguments["by"])
+                role = role_of(scope.client, scope.repo, job.arguments["by"])
                 asker = "write" if at_least(role, "write") else "triage"
     ask_for_triage(db, job.repo, job.number, asker, job.arguments["version"])
     if asked:
@@ -87,7 +87,7 @@ def retriage(context: Context, job: Job) -> None:
 
 
 def post(context: Context, job: Job) -> None:
-    """Left by release 0.1, which did not store what was seen: that is any older triage."""
+    """Handles a `post` job from 0.1.0, which did not store which triage was approved."""
     assert job.repo is not None and job.number is not None
     db, issue, by = context.db, (job.repo, job.number), job.arguments["by"]
     draft, made = load_draft(db, *issue), triaged_at(db, *issue)
@@ -103,7 +103,7 @@ def post(context: Context, job: Job) -> None:
 
 
 def label(context: Context, job: Job) -> None:
-    """Left by release 0.1. The migration has stored the last decision as a deferred action."""
+    """Handles a `label` job from 0.1.0, whose decision the migration made a deferred action."""
     assert job.repo is not None and job.number is not None
     action = latest_label_action(context.db, job.repo, job.number, job.arguments["label"])
     if action and actions.move_action(context.db, action, "pending"):

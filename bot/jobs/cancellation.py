@@ -15,7 +15,7 @@ ASK_SECONDS = 1  # the sandbox asks several times a second
 def cancellation(
     context: Context, job: Job, moot: Callable[[], bool] = lambda: False
 ) -> Callable[[], bool]:
-    """True from when the job is cancelled, past its time limit, or `moot`."""
+    """A function that tells whether the job is cancelled, past its time limit, or `moot`."""
     cancelled, next_look = False, 0.0
 
     def ask() -> bool:

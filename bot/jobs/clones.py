@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from bot.github.clones import BareClone, CloneError
-from bot.jobs.context import Context, Visit
+from bot.jobs.context import Context, RepoScope
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.store import packs
 from bot.store.checkouts import save_problem
@@ -22,16 +22,16 @@ def keeps_clone(context: Context, repo: str) -> bool:
     return stored_project(context.db, repo).config.stages.commits
 
 
-def fetch_clone(context: Context, visit: Visit, more: Sequence[str] = ()) -> dict[str, str]:
-    """Returns its refs. Raises CloneError."""
-    repository, most = visit.repository, context.settings.limits.max_clone_mb
+def fetch_clone(context: Context, scope: RepoScope, more: Sequence[str] = ()) -> dict[str, str]:
+    """Fetches the repository's clone, and returns its refs. Raises CloneError."""
+    repository, most = scope.repository, context.settings.limits.max_clone_mb
     if repository.size_kb > most << 10:
         raise CloneError(f"it is larger than REPROBOT_MAX_CLONE_MB, {most} MB")
     clone = _clone(context, repository.id)
     with _lock(clone):
-        last = _catch_up(context, visit.repo, clone)
-        url = f"{context.settings.web_url}/{visit.repo}.git"
-        clone.fetch(url, visit.client.token(), repository.default_branch, more)
+        last = _catch_up(context, scope.repo, clone)
+        url = f"{context.settings.web_url}/{scope.repo}.git"
+        clone.fetch(url, scope.client.token(), repository.default_branch, more)
         refs, branch = clone.refs(), repository.default_branch
         # With SQLite every worker is on this machine.
         if context.db.engine.name != "sqlite" and not (
@@ -41,23 +41,23 @@ def fetch_clone(context: Context, visit: Visit, more: Sequence[str] = ()) -> dic
             with tempfile.TemporaryFile(dir=clone.path) as file:
                 clone.write_pack(last.refs.values() if last else (), file)
                 file.seek(0)
-                packs.save_pack(context.db, visit.repo, pack, file)
+                packs.save_pack(context.db, scope.repo, pack, file)
             _note(clone, pack)
     return refs
 
 
-def try_fetching_clone(context: Context, visit: Visit, more: Sequence[str] = ()) -> None:
+def try_fetching_clone(context: Context, scope: RepoScope, more: Sequence[str] = ()) -> None:
     """Without it the releases are still run, so a failure is only noted."""
     problem = None
     try:
-        fetch_clone(context, visit, more)
+        fetch_clone(context, scope, more)
     except CloneError as error:
         problem = f"the repository can't be cloned: {error}"
-    save_problem(context.db, visit.repo, problem)
+    save_problem(context.db, scope.repo, problem)
 
 
 def local_clone(context: Context, repo: str) -> Path | None:
-    """None if none was fetched. This needs no access to GitHub."""
+    """This machine's copy of the clone, updated from the store. None if none was fetched."""
     stored = get_repository(context.db, repo)
     if stored is None or stored.github_id is None or not keeps_clone(context, repo):
         return None

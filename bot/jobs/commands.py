@@ -12,7 +12,7 @@ from bot.github import issues
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.notes import write_note
 from bot.jobs.verbs import VERBS, Refusal, command_list, obey, refusal
 from bot.jobs.writer import closed_to_writes
@@ -31,22 +31,22 @@ def new_commands(issue: LiveIssue, reply: Reply) -> list[tuple[Comment, tuple[Co
     return [(comment, found) for comment in unread if (found := read_commands(comment.body, VERBS))]
 
 
-def obey_commands(visit: Visit, issue: LiveIssue, config: Config, latest: int | None) -> None:
-    """`latest` is the comment that this delivery is about."""
-    db, repo, number = visit.db, visit.repo, issue.number
+def obey_commands(scope: RepoScope, issue: LiveIssue, config: Config, latest: int | None) -> None:
+    """Carries out the thread's new commands. `latest` is the comment that this delivery is for."""
+    db, repo, number = scope.db, scope.repo, issue.number
     roles: dict[str, Role] = {}
     for comment, commands in new_commands(issue, get_reply(db, repo, number)):
         if comment.author not in roles:
-            roles[comment.author] = role_of(visit.client, repo, comment.author)
+            roles[comment.author] = role_of(scope.client, repo, comment.author)
         role = roles[comment.author]
-        results = [(c, obey(visit, issue, config, comment, role, c)) for c in commands]
+        results = [(c, obey(scope, issue, config, comment, role, c)) for c in commands]
         # One from before the bot's time may have been meant for another bot.
         current = comment.id == latest or _is_recent(comment)
         if not current:
             results = [(c, why) for c, why in results if not why and c.verb != "help"]
-        if results and not config.shadow and not closed_to_writes(visit, issue):
+        if results and not config.shadow and not closed_to_writes(scope, issue):
             with contextlib.suppress(RefusedError):
-                _answer(visit, issue, config, comment, role, results)
+                _answer(scope, issue, config, comment, role, results)
         save_reply(db, repo, number, commands=[*get_reply(db, repo, number).commands, comment.id])
         for command, why in results:
             said = f"/triage {command.verb} {command.argument}".replace(" again", "").strip()
@@ -59,7 +59,7 @@ def _is_recent(comment: Comment) -> bool:
 
 
 def _answer(
-    visit: Visit,
+    scope: RepoScope,
     issue: LiveIssue,
     config: Config,
     comment: Comment,
@@ -70,7 +70,7 @@ def _answer(
     assert comment.id is not None
     sentences = [refusal(command, why) for command, why in results if why]
     with contextlib.suppress(RefusedError):  # the words are still worth saying
-        issues.react(visit.client, visit.repo, comment.id, "confused" if sentences else "+1")
+        issues.react(scope.client, scope.repo, comment.id, "confused" if sentences else "+1")
     sentences += [command_list() for command, _ in results if command.verb == "help"]
     maintainer = at_least(role, "triage")
     if not sentences or not (maintainer or config.comments_unasked):
@@ -78,9 +78,9 @@ def _answer(
     # Maintainers have a budget of their own, so that strangers can't use it up.
     who = "maintainers" if maintainer else "others"
     budgets = [
-        Budget(f"replies:{visit.repo}#{issue.number}:{who}", REPLIES_PER_ISSUE),
-        Budget(f"replies:{visit.repo}:{comment.author}", REPLIES_PER_PERSON),
+        Budget(f"replies:{scope.repo}#{issue.number}:{who}", REPLIES_PER_ISSUE),
+        Budget(f"replies:{scope.repo}:{comment.author}", REPLIES_PER_PERSON),
     ]
-    if not spend(visit.db, budgets, str(comment.id)):
+    if not spend(scope.db, budgets, str(comment.id)):
         text = "\n\n".join(dict.fromkeys(sentences))
-        write_note(visit, issue, f"reply-{comment.id}", text, "replied to a command")
+        write_note(scope, issue, f"reply-{comment.id}", text, "replied to a command")

@@ -20,8 +20,8 @@ from bot.store.repositories import Repository, get_repository
 from bot.triage.knowledge import Knowledge
 
 
-class Later(Exception):  # noqa: N818 (not an error)
-    """Gives the worker back, and has the job run again after `seconds`. It is not a failure."""
+class Postponed(Exception):  # noqa: N818 (not an error)
+    """Raised to free the worker and run the job again after `seconds`. It is not a failure."""
 
     def __init__(self, seconds: float, why: str | None = None) -> None:
         super().__init__(why)
@@ -30,8 +30,8 @@ class Later(Exception):  # noqa: N818 (not an error)
 
 
 @dataclass(frozen=True)
-class Visit:
-    """A job's way into one repository on GitHub."""
+class RepoScope:
+    """The database and a GitHub client for one repository, as a job uses them."""
 
     db: Database
     client: Client
@@ -44,7 +44,7 @@ class Visit:
 
 
 class Context:
-    """One for each process, shared by its threads."""
+    """The settings, store and clients of a process, shared by its threads."""
 
     def __init__(self, settings: Settings, db: Database) -> None:
         self.settings = settings
@@ -65,7 +65,7 @@ class Context:
 
     @contextmanager
     def github(self, installation: int | None) -> Iterator[Client]:
-        """A rate limit that one job meets holds back every worker's jobs of that installation."""
+        """Gives a client. A rate limit that it meets pauses all jobs of that installation."""
         key = installation or 0
         # No limit is that long, so a longer pause is from before the clock was set back.
         if 0 < (wait := paused_until(self.db, key) - time.time()) <= LONGEST_LIMIT_SECONDS:
@@ -81,14 +81,16 @@ class Context:
                 save_rate_limit(self.db, key, **vars(quota))
 
     @contextmanager
-    def visit(self, repo: str, installation: int | None, github_id: int | None) -> Iterator[Visit]:
+    def scope(
+        self, repo: str, installation: int | None, github_id: int | None
+    ) -> Iterator[RepoScope]:
         if not self.settings.token:
             installation = installation or self.access.installation_of(repo)
         elif not self.settings.app:
             installation = None
         with self.github(installation) as client:
             repository = identify_repository(self.db, client, repo, installation, github_id)
-            yield Visit(self.db, client, self.access.identity(installation), repository)
+            yield RepoScope(self.db, client, self.access.identity(installation), repository)
 
     def _count_write(self, installation: int) -> None:
         limits = self.settings.limits

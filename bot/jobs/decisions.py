@@ -32,7 +32,7 @@ def hold(db: Database, repo: str, number: int, by: str, *, by_command: bool = Fa
 
 
 def retract_hold(db: Database, repo: str, number: int, by: str) -> None:
-    """A hold that the thread or a run caused can only be released, with its result in view."""
+    """Undoes a person's hold. One that the thread or a run caused must be released instead."""
     if not holds.get_hold(db, repo, number).held:
         return
     if not holds.retract_hold(db, repo, number, by):
@@ -88,7 +88,7 @@ def take_down(
 def decide_duplicate(
     db: Database, repo: str, number: int, other: tuple[str, int], accepted: bool | None, by: str
 ) -> None:
-    """None for `accepted` leaves the link undecided again."""
+    """Stores whether a link is a duplicate. None for `accepted` makes it undecided again."""
     name = store_duplicate(db, repo, number, other, accepted, by, "pending").content["name"]
     verb = {True: "accepted", False: "rejected", None: "undid the decision on"}[accepted]
     audit.record(db, repo, number, by, f"{verb} the duplicate", name)
@@ -130,7 +130,7 @@ def store_duplicate(
 
 
 def dismiss(db: Database, repo: str, number: int, dismissed: bool, by: str) -> None:
-    """It stays out of the inbox until a person moves it back, or it is held."""
+    """Takes the issue out of the inbox until a person moves it back, or it is held."""
     actions.set_dismissed(db, repo, number, dismissed)
     actions.add_action(db, repo, number, "dismiss", "inbox", by, {"dismissed": dismissed}, "done")
     audit.record(db, repo, number, by, "marked it done" if dismissed else "moved it back")

@@ -4,7 +4,7 @@ import logging
 
 from bot.github.events import Event
 from bot.history.sync_repository import forget_repository, refresh_project
-from bot.jobs.context import Context, Later, Visit
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.installations import installation_changed
 from bot.jobs.issue_copy import read_issue, rename_label
 from bot.jobs.label_decisions import note_label_change
@@ -68,20 +68,20 @@ def _changed(context: Context, job: Job, event: Event) -> None:
         _pay(context, job, event)
     elif event.installation and event.sender == context.access.identity(event.installation).login:
         return  # the echo of our own write
-    with context.visit(event.repo, event.installation, event.repo_id) as visit:
+    with context.scope(event.repo, event.installation, event.repo_id) as scope:
         if event.name == "label":
-            _label_changed(visit, event)
+            _label_changed(scope, event)
         if event.number is None:
             return
-        issue = read_issue(visit, event.number)
+        issue = read_issue(scope, event.number)
         if triaging:
             new = event.name == "issues" and event.action in ("opened", "reopened")
-            triage_issue(context, job, visit, issue, new=new, comment_id=event.comment_id)
+            triage_issue(context, job, scope, issue, new=new, comment_id=event.comment_id)
         elif event.action == "closed" and issue.thread.state_reason in ("completed", None):
-            issue_closed(context, job, visit, event.number)
+            issue_closed(context, job, scope, event.number)
         elif event.label and not event.by_bot:
             added = event.action == "labeled"
-            note_label_change(visit, issue, event.label, event.sender, added, job.created_at)
+            note_label_change(scope, issue, event.label, event.sender, added, job.created_at)
 
 
 def _pay(context: Context, job: Job, event: Event) -> None:
@@ -91,12 +91,12 @@ def _pay(context: Context, job: Job, event: Event) -> None:
         Budget(f"triages:{event.repo}:{event.sender}", limits.author_triages_per_hour),
     ]
     if wait := spend(context.db, budgets, str(job.id)):
-        raise Later(wait, "over the hourly budget of triages")
+        raise Postponed(wait, "over the hourly budget of triages")
 
 
-def _label_changed(visit: Visit, event: Event) -> None:
-    project, _ = refresh_project(visit.db, visit.client, visit.repo)
+def _label_changed(scope: RepoScope, event: Event) -> None:
+    project, _ = refresh_project(scope.db, scope.client, scope.repo)
     old = event.label if event.action == "deleted" else event.old_name
     if old and old not in (project.labels or ()):  # else it has been made anew since
-        rename_label(visit.db, visit.repo, old, None if event.action == "deleted" else event.label)
-        request_training(visit.db, visit.repo)
+        rename_label(scope.db, scope.repo, old, None if event.action == "deleted" else event.label)
+        request_training(scope.db, scope.repo)

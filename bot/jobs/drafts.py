@@ -65,7 +65,7 @@ class Draft:
 
 
 def load_draft(db: Database, repo: str, number: int, *, from_sweep: bool = False) -> Draft | None:
-    """None if the issue is not stored."""
+    """What Post would write on the issue now. None if the issue is not stored."""
     thread = get_thread(db, repo, number)
     if thread is None:
         return None

@@ -6,7 +6,7 @@ import time
 
 from bot.github.errors import InstallationGoneError, NotFoundError, RateLimitedError
 from bot.github.issues import IssueGoneError
-from bot.jobs.context import Context, Later
+from bot.jobs.context import Context, Postponed
 from bot.jobs.kinds import HANDLERS
 from bot.jobs.retries import fail, will_retry
 from bot.logs import log_fields
@@ -21,7 +21,7 @@ SUSPENDED_SECONDS = 900
 
 
 def execute(context: Context, job: Job) -> str:
-    """How the attempt ended: done, postponed, failed or parked."""
+    """Runs one attempt, and returns how it ended: done, postponed, failed or parked."""
     where = {"repo": job.repo, "issue": job.number, "delivery": job.delivery}
     with log_fields(job=job.id, kind=job.kind, **where):
         ending = _attempt(context, job)
@@ -30,11 +30,11 @@ def execute(context: Context, job: Job) -> str:
     return ending
 
 
-def work_off(context: Context, patience: float = 0) -> None:
-    """Runs jobs in this thread, with no worker, until none is due within `patience` seconds."""
+def run_due_jobs(context: Context, wait_seconds: float = 0) -> None:
+    """Runs jobs in this thread, with no worker, until none is due within `wait_seconds`."""
     while unfinished := jobs.open_jobs(context.db, states=["waiting", "queued"]):
         job = min(unfinished, key=lambda job: job.not_before)
-        if (wait := job.not_before - time.time()) > patience:
+        if (wait := job.not_before - time.time()) > wait_seconds:
             return
         time.sleep(max(wait, 0))
         execute(context, job)
@@ -45,7 +45,7 @@ def _attempt(context: Context, job: Job) -> str:
         HANDLERS[job.kind](context, job)
     except Cancelled:
         log.info("its run was cancelled")
-    except Later as later:
+    except Postponed as later:
         return _postpone(context, job, later.seconds, later.why)
     except RateLimitedError as limit:
         log.info("postponed by %.0f s: %s", limit.seconds, limit)

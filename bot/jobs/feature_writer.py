@@ -5,10 +5,10 @@ Each is written once at most, and never where a person has had a say.
 
 from bot.github import triage_features as github
 from bot.github.issues import LiveIssue
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.label_plan import folded
 from bot.jobs.label_writer import stored_label_state
-from bot.jobs.written import Written
+from bot.jobs.write_log import WriteLog
 from bot.store.issues import get_threads, newest_numbers
 from bot.store.offers import get_offers, save_offers
 from bot.triage.values import Triage
@@ -22,36 +22,36 @@ _LONGEST_RATIONALE = 250
 
 
 def write_features(
-    visit: Visit, issue: LiveIssue, triage: Triage, settled: bool, written: Written
+    scope: RepoScope, issue: LiveIssue, triage: Triage, settled: bool, written: WriteLog
 ) -> None:
     config = triage.assessment.config
     if triage.held or issue.thread.state != "open":
         return
     if config.stages.labels and config.labels.type:
         with written.alone("type"):
-            _write_type(visit, issue, triage, written)
+            _write_type(scope, issue, triage, written)
     if config.stages.labels and config.labels.suggest and settled:
         with written.alone("suggestions"):
-            _write_suggestions(visit, issue, triage, written)
+            _write_suggestions(scope, issue, triage, written)
     if config.owners.assign and settled:
         with written.alone("assignee"):
-            _write_assignee(visit, issue, triage, written)
+            _write_assignee(scope, issue, triage, written)
 
 
-def _write_type(visit: Visit, issue: LiveIssue, triage: Triage, written: Written) -> None:
-    db, place = visit.db, (visit.repo, issue.number)
+def _write_type(scope: RepoScope, issue: LiveIssue, triage: Triage, written: WriteLog) -> None:
+    db, place = scope.db, (scope.repo, issue.number)
     if issue.thread.issue_type or not _is_sure_of_kind(triage) or get_offers(db, *place, "type"):
         return
-    recent = get_threads(db, visit.repo, newest_numbers(db, visit.repo, _RECENT_ISSUES))
+    recent = get_threads(db, scope.repo, newest_numbers(db, scope.repo, _RECENT_ISSUES))
     if not any(thread.issue_type for thread in recent.values()):
         return
-    types = github.fetch_issue_types(visit.client, visit.repo)
+    types = github.fetch_issue_types(scope.client, scope.repo)
     name = label_for_kind(triage.assessment.kind, types)
-    if name and not github.has_event(visit.client, *place, ("issue_type",)):
+    if name and not github.has_event(scope.client, *place, ("issue_type",)):
         written.check()
         save_offers(db, *place, "type", [name])  # first, so that it is never taken for a person's
-        if github.set_issue_type(visit.client, *place, name):
-            written.note(visit, issue.number, "set the type", name)
+        if github.set_issue_type(scope.client, *place, name):
+            written.note(scope, issue.number, "set the type", name)
 
 
 def _is_sure_of_kind(triage: Triage) -> bool:
@@ -59,22 +59,24 @@ def _is_sure_of_kind(triage: Triage) -> bool:
     return assessment.sure_of_kind or bool(evidence and evidence.verdict == "reproduced")
 
 
-def _write_suggestions(visit: Visit, issue: LiveIssue, triage: Triage, written: Written) -> None:
-    place = visit.repo, issue.number
-    guesses = _worth_suggesting(visit, issue, triage)
-    if not guesses or get_offers(visit.db, *place, "label"):
+def _write_suggestions(
+    scope: RepoScope, issue: LiveIssue, triage: Triage, written: WriteLog
+) -> None:
+    place = scope.repo, issue.number
+    guesses = _worth_suggesting(scope, issue, triage)
+    if not guesses or get_offers(scope.db, *place, "label"):
         return
-    if github.has_label_suggestions(visit.client, *place) is False:
+    if github.has_label_suggestions(scope.client, *place) is False:
         written.check()
-        github.suggest_labels(visit.client, *place, list(map(_as_suggestion, guesses)))
+        github.suggest_labels(scope.client, *place, list(map(_as_suggestion, guesses)))
         for guess in guesses:
-            written.note(visit, issue.number, "suggested the label", guess.name)
-    save_offers(visit.db, *place, "label", [guess.name for guess in guesses])
+            written.note(scope, issue.number, "suggested the label", guess.name)
+    save_offers(scope.db, *place, "label", [guess.name for guess in guesses])
 
 
-def _worth_suggesting(visit: Visit, issue: LiveIssue, triage: Triage) -> list[LabelGuess]:
+def _worth_suggesting(scope: RepoScope, issue: LiveIssue, triage: Triage) -> list[LabelGuess]:
     """The best of each family that the issue has no label of."""
-    state = stored_label_state(visit.db, issue.thread)
+    state = stored_label_state(scope.db, issue.thread)
     wanted = folded(state.available) - state.removed_by_others - set(state.corrections)
     applied = [*state.present, *(guess.name for guess in triage.labels if guess.apply)]
     taken, chosen = set(map(_group, applied)), []
@@ -97,18 +99,18 @@ def _as_suggestion(guess: LabelGuess) -> dict[str, str]:
     return {"name": guess.name, "rationale": rationale, "confidence": confidence}
 
 
-def _write_assignee(visit: Visit, issue: LiveIssue, triage: Triage, written: Written) -> None:
+def _write_assignee(scope: RepoScope, issue: LiveIssue, triage: Triage, written: WriteLog) -> None:
     """The first owner who is a person, since a team can't be assigned."""
-    place, ownership = (visit.repo, issue.number), triage.assessment.ownership
+    place, ownership = (scope.repo, issue.number), triage.assessment.ownership
     people = [
         o[1:] for o in (ownership.owners if ownership else ()) if o[0] == "@" and "/" not in o
     ]
-    if not people or issue.assigned or get_offers(visit.db, *place, "assignee"):
+    if not people or issue.assigned or get_offers(scope.db, *place, "assignee"):
         return
-    if not github.has_event(visit.client, *place, ("assigned", "unassigned")):
+    if not github.has_event(scope.client, *place, ("assigned", "unassigned")):
         for login in people[:3]:
             written.check()
-            if github.assign(visit.client, *place, login):
-                written.note(visit, issue.number, "assigned", login)
+            if github.assign(scope.client, *place, login):
+                written.note(scope, issue.number, "assigned", login)
                 break
-    save_offers(visit.db, *place, "assignee", people)
+    save_offers(scope.db, *place, "assignee", people)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.github.issues import IssueGoneError, LiveIssue, fetch_issue
 from bot.history.sync import with_marks
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.label_plan import folded
 from bot.store import corrections
 from bot.store.database import Database
@@ -12,19 +12,19 @@ from bot.store.issues import delete_issue, iter_threads, save_threads
 from bot.store.replies import get_reply, save_reply
 
 
-def read_issue(visit: Visit, number: int) -> LiveIssue:
+def read_issue(scope: RepoScope, number: int) -> LiveIssue:
     try:
-        issue = fetch_issue(visit.client, visit.me, visit.repo, number)
+        issue = fetch_issue(scope.client, scope.me, scope.repo, number)
     except IssueGoneError:
-        delete_issue(visit.db, visit.repo, number)
+        delete_issue(scope.db, scope.repo, number)
         raise
-    (thread,), _ = with_marks(visit.client, visit.repo, {issue.node_id: issue.thread})
-    save_threads(visit.db, [thread])
+    (thread,), _ = with_marks(scope.client, scope.repo, {issue.node_id: issue.thread})
+    save_threads(scope.db, [thread])
     return replace(issue, thread=thread)
 
 
 def rename_label(db: Database, repo: str, old: str, new: str | None) -> None:
-    """In every stored issue, since GitHub sends no event for each. None deletes it."""
+    """Renames a label on every stored issue, as GitHub sends no event for each. None deletes it."""
     for thread in iter_threads(db, repo):
         if old in thread.labels:
             renamed = (new if name == old else name for name in thread.labels)

@@ -11,13 +11,13 @@ from bot.jobs import (
     clones,
     delivery,
     learning,
+    maintenance,
     minimising,
     reminders,
     reproduction,
     sweep,
     triage,
     trial,
-    upkeep,
     verification,
 )
 from bot.jobs.context import Context
@@ -25,10 +25,10 @@ from bot.jobs.retries import retry_after_outages
 from bot.store.jobs import Job
 
 HOURLY: list[Callable[[Context], None]] = [
-    upkeep.tidy,
+    maintenance.tidy,
     clones.remove_unused_clones,
     retry_after_outages,
-    upkeep.refresh_history,
+    maintenance.refresh_history,
     sweep.schedule,
     reminders.schedule,
     action_jobs.resume,
@@ -36,7 +36,7 @@ HOURLY: list[Callable[[Context], None]] = [
 
 
 def hourly(context: Context, job: Job) -> None:
-    """Each task fails alone; the first failure is raised once all have had their turn."""
+    """Runs every hourly task, and then raises the first failure if there was one."""
     failures = []
     for task in HOURLY:
         try:
@@ -67,6 +67,6 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "sweep-clone": sweep.update_clone,
     "remind": reminders.run,
     "trial": trial.run,
-    "catch-up": upkeep.catch_up,
+    "catch-up": maintenance.catch_up,
     "upkeep": hourly,
 }

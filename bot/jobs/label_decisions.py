@@ -1,10 +1,10 @@
-"""People's word on a label, from the dashboard or from GitHub. The later one stands."""
+"""People's decisions on a label, from the dashboard or from GitHub. The later one wins."""
 
 import math
 from typing import Any
 
 from bot.github.issues import LiveIssue, fetch_label_history
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.label_plan import folded
 from bot.jobs.requests import request_training, request_write
 from bot.store import actions, audit, corrections
@@ -26,7 +26,7 @@ def decide_label(
 
 
 def undo_label(db: Database, repo: str, number: int, label: str, by: str) -> None:
-    """Back to the decision before, if there was one, and to the label as it was then."""
+    """Restores the previous decision, if there was one, and the label as it was then."""
     action = latest_label_action(db, repo, number, label)
     standing = _standing(db, repo, number, label)
     before = (action and action.content.get("before")) or standing | {"accepted": None}
@@ -37,17 +37,17 @@ def undo_label(db: Database, repo: str, number: int, label: str, by: str) -> Non
 
 
 def note_label_change(
-    visit: Visit, issue: LiveIssue, label: str, person: str, added: bool, received: float
+    scope: RepoScope, issue: LiveIssue, label: str, person: str, added: bool, received: float
 ) -> None:
     """Stores what a person did on GitHub, if it still stands: the event may be an old one."""
-    db, repo, number = visit.db, visit.repo, issue.number
+    db, repo, number = scope.db, scope.repo, issue.number
     name = label.casefold()
     if added != (name in folded(issue.thread.labels)):
         return
     waiting = latest_label_action(db, repo, number, label)
     waiting = waiting if waiting and waiting.state in OPEN else None
     if waiting:
-        event = fetch_label_history(visit.client, repo, number).get(name)
+        event = fetch_label_history(scope.client, repo, number).get(name)
         # GitHub's times are whole seconds; within one, the order of arrival decides.
         if received < waiting.at or (event and event.at < math.floor(waiting.at)):
             return
@@ -62,7 +62,7 @@ def note_label_change(
 def note_label_decision(
     db: Database, repo: str, number: int, label: str, added: bool, person: str
 ) -> None:
-    """One that was made on GitHub, and so needs no writing."""
+    """Stores a decision that was made on GitHub, and so needs no writing."""
     before = {"accepted": None, "present": not added}
     content = {"label": label, "accepted": added, "present": added, "before": before}
     actions.add_action(db, repo, number, "label", _subject(label), person, content, "done")

@@ -39,13 +39,13 @@ def folded(labels: Iterable[str | None]) -> frozenset[str]:
 
 
 def status_labels(triage: Triage) -> frozenset[str]:
-    """Those that follow from facts, and so come off as soon as the facts change."""
+    """The labels that follow from facts, and so come off as soon as the facts change."""
     verdicts = triage.assessment.config.labels.verdicts.model_dump().values()
     return folded([triage.assessment.waiting_label, *verdicts])
 
 
 def plan_labels(triage: Triage, state: LabelState, *, settled: bool) -> LabelPlan:
-    """Until the triage is `settled`, a run is outstanding and verdict labels are left alone."""
+    """The labels to add and remove. Verdict labels are left until the triage is `settled`."""
     config = triage.assessment.config
     add = _additions(triage, state, config.labels)
     remove = [name for name in state.present if _outdated(triage, state, name, settled)]

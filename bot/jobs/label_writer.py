@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bot.github import issues
 from bot.github.issues import LiveIssue
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.label_plan import LabelPlan, LabelState, folded, plan_labels, status_labels
-from bot.jobs.written import Written
+from bot.jobs.write_log import WriteLog
 from bot.store import corrections
 from bot.store.database import Database
 from bot.store.issues import save_threads
@@ -18,38 +18,40 @@ from classifiers.thread import Thread
 
 
 def write_labels(
-    visit: Visit, issue: LiveIssue, triage: Triage, settled: bool, written: Written
+    scope: RepoScope, issue: LiveIssue, triage: Triage, settled: bool, written: WriteLog
 ) -> None:
-    state = stored_label_state(visit.db, issue.thread)
+    state = stored_label_state(scope.db, issue.thread)
     if not plan_labels(triage, state.assuming(status_labels(triage)), settled=settled):
         return  # the usual case, at no further request
-    state = _with_history(visit, issue, status_labels(triage), state)
+    state = _with_history(scope, issue, status_labels(triage), state)
     plan = plan_labels(triage, state, settled=settled)
-    _carry_out(visit, issue, plan, written, triage.assessment.config.labels.clear)
+    _carry_out(scope, issue, plan, written, triage.assessment.config.labels.clear)
 
 
-def retract_labels(visit: Visit, issue: LiveIssue, names: Iterable[str], written: Written) -> None:
+def retract_labels(
+    scope: RepoScope, issue: LiveIssue, names: Iterable[str], written: WriteLog
+) -> None:
     """Takes off those of them that are the bot's own. It may set them again later."""
-    state, unwanted = stored_label_state(visit.db, issue.thread), folded(names)
+    state, unwanted = stored_label_state(scope.db, issue.thread), folded(names)
     if unwanted & state.own & folded(state.present):
-        state = _with_history(visit, issue, frozenset(), state)
+        state = _with_history(scope, issue, frozenset(), state)
         own = {name for name in unwanted & state.own if not state.corrections.get(name)}
         remove = tuple(name for name in state.present if name.casefold() in own)
-        _carry_out(visit, issue, LabelPlan(remove=remove), written)
+        _carry_out(scope, issue, LabelPlan(remove=remove), written)
 
 
 def write_label(
-    visit: Visit, issue: LiveIssue, label: str, written: Written, *, present: bool, own: bool
+    scope: RepoScope, issue: LiveIssue, label: str, written: WriteLog, *, present: bool, own: bool
 ) -> None:
     """Carries out a maintainer's decision. Only an undone one leaves the label the bot's `own`."""
-    db, repo, number = visit.db, visit.repo, issue.number
+    db, repo, number = scope.db, scope.repo, issue.number
     others = tuple(name for name in issue.thread.labels if name.casefold() != label.casefold())
     if present != (others != issue.thread.labels):
         written.check()
         if present:
-            issues.add_labels(visit.client, repo, number, [label])
+            issues.add_labels(scope.client, repo, number, [label])
         else:
-            issues.remove_label(visit.client, repo, number, label)
+            issues.remove_label(scope.client, repo, number, label)
         written.changes.append(f"{'added' if present else 'removed'} the label {label}")
         save_threads(db, [replace(issue.thread, labels=(*others, label) if present else others)])
     corrections.remove_bot_labels(db, repo, number, [label])
@@ -76,41 +78,41 @@ def stored_label_state(db: Database, thread: Thread) -> LabelState:
 
 
 def _carry_out(
-    visit: Visit, issue: LiveIssue, plan: LabelPlan, written: Written, clear: str | None = None
+    scope: RepoScope, issue: LiveIssue, plan: LabelPlan, written: WriteLog, clear: str | None = None
 ) -> None:
-    db, repo, number = visit.db, visit.repo, issue.number
+    db, repo, number = scope.db, scope.repo, issue.number
     placed = set(get_reply(db, repo, number).labels)
     if plan.add:
         written.check()
         # Noted before the write, so that training never takes them for a person's; and again
         # after it, so that a write that failed is not taken for a person's removal.
         corrections.add_bot_labels(db, repo, number, plan.add)
-        issues.add_labels(visit.client, repo, number, plan.add)
+        issues.add_labels(scope.client, repo, number, plan.add)
         placed |= folded(plan.add)
         save_reply(db, repo, number, labels=sorted(placed))
         for label in plan.add:
-            written.note(visit, number, "added the label", label)
+            written.note(scope, number, "added the label", label)
     for label in plan.remove:
         written.check()
         placed -= folded([label])
         save_reply(db, repo, number, labels=sorted(placed))
-        issues.remove_label(visit.client, repo, number, label)
+        issues.remove_label(scope.client, repo, number, label)
         corrections.remove_bot_labels(db, repo, number, [label])
         if label.casefold() in folded([clear]):
             save_reply(db, repo, number, cleared=True)
-        written.note(visit, number, "removed the label", label)
+        written.note(scope, number, "removed the label", label)
     now_on = [name for name in (*issue.thread.labels, *plan.add) if name not in plan.remove]
     save_threads(db, [replace(issue.thread, labels=tuple(now_on))])
 
 
 def _with_history(
-    visit: Visit, issue: LiveIssue, statuses: frozenset[str], state: LabelState
+    scope: RepoScope, issue: LiveIssue, statuses: frozenset[str], state: LabelState
 ) -> LabelState:
     """GitHub's own record knows what people did before their webhook came, or if it never did."""
-    me, own, removed = visit.me, set(state.own), set(state.removed_by_others)
+    me, own, removed = scope.me, set(state.own), set(state.removed_by_others)
     # Other workflows share the Actions login, and a person shares their token's.
     surely_mine = statuses if issue.own_comments and me.login.endswith("[bot]") else ()
-    for name, event in issues.fetch_label_history(visit.client, visit.repo, issue.number).items():
+    for name, event in issues.fetch_label_history(scope.client, scope.repo, issue.number).items():
         if event.actor != me.login:
             own.discard(name)
             removed |= set() if event.added else {name}

@@ -6,7 +6,7 @@ import time
 from bot.github.client import LONGEST_LIMIT_SECONDS, Client
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
-from bot.jobs.context import Context, Later
+from bot.jobs.context import Context, Postponed
 from bot.jobs.requests import request_training
 from bot.store.issues import count_issues
 from bot.store.jobs import Job, set_progress
@@ -29,18 +29,18 @@ def sync(context: Context, job: Job) -> None:
     else:
         return
     turn_ends = time.monotonic() + TURN_SECONDS
-    with context.visit(job.repo, *place) as visit:
-        for step in sync_steps(db, visit.client, visit.repo):
+    with context.scope(job.repo, *place) as scope:
+        for step in sync_steps(db, scope.client, scope.repo):
             for note in step.notes:
                 log.warning("%s", note)
-            stored_now = count_issues(db, visit.repo)
+            stored_now = count_issues(db, scope.repo)
             set_progress(db, job.id, f"reading {step.stage}; {stored_now:,} issues stored")
-            if wait := seconds_until_spare_quota(visit.client):
-                raise Later(wait, "keeping the rest of the rate limit for triage")
+            if wait := seconds_until_spare_quota(scope.client):
+                raise Postponed(wait, "keeping the rest of the rate limit for triage")
             if context.stopping.is_set() or time.monotonic() > turn_ends:
-                raise Later(0)
-    if needs_training(db, visit.repo):
-        request_training(db, visit.repo)
+                raise Postponed(0)
+    if needs_training(db, scope.repo):
+        request_training(db, scope.repo)
 
 
 def seconds_until_spare_quota(client: Client) -> float:

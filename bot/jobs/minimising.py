@@ -7,10 +7,10 @@ from functools import partial
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.jobs.cancellation import cancellation
-from bot.jobs.context import Context, Later, Visit
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.reproduction import evidence_of, request_of, save_evidence, unpacked_checkout
-from bot.repro.minimise import Issue, minimise, why_left_alone
+from bot.repro.minimise import Issue, minimise, why_not_minimised
 from bot.store.database import Database
 from bot.store.jobs import LOW, NORMAL, Job, add_job, set_progress
 from bot.store.replies import get_reply, save_reply
@@ -20,7 +20,7 @@ from bot.triage.values import Triage
 
 
 def ask_for_minimising(db: Database, repo: str, number: int, comment_id: int | None) -> None:
-    """A result that trouble or the clock cut short is made anew."""
+    """Records a `/triage minimise`. A result cut short by an error or the clock is redone."""
     save_reply(db, repo, number, minimise_for=comment_id)
     stored = get_reproduction(db, repo, number)
     evidence = evidence_of(stored) if stored and stored.evidence else None
@@ -35,12 +35,12 @@ def ask_for_minimising(db: Database, repo: str, number: int, comment_id: int | N
 
 
 def want_minimising(db: Database, job: Job, triage: Triage) -> bool:
-    """Whether the triage has yet to get its example, which is then on its way."""
+    """Queues minimising if the triage still needs it, and returns whether it does."""
     assessment, evidence = triage.assessment, triage.evidence
     assert assessment.number is not None
     issue = assessment.repo, assessment.number
     asked = get_reply(db, *issue).minimise_for is not None
-    if evidence is None or evidence.minimised or why_left_alone(evidence):
+    if evidence is None or evidence.minimised or why_not_minimised(evidence):
         return False
     stored = get_reproduction(db, *issue)
     if stored is None or not (asked or assessment.config.stages.minimise):
@@ -76,20 +76,20 @@ def run(context: Context, job: Job) -> None:
                 request, evidence, context.lab, issue, seconds, checkout, progress, cancelled
             )
         if context.stopping.is_set():
-            raise Later(0)  # the signal that stops us may have ended a run too
+            raise Postponed(0)  # the signal that stops us may have ended a run too
         save_evidence(db, stored, replace(evidence, minimised=made), stored.commit)
     owed = get_reply(db, stored.repo, stored.number).minimise_for is not None
     add_job(db, "triage", "fast", stored.repo, stored.number, {"owed": owed}, delivery=job.delivery)
 
 
-def answer_command(visit: Visit, issue: LiveIssue, triage: Triage, *, may_write: bool) -> None:
+def answer_command(scope: RepoScope, issue: LiveIssue, triage: Triage, *, may_write: bool) -> None:
     """Replies to a waiting `/triage minimise`. A held issue gets no word."""
-    place = visit.db, visit.repo, issue.number
+    place = scope.db, scope.repo, issue.number
     comment_id = get_reply(*place).minimise_for
     if comment_id is None:
         return
     if may_write and not triage.held and not is_silenced(*place):
         with suppress(RefusedError):
             text = minimise_reply(triage)
-            write_note(visit, issue, f"minimise-{comment_id}", text, "replied to a command")
+            write_note(scope, issue, f"minimise-{comment_id}", text, "replied to a command")
     save_reply(*place, minimise_for=None)

@@ -18,7 +18,7 @@ _NOT_RUN = (
 
 
 def approvals(request: Request) -> list[str]:
-    """What a maintainer's /triage lets run: this code, and not what is written afterwards."""
+    """Digests of the code that a maintainer's /triage lets run. Later edits are not covered."""
     snippet = request.report.snippet
     readings = (snippet, *(snippet.alternatives if snippet else ()))
     return [*map(_code_digest, readings), *map(_suggestion_digest, request.suggestions)]

@@ -11,10 +11,10 @@ from bot.github.issue_past import Past, fetch_past, has_reacted
 from bot.github.issues import LiveIssue
 from bot.history.sync_repository import refresh_project
 from bot.jobs.commands import new_commands, obey_commands
-from bot.jobs.context import Context, Visit
+from bot.jobs.context import Context, RepoScope
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.permission_to_run import approvals
-from bot.jobs.triage import take_note
+from bot.jobs.triage import record_thread_state
 from bot.store import audit
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.database import now
@@ -28,38 +28,38 @@ _DELETED = 0  # in place of the id of a comment that a person deleted
 
 
 def recall(
-    context: Context, visit: Visit, number: int, latest: int | None, body: str | None
+    context: Context, scope: RepoScope, number: int, latest: int | None, body: str | None
 ) -> None:
     """`latest` is the comment that started the run, and `body` the issue's text at that moment."""
-    db, repo = visit.db, visit.repo
-    issue, (project, _) = read_issue(visit, number), refresh_project(db, visit.client, repo)
-    past = fetch_past(visit.client, visit.me, issue.node_id)
+    db, repo = scope.db, scope.repo
+    issue, (project, _) = read_issue(scope, number), refresh_project(db, scope.client, repo)
+    past = fetch_past(scope.client, scope.me, issue.node_id)
     thread = issue.thread
-    if (thread.created_at or "") >= watched_since(visit) and not skip_reason(
+    if (thread.created_at or "") >= watched_since(scope) and not skip_reason(
         project.config, thread
     ):
         save_reply(db, repo, number, followed=True)
     if past:
-        _recall_holds(visit, issue, past)
+        _recall_holds(scope, issue, past)
     asked_at = ""
     for comment, _ in new_commands(issue, get_reply(db, repo, number)):
         seen = _as_seen(thread, past, comment, body if comment.id == latest else None)
-        if _replay(context, visit, issue, project, comment, seen, latest):
+        if _replay(context, scope, issue, project, comment, seen, latest):
             asked_at = comment.created_at or ""
     if past and (past.comment_deleted_at or "") > asked_at and not issue.own_comments:
         save_reply(db, repo, number, comment_id=_DELETED, followed=True)
 
 
-def watched_since(visit: Visit) -> str:
+def watched_since(scope: RepoScope) -> str:
     """When the first run was, as far as the cache remembers. Older issues are left alone."""
-    if not (since := get_bookmark(visit.db, visit.repo, "watched since")):
-        save_bookmark(visit.db, visit.repo, "watched since", since := now())
+    if not (since := get_bookmark(scope.db, scope.repo, "watched since")):
+        save_bookmark(scope.db, scope.repo, "watched since", since := now())
     return str(since)
 
 
 def _replay(
     context: Context,
-    visit: Visit,
+    scope: RepoScope,
     issue: LiveIssue,
     project: Project,
     comment: Comment,
@@ -68,13 +68,13 @@ def _replay(
 ) -> bool:
     """Obeys one comment, silently if it was before. True if a maintainer asked for a triage."""
     assert comment.id is not None
-    place, config = (visit.db, visit.repo, issue.number), project.config
-    handled = has_reacted(visit.client, visit.me, visit.repo, comment.id)
+    place, config = (scope.db, scope.repo, issue.number), project.config
+    handled = has_reacted(scope.client, scope.me, scope.repo, comment.id)
     owed = get_reply(*place).asked_by
     save_reply(*place, asked_by=None)
     alone = replace(issue, thread=replace(issue.thread, comments=(comment,)))
     obey_commands(
-        visit, alone, config.model_copy(update={"shadow": True}) if handled else config, latest
+        scope, alone, config.model_copy(update={"shadow": True}) if handled else config, latest
     )
     reply = get_reply(*place)
     asker = reply.asked_by
@@ -120,7 +120,7 @@ def _as_seen(
     return replace(thread, body=body, comments=(*comments, command))
 
 
-def _recall_holds(visit: Visit, issue: LiveIssue, past: Past) -> None:
+def _recall_holds(scope: RepoScope, issue: LiveIssue, past: Past) -> None:
     """Words that got the issue held still count once they have been edited away."""
     thread = issue.thread
     posts = {None: Comment("", thread.author), **{c.id: c for c in thread.comments if not c.by_bot}}
@@ -128,7 +128,7 @@ def _recall_holds(visit: Visit, issue: LiveIssue, past: Past) -> None:
     earlier += [(posts[None], title) for title in past.titles]
     said = tuple(replace(post, body=text) for post, text in earlier if text)
     if said:
-        take_note(visit, replace(issue, thread=replace(thread, comments=said)))
+        record_thread_state(scope, replace(issue, thread=replace(thread, comments=said)))
     erased = any(text is None and post.author == thread.author for post, text in earlier)
     if erased and not issue.own_comments:  # what it said can't be known; `/triage release` lifts it
-        place_hold(visit.db, visit.repo, issue.number, "person", audit.BOT)
+        place_hold(scope.db, scope.repo, issue.number, "person", audit.BOT)

@@ -14,14 +14,14 @@ from bot.github import issues, triage_features
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.issues import IssueGoneError, LiveIssue
 from bot.jobs import notes, writer
-from bot.jobs.context import Later, Visit
+from bot.jobs.context import Postponed, RepoScope
 from bot.jobs.drafts import Draft, is_settled, load_draft
 from bot.jobs.feature_writer import write_features
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_decisions import note_label_decision
 from bot.jobs.label_plan import folded, status_labels
 from bot.jobs.label_writer import retract_labels, write_label, write_labels
-from bot.jobs.written import Overruled, Written
+from bot.jobs.write_log import Superseded, WriteLog
 from bot.store import actions, corrections, sweeps
 from bot.store.actions import APPROVALS, Action
 from bot.store.holds import get_hold, release_hold
@@ -37,20 +37,20 @@ class ActionFailedError(ReprobotError):
         self.code = code
 
 
-def carry_out_actions(visit: Visit, issue: LiveIssue) -> list[str]:
-    """Returns what was changed. Each action fails alone."""
+def carry_out_actions(scope: RepoScope, issue: LiveIssue) -> list[str]:
+    """Carries out the issue's due actions, each failing alone, and returns what was changed."""
     tried: set[int] = set()
     changes: list[str] = []
     passing: Exception | None = None
-    while action := _next_action(visit, issue.number, tried):
+    while action := _next_action(scope, issue.number, tried):
         if changes or passing:
-            issue = read_issue(visit, issue.number)
-            writer.observe(visit, issue)
+            issue = read_issue(scope, issue.number)
+            writer.observe(scope, issue)
         tried.add(action.id)
-        written = Written(stands=partial(actions.begin_action, visit.db, action))
+        written = WriteLog(stands=partial(actions.begin_action, scope.db, action))
         try:
-            _attempt(visit, issue, action, written)
-        except (UnavailableError, Later) as error:
+            _attempt(scope, issue, action, written)
+        except (UnavailableError, Postponed) as error:
             passing = error
         changes += written.changes
     if passing:
@@ -59,37 +59,37 @@ def carry_out_actions(visit: Visit, issue: LiveIssue) -> list[str]:
 
 
 def publish(
-    visit: Visit, issue: LiveIssue, triage: Triage, *, settled: bool, comment: bool
-) -> Written:
-    """The bot's own answer, which nobody was asked about. A hold or a take-down stops it."""
-    place = visit.db, visit.repo, issue.number
-    written = Written(stands=lambda: not get_hold(*place).held and not get_reply(*place).withdrawn)
+    scope: RepoScope, issue: LiveIssue, triage: Triage, *, settled: bool, comment: bool
+) -> WriteLog:
+    """Writes the bot's automatic labels and comment, unless a hold or a take-down stops it."""
+    place = scope.db, scope.repo, issue.number
+    written = WriteLog(stands=lambda: not get_hold(*place).held and not get_reply(*place).withdrawn)
     if get_hold(*place).held:
-        written = Written()
+        written = WriteLog()
         with written.alone("labels"):
-            retract_labels(visit, issue, status_labels(triage), written)
+            retract_labels(scope, issue, status_labels(triage), written)
     elif written.stands():
-        with suppress(Overruled):
-            writer.write_triage(visit, issue, triage, written, settled=settled, comment=comment)
-            write_features(visit, issue, triage, settled, written)
+        with suppress(Superseded):
+            writer.write_triage(scope, issue, triage, written, settled=settled, comment=comment)
+            write_features(scope, issue, triage, settled, written)
     return written
 
 
-def _next_action(visit: Visit, number: int, tried: set[int]) -> Action | None:
-    latest = actions.latest_actions(visit.db, visit.repo, number).values()
+def _next_action(scope: RepoScope, number: int, tried: set[int]) -> Action | None:
+    latest = actions.latest_actions(scope.db, scope.repo, number).values()
     due = [a for a in latest if a.kind in _STEPS and a.id not in tried]
-    if any(a.state == "deferred" for a in due) and not _in_shadow(visit):
+    if any(a.state == "deferred" for a in due) and not _in_shadow(scope):
         return next(a for a in due if a.state in ("pending", "deferred"))
     return next((a for a in due if a.state == "pending"), None)
 
 
-def _attempt(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
-    db = visit.db
+def _attempt(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
+    db = scope.db
     try:
-        _STEPS[action.kind](visit, issue, action, written)
+        _STEPS[action.kind](scope, issue, action, written)
         if written.problems:
             raise RefusedError("; ".join(problem.reason for problem in written.problems))
-    except Overruled:
+    except Superseded:
         pass
     except ActionFailedError as failure:
         actions.move_action(db, action, "failed", failure.code)
@@ -99,19 +99,19 @@ def _attempt(visit: Visit, issue: LiveIssue, action: Action, written: Written) -
         actions.move_action(db, action, "failed", "refused", str(refusal))
     else:
         if not actions.move_action(db, action, "done") and written.changes:
-            _redo_successor(visit, action)
+            _redo_successor(scope, action)
 
 
-def _redo_successor(visit: Visit, action: Action) -> None:
+def _redo_successor(scope: RepoScope, action: Action) -> None:
     """Another process may have carried out a later decision before this write arrived."""
-    later = actions.latest_actions(visit.db, visit.repo, action.number).get(action.subject)
+    later = actions.latest_actions(scope.db, scope.repo, action.number).get(action.subject)
     if later and later.id != action.id and later.kind in ("label", "take_down"):
-        actions.move_action(visit.db, later, "pending", among=["done"])
+        actions.move_action(scope.db, later, "pending", among=["done"])
 
 
-def _post(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
-    place = visit.db, visit.repo, issue.number
-    draft, triage = _as_approved(visit, issue, action)
+def _post(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
+    place = scope.db, scope.repo, issue.number
+    draft, triage = _as_approved(scope, issue, action)
     stands = written.stands
     written.stands = lambda: get_hold(*place).version == draft.hold.version and stands()
     if not action.begun:
@@ -121,14 +121,14 @@ def _post(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> N
             save_reply(*place, timed=False)
     try:
         if action.kind == "release":  # if the comment is refused, no label gives the result away
-            writer.write_comment(visit, issue, triage, is_settled(triage), written)
-            write_labels(visit, issue, triage, is_settled(triage), written)
+            writer.write_comment(scope, issue, triage, is_settled(triage), written)
+            write_labels(scope, issue, triage, is_settled(triage), written)
         else:
-            writer.write_triage(visit, issue, triage, written, settled=is_settled(triage))
+            writer.write_triage(scope, issue, triage, written, settled=is_settled(triage))
         if written.problems:
             return
         written.check()
-    except Overruled:
+    except Superseded:
         raise ActionFailedError("held") from None
     save_reply(*place, withdrawn=False, requested=draft.reply.requested or bool(triage.comment))
     if action.kind == "release":
@@ -136,17 +136,17 @@ def _post(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> N
         release_hold(*place, draft.hold.version, action.actor, covered)
         actions.supersede(*place, ["hold"])
     if action.kind == "approve":
-        record_triage(visit.db, triage, swept=True)
+        record_triage(scope.db, triage, swept=True)
         sweeps.mark_approved(*place, action.actor)
 
 
-def _as_approved(visit: Visit, issue: LiveIssue, action: Action) -> tuple[Draft, Triage]:
+def _as_approved(scope: RepoScope, issue: LiveIssue, action: Action) -> tuple[Draft, Triage]:
     """What the maintainer saw, if it is still what there is to say."""
     seen = action.content
-    draft = load_draft(visit.db, visit.repo, issue.number, from_sweep=action.kind == "approve")
+    draft = load_draft(scope.db, scope.repo, issue.number, from_sweep=action.kind == "approve")
     assert draft is not None
-    if writer.closed_to_writes(visit, issue):
-        raise ActionFailedError("archived" if visit.repository.archived else "locked")
+    if writer.closed_to_writes(scope, issue):
+        raise ActionFailedError("archived" if scope.repository.archived else "locked")
     if issue.comments_problem:
         raise RefusedError(issue.comments_problem)
     if draft.hold.version != seen["hold"]:
@@ -166,65 +166,65 @@ def _as_approved(visit: Visit, issue: LiveIssue, action: Action) -> tuple[Draft,
     return draft, replace(triage, labels=labels)
 
 
-def _take_down(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+def _take_down(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
     """Back to the comment and labels that the action names, which are usually none."""
-    place = visit.db, visit.repo, issue.number
+    place = scope.db, scope.repo, issue.number
     held = get_hold(*place).held
     earlier = None if held else action.content["comment"]
     with written.alone("comment"):
-        writer.withdraw_comment(visit, issue, earlier, written)
+        writer.withdraw_comment(scope, issue, earlier, written)
     if held or action.content.get("whole"):  # undoing a post leaves what that post did not write
         with written.alone("replies"):
-            notes.withdraw_notes(visit, issue, written)
+            notes.withdraw_notes(scope, issue, written)
         with written.alone("checks"):
-            notes.withdraw_checks(visit, issue.number, written)
+            notes.withdraw_checks(scope, issue.number, written)
     own = folded(corrections.get_bot_labels(*place))
     with written.alone("labels"):
-        retract_labels(visit, issue, own - folded(action.content["labels"]), written)
+        retract_labels(scope, issue, own - folded(action.content["labels"]), written)
 
 
-def _hold(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+def _hold(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
     """A label that confirms the report comes off, and so does one that would get it closed."""
-    triage = load_triage(visit.db, visit.repo, issue.number)
+    triage = load_triage(scope.db, scope.repo, issue.number)
     if triage and triage.held:
-        retract_labels(visit, issue, status_labels(triage), written)
+        retract_labels(scope, issue, status_labels(triage), written)
 
 
-def _label(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
-    db, repo, number = visit.db, visit.repo, issue.number
+def _label(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
+    db, repo, number = scope.db, scope.repo, issue.number
     label, present = action.content["label"], action.content["present"]
     if present != (label.casefold() in folded(issue.thread.labels)):
         project = stored_project(db, repo)
         if project.config.shadow and not action.content.get("public"):
             actions.move_action(db, action, "deferred")
-            raise Overruled
+            raise Superseded
         creates = present and label.casefold() not in folded(project.labels or ())
         if creates and not project.config.labels.create:
             raise ActionFailedError("no_label")
-        event = issues.fetch_label_history(visit.client, repo, number).get(label.casefold())
-        if event and event.actor != visit.me.login and event.at > action.at:
+        event = issues.fetch_label_history(scope.client, repo, number).get(label.casefold())
+        if event and event.actor != scope.me.login and event.at > action.at:
             note_label_decision(db, repo, number, label, event.added, event.actor)
-            raise Overruled
-    write_label(visit, issue, label, written, present=present, own=bool(action.content.get("own")))
+            raise Superseded
+    write_label(scope, issue, label, written, present=present, own=bool(action.content.get("own")))
 
 
-def _close(visit: Visit, issue: LiveIssue, action: Action, written: Written) -> None:
+def _close(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
     if issue.thread.state == "closed":
         return
-    if visit.repository.archived:
+    if scope.repository.archived:
         raise ActionFailedError("archived")
     original = action.content["repo"], action.content["number"]
     written.check()
-    triage_features.close_as_duplicate(visit.client, visit.repo, issue.number, original)
-    written.note(visit, issue.number, "closed it as a duplicate of", action.content["name"])
-    read_issue(visit, issue.number)
+    triage_features.close_as_duplicate(scope.client, scope.repo, issue.number, original)
+    written.note(scope, issue.number, "closed it as a duplicate of", action.content["name"])
+    read_issue(scope, issue.number)
 
 
-def _in_shadow(visit: Visit) -> bool:
-    return stored_project(visit.db, visit.repo).config.shadow
+def _in_shadow(scope: RepoScope) -> bool:
+    return stored_project(scope.db, scope.repo).config.shadow
 
 
-_STEPS: dict[str, Callable[[Visit, LiveIssue, Action, Written], None]] = {
+_STEPS: dict[str, Callable[[RepoScope, LiveIssue, Action, WriteLog], None]] = {
     **dict.fromkeys(APPROVALS, _post),
     "take_down": _take_down,
     "hold": _hold,

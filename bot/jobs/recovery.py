@@ -28,7 +28,7 @@ CLOCK_SLACK_SECONDS = 10
 
 
 class Recovery:
-    """What looks wrong is acted on only if it still does at the next look."""
+    """Requeues lost jobs. It acts only on what two checks in a row have found."""
 
     def __init__(self, context: Context, me: Worker) -> None:
         self._context, self._db, self._me = context, context.db, me
@@ -68,7 +68,7 @@ class Recovery:
 
 
 def follow_stopped(context: Context) -> None:
-    """Has another attempt follow each one that DBOS stopped."""
+    """Enqueues another attempt after each one that DBOS stopped."""
     db, status = context.db, context.db.workflows.table.c.status
     for job in jobs.find_jobs(db, status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED", among=[STOPPED]):
         said = "its worker died each time that it ran"
@@ -81,7 +81,7 @@ def follow_stopped(context: Context) -> None:
 
 
 def release_early_delays(context: Context) -> None:
-    """A delay that begins in the future was set before the clock went back."""
+    """Ends delays that begin in the future, which were set before the clock went back."""
     db = context.db
     began = db.workflows.table.c.attributes["enqueued_at"].as_float()
     for job in jobs.find_jobs(db, began > time.time() + CLOCK_SLACK_SECONDS, among=[DELAYED]):
@@ -89,7 +89,7 @@ def release_early_delays(context: Context) -> None:
 
 
 def this_machine(host: str) -> str:
-    """Containers can share a host name without sharing process ids."""
+    """An id for processes that share process ids. Containers may share only a host name."""
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         return f"{boot} {Path('/proc/self/ns/pid').readlink()}"

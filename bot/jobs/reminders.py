@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from bot.config import Config
 from bot.jobs.action_jobs import catch_up
-from bot.jobs.context import Context, Visit
+from bot.jobs.context import Context, RepoScope
 from bot.jobs.label_plan import folded
 from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.writer import closed_to_writes
@@ -41,12 +41,12 @@ def schedule(context: Context) -> None:
 def run(context: Context, job: Job) -> None:
     assert job.repo is not None and job.number is not None
     if stored := context.reachable(job.repo):
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            _remind(visit, job.number)
+        with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+            _remind(scope, job.number)
 
 
 def due_at(question: Question, config: Config) -> datetime | None:
-    """None when no reminder is to come."""
+    """When the reminder is due, or None if there is to be none."""
     days = config.ask.remind_after_days
     if days is None or question.reminded_at or config.shadow:
         return None
@@ -60,15 +60,15 @@ def _is_due(db: Database, question: Question, config: Config) -> bool:
     return not is_silenced(db, question.repo, question.number)
 
 
-def _remind(visit: Visit, number: int) -> None:
+def _remind(scope: RepoScope, number: int) -> None:
     """Goes by the issue as it is now, since a delivery may have been missed."""
-    db, repo = visit.db, visit.repo
-    issue = catch_up(visit, number)
+    db, repo = scope.db, scope.repo
+    issue = catch_up(scope, number)
     config = stored_project(db, repo).config
     question, triage = get_question(db, repo, number), load_triage(db, repo, number)
     if not question or not triage or not _is_due(db, question, config):
         return
-    if issue.thread.state != "open" or issue.comments_problem or closed_to_writes(visit, issue):
+    if issue.thread.state != "open" or issue.comments_problem or closed_to_writes(scope, issue):
         return
     waiting = folded([triage.assessment.waiting_label]) & folded(get_reply(db, repo, number).labels)
     if not issue.own_comments or waiting - folded(issue.thread.labels):
@@ -76,5 +76,5 @@ def _remind(visit: Visit, number: int) -> None:
     elif not question.unheard_in(issue.thread):
         record_question(db, issue.thread, question.details)
     else:
-        write_note(visit, issue, "reminder", reminder(config, question.details), "sent a reminder")
+        write_note(scope, issue, "reminder", reminder(config, question.details), "sent a reminder")
         mark_reminded(db, repo, number)

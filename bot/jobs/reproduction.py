@@ -19,11 +19,11 @@ from bot.github.clones import CloneError
 from bot.github.errors import GitHubError, RefusedError
 from bot.jobs.cancellation import cancellation
 from bot.jobs.clones import keeps_clone, local_clone, try_fetching_clone
-from bot.jobs.context import Context, Later, Visit
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.repro.checkout import read_checkout
 from bot.repro.commits.opening import is_library
 from bot.repro.commits.snapshots import of_folder
-from bot.repro.environments.spec import PassingTrouble
+from bot.repro.environments.spec import TemporaryFailure
 from bot.repro.evidence import Evidence
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request, asked_pulls
@@ -43,7 +43,7 @@ _REQUEST, _EVIDENCE = TypeAdapter(Request), TypeAdapter(Evidence)
 
 
 def evidence_of(reproduction: Reproduction) -> Evidence | None:
-    """While a repeat of the run is held up, the earlier one's evidence stands."""
+    """The stored evidence; while a repeat of the run is delayed, that of the earlier run."""
     document = reproduction.evidence or (reproduction.earlier if reproduction.overdue else None)
     try:
         return _EVIDENCE.validate_python(document) if document else None
@@ -67,7 +67,7 @@ def want_reproduction(
     *,
     again: bool,
 ) -> Reproduction:
-    """The stored run of this very request; failing that, one that is now on its way."""
+    """Returns the stored run of this request, or queues one if there is none."""
     repo, number = issue
     wanted = store.get_reproduction(context.db, repo, number)
     if (
@@ -98,14 +98,14 @@ def fetch_checkout(context: Context, job: Job) -> None:
     if stored := context.reachable(wanted.repo):
         commit, request = None, request_of(context, wanted)
         try:
-            with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-                client, repo = visit.client, visit.repo
-                commit = archives.head_commit(client, repo, visit.repository.default_branch)
+            with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+                client, repo = scope.client, scope.repo
+                commit = archives.head_commit(client, repo, scope.repository.default_branch)
                 is_new = commit != get_checkout(context.db, repo).commit
                 if is_new and _needs_archive(repo, request):
                     archive = archives.download_checkout(context.settings, client, repo, commit)
                     save_checkout(context.db, repo, StoredCheckout(commit), archive)
-                _fetch_history(context, visit, request)
+                _fetch_history(context, scope, request)
         except GitHubError as error:
             if not isinstance(error, RefusedError) and job.failures < 2:
                 raise
@@ -115,12 +115,12 @@ def fetch_checkout(context: Context, job: Job) -> None:
     _queue(context, job, wanted, "reproduce")
 
 
-def _fetch_history(context: Context, visit: Visit, request: Request) -> None:
-    repo = visit.repo
+def _fetch_history(context: Context, scope: RepoScope, request: Request) -> None:
+    repo = scope.repo
     with _unpacked_archive(context, repo, request) as folder:
         if not _is_the_library(context, repo, request, folder):
             return
-    try_fetching_clone(context, visit, [f"refs/pull/{n}/head" for n, _ in asked_pulls(request)])
+    try_fetching_clone(context, scope, [f"refs/pull/{n}/head" for n, _ in asked_pulls(request)])
 
 
 def run(context: Context, job: Job) -> None:
@@ -139,9 +139,9 @@ def run(context: Context, job: Job) -> None:
             cancelled = cancellation(context, job, dropped)
             evidence = reproduce(request, context.lab, checkout, progress, cancelled)
         if context.stopping.is_set():
-            raise Later(0)  # the signal that stops us may have ended a run too
+            raise Postponed(0)  # the signal that stops us may have ended a run too
         if _says_nothing(evidence, wanted):
-            raise PassingTrouble(evidence.reason)
+            raise TemporaryFailure(evidence.reason)
         save_evidence(db, wanted, evidence, commit)
     if wanted := store.reproduction_with(db, ticket):  # else the thread has changed since
         report_back(context, wanted, job.delivery)
@@ -176,8 +176,8 @@ def _worth_repeating(
 def _head(context: Context, repo: str) -> str | None:
     if stored := context.reachable(repo):
         place = stored.installation_id, stored.github_id
-        with suppress(RefusedError), context.visit(repo, *place) as visit:
-            return archives.head_commit(visit.client, repo, visit.repository.default_branch)
+        with suppress(RefusedError), context.scope(repo, *place) as scope:
+            return archives.head_commit(scope.client, repo, scope.repository.default_branch)
     return get_checkout(context.db, repo).commit
 
 
@@ -222,11 +222,11 @@ def pay_for_run(context: Context, repo: str, author: str | None, ticket: str) ->
     if author is not None:
         budgets.append(Budget(f"runs:{repo}:{author}", limits.author_runs_per_hour))
     if wait := spend(context.db, budgets, ticket):
-        raise Later(wait, "over the hourly budget of runs")
+        raise Postponed(wait, "over the hourly budget of runs")
 
 
 def request_of(context: Context, wanted: Reproduction) -> Request:
-    """This machine's operator limits may be lower than those of the one that asked."""
+    """The stored request, within this machine's limits, which may be lower than the asker's."""
     request = _REQUEST.validate_python(wanted.request)
     asked, most = request.limits, context.settings.limits
     limits = replace(

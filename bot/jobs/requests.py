@@ -19,7 +19,7 @@ def request_triage(
     *,
     even_if_closed: bool = True,
 ) -> None:
-    """As a maintainer's `/triage` or `/triage repro VERSION`. Only the App posts the result."""
+    """Queues a triage as a maintainer's `/triage` or `/triage repro` would. Only the App posts."""
     release = VERSION.fullmatch(version.strip()) if version else None
     if version and not release:
         raise ReprobotError(f"{version[:40]!r} is not a version, such as 2.15.1")
@@ -60,7 +60,7 @@ def request_sync(db: Database, repo: str, installation: int | None = None) -> No
 
 
 def retry_job(db: Database, job_id: int) -> bool:
-    """False if it is not parked."""
+    """Queues a parked job again. False if it is not parked."""
     return unpark_job(db, job_id)
 
 

@@ -12,7 +12,7 @@ from bot.errors import ReprobotError
 from bot.github.errors import GitHubError, NotFoundError, RefusedError, UnavailableError
 from bot.jobs.context import Context
 from bot.logs import redact
-from bot.repro.environments.spec import PassingTrouble
+from bot.repro.environments.spec import TemporaryFailure
 from bot.store import jobs
 from bot.store.actions import note_failure
 from bot.store.jobs import Job
@@ -24,7 +24,7 @@ NOT_FOUND_RETRIES = 4  # GitHub can announce a thing before it can show it
 
 _OUTAGES = (
     UnavailableError,
-    PassingTrouble,
+    TemporaryFailure,
     OSError,
     sa.exc.OperationalError,
     sqlite3.OperationalError,
@@ -63,7 +63,7 @@ def fail(context: Context, job: Job, error: Exception) -> str:
 
 
 def retry_after_outages(context: Context) -> None:
-    """Gives one more try to each job that was parked by something that passes."""
+    """Retries once more each job that was parked by a temporary failure."""
     for job in jobs.open_jobs(context.db, states=["parked"], limit=100_000):
         if job.outage:
             jobs.postpone_job(context.db, job, 0)

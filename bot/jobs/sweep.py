@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.jobs.cancellation import cancellation
 from bot.jobs.clones import local_clone, try_fetching_clone
-from bot.jobs.context import Context, Later
+from bot.jobs.context import Context, Postponed
 from bot.jobs.reproduction import unpacked_checkout
 from bot.repro.lab import EnvironmentUnavailable
 from bot.store import audit, sweeps
@@ -44,8 +44,8 @@ def update_clone(context: Context, job: Job) -> None:
     package = sweep.package_override or stored_project(context.db, stored.repo).config.package
     name = canonicalize_name(stored.repo.rpartition("/")[2])
     if canonicalize_name(package or name) == name or local_clone(context, stored.repo):
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            try_fetching_clone(context, visit)
+        with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+            try_fetching_clone(context, scope)
 
 
 def run(context: Context, job: Job) -> None:
@@ -53,7 +53,7 @@ def run(context: Context, job: Job) -> None:
     db = context.db
     pending = open_jobs(db, [job.repo], states=UNFINISHED)
     if any(each.kind == "sweep-clone" and not each.failures for each in pending):
-        raise Later(CLONE_WAIT_SECONDS)
+        raise Postponed(CLONE_WAIT_SECONDS)
     project = stored_project(db, job.repo)
     project = replace(project, config=context.settings.cap(project.config))
     sweeper = Sweeper(
@@ -69,7 +69,7 @@ def run(context: Context, job: Job) -> None:
     )
     with suppress(RunsOffError):  # switched off since it began; the page says so
         if sweeper.advance(job.repo, TURN_SECONDS):
-            raise Later(0)
+            raise Postponed(0)
 
 
 def schedule(context: Context) -> None:

@@ -16,7 +16,7 @@ from bot.github.linked_code import MAX_LINKS, fetch_linked_code
 from bot.github.roles import Role, at_least, role_of
 from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.jobs.commands import new_commands, obey_commands
-from bot.jobs.context import Context, Visit
+from bot.jobs.context import Context, RepoScope
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
 from bot.jobs.minimising import answer_command, want_minimising
@@ -60,8 +60,8 @@ class Outcome:
 def run(context: Context, job: Job) -> None:
     assert job.repo is not None and job.number is not None
     if stored := context.reachable(job.repo):
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            triage_issue(context, job, visit, read_issue(visit, job.number))
+        with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+            triage_issue(context, job, scope, read_issue(scope, job.number))
         for pull in pulls_naming(context.db, stored.repo, job.number):  # a run may have ended
             add_job(context.db, "pull", "fast", stored.repo, pull, delivery=job.delivery)
     elif thread := get_thread(context.db, job.repo, job.number):
@@ -78,25 +78,25 @@ def run(context: Context, job: Job) -> None:
 def triage_issue(
     context: Context,
     job: Job,
-    visit: Visit,
+    scope: RepoScope,
     issue: LiveIssue,
     *,
     new: bool = False,
     comment_id: int | None = None,
 ) -> None:
-    """An issue from before the bot's time is left alone until it is reopened or someone asks."""
-    db, repo, number = context.db, visit.repo, issue.number
+    """Triages an issue. One from before the bot's time waits until it is reopened or asked for."""
+    db, repo, number = context.db, scope.repo, issue.number
     reply, asked = get_reply(db, repo, number), _asked_for(db, issue.thread)
     followed = reply.followed or bool(issue.own_comments)
-    roles = functools.cache(lambda login: role_of(visit.client, repo, login))
+    roles = functools.cache(lambda login: role_of(scope.client, repo, login))
     if followed or has_result(db, repo, number):
-        take_note(visit, issue, roles)
+        record_thread_state(scope, issue, roles)
     if not (new or followed or asked or reply.asked_by or new_commands(issue, reply)):
         return
     if new or asked:
-        refresh_codeowners(db, visit.client, repo)
-    project, problems = refresh_project(db, visit.client, repo)
-    obey_commands(visit, issue, project.config, comment_id)
+        refresh_codeowners(db, scope.client, repo)
+    project, problems = refresh_project(db, scope.client, repo)
+    obey_commands(scope, issue, project.config, comment_id)
     reply = get_reply(db, repo, number)
     owed = bool(reply.asked_by or job.arguments.get("owed") or any(a.begun for a in asked))
     by_maintainer = reply.asked_by in ("triage", "write")
@@ -104,7 +104,7 @@ def triage_issue(
     skipped = None if exempt else skip_reason(project.config, issue.thread)
     speaks = owed or (
         (new or followed)
-        and not (reply.muted or issue.thread.state == "closed" or closed_to_writes(visit, issue))
+        and not (reply.muted or issue.thread.state == "closed" or closed_to_writes(scope, issue))
     )
     if skipped or not (speaks or asked):
         log.info("left alone: %s", skipped or "it is switched off, closed or older than the bot")
@@ -115,32 +115,32 @@ def triage_issue(
         first = {} if followed else {"timed": new and issue.thread.state_reason != "reopened"}
         save_reply(db, repo, number, followed=True, **restored, **first)
 
-    take_note(visit, issue, roles)
+    record_thread_state(scope, issue, roles)
     outcome = _work_out(context, job, issue.thread, project, roles, problems)
     record_triage(db, outcome.triage)
-    writes = speaks and not (project.config.shadow or reply.muted or closed_to_writes(visit, issue))
+    writes = speaks and not (project.config.shadow or reply.muted or closed_to_writes(scope, issue))
     if writes:
-        _publish(visit, issue, outcome)
+        _publish(scope, issue, outcome)
     if outcome.settled and not want_minimising(db, job, outcome.triage):
-        answer_command(visit, issue, outcome.triage, may_write=writes)
+        answer_command(scope, issue, outcome.triage, may_write=writes)
     _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)
 
 
-def take_note(visit: Visit, issue: LiveIssue, roles: RoleOf | None = None) -> None:
+def record_thread_state(scope: RepoScope, issue: LiveIssue, roles: RoleOf | None = None) -> None:
     """Stores what the thread shows: any cause to hold it, and whether the comment is there."""
-    role = roles or functools.partial(role_of, visit.client, visit.repo)
+    role = roles or functools.partial(role_of, scope.client, scope.repo)
     check_thread(
-        visit.db,
+        scope.db,
         issue.thread,
         lambda c: seems_a_maintainer(c) or at_least(role(c.author), "triage"),
     )
-    observe(visit, issue)
+    observe(scope, issue)
 
 
 def for_author(config: Config, author: str, roles: RoleOf) -> Config:
-    """By default nothing is asked of people who have the triage role."""
+    """The settings for this author: by default, those with the triage role are asked nothing."""
     if config.stages.ask and not config.ask.maintainers and at_least(roles(author), "triage"):
         return _with_stages(config, ask=False)
     return config
@@ -167,16 +167,16 @@ def _finish(db: Database, asked: Sequence[Action], outcome: Outcome) -> None:
         move_action(db, action, "done" if finished else "pending", among=("pending", "failed"))
 
 
-def _publish(visit: Visit, issue: LiveIssue, outcome: Outcome) -> None:
+def _publish(scope: RepoScope, issue: LiveIssue, outcome: Outcome) -> None:
     triage, settled = outcome.triage, outcome.settled
     # One notification with the whole answer is worth a short wait; labels don't wait.
-    written = publish(visit, issue, triage, settled=settled, comment=settled or outcome.overdue)
+    written = publish(scope, issue, triage, settled=settled, comment=settled or outcome.overdue)
     if written.changes:
         log.info("%s", "; ".join(written.changes))
     if written.problems:
         log.warning("%s", "; ".join(problem.reason for problem in written.problems))
         assessment = with_problems(triage.assessment, written.problems)
-        record_triage(visit.db, replace(triage, assessment=assessment))
+        record_triage(scope.db, replace(triage, assessment=assessment))
 
 
 def _work_out(

@@ -13,7 +13,7 @@ from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least
 from bot.github.triage_features import has_event
 from bot.jobs import decisions
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.minimising import ask_for_minimising
 from bot.store import corrections
@@ -76,13 +76,18 @@ def ask_for_triage(
 
 
 def obey(
-    visit: Visit, issue: LiveIssue, config: Config, comment: Comment, role: Role, command: Command
+    scope: RepoScope,
+    issue: LiveIssue,
+    config: Config,
+    comment: Comment,
+    role: Role,
+    command: Command,
 ) -> Refusal | None:
-    db, repo, number, login = visit.db, visit.repo, issue.number, comment.author
-    if why := _refusal(visit, issue, config, login, role, command):
+    db, repo, number, login = scope.db, scope.repo, issue.number, comment.author
+    if why := _refusal(scope, issue, config, login, role, command):
         return why
     try:
-        version = _to_run_on(visit, command)
+        version = _to_run_on(scope, command)
     except RefusedError:
         return "no_such_pull"
     match command.verb:
@@ -92,7 +97,7 @@ def obey(
             decisions.hold(db, repo, number, login, by_command=True)
             return None
         case "release":
-            return _release(visit, issue, comment)
+            return _release(scope, issue, comment)
         case "off" | "on":
             save_reply(db, repo, number, muted=command.verb == "off", asked_by=None)
         case "bisect":
@@ -100,29 +105,29 @@ def obey(
         case "minimise":
             ask_for_minimising(db, repo, number, comment.id)
         case "duplicate" | "not-duplicate":
-            _correct_duplicates(visit, number, login, int(command.argument or 0))
+            _correct_duplicates(scope, number, login, int(command.argument or 0))
         case "close-duplicate":
-            _correct_duplicates(visit, number, login, int(command.argument))
-            if not config.shadow and not _was_closed_since(visit, number, comment):
+            _correct_duplicates(scope, number, login, int(command.argument))
+            if not config.shadow and not _was_closed_since(scope, number, comment):
                 decisions.close_as_duplicate(db, repo, number, (repo, int(command.argument)), login)
-    _triage_again(visit, number, role, command, version)
+    _triage_again(scope, number, role, command, version)
     return None
 
 
-def _to_run_on(visit: Visit, command: Command) -> str | None:
+def _to_run_on(scope: RepoScope, command: Command) -> str | None:
     """A pull request comes with its present commit, so that a later push is not approved."""
     if command.verb != "repro":
         return None
     if not command.argument.startswith("#"):
         return command.argument
-    pull = pulls.fetch_pull(visit.client, visit.repo, int(command.argument[1:]))
+    pull = pulls.fetch_pull(scope.client, scope.repo, int(command.argument[1:]))
     return f"{command.argument}@{pull.head}"
 
 
 def _triage_again(
-    visit: Visit, number: int, role: Role, command: Command, version: str | None
+    scope: RepoScope, number: int, role: Role, command: Command, version: str | None
 ) -> None:
-    db, repo = visit.db, visit.repo
+    db, repo = scope.db, scope.repo
     if get_reply(db, repo, number).muted:
         return
     asker: Asker = "triage" if at_least(role, "triage") else "reporter"
@@ -131,20 +136,20 @@ def _triage_again(
     ask_for_triage(db, repo, number, "write" if at_least(role, "write") else asker, version)
 
 
-def _was_closed_since(visit: Visit, number: int, comment: Comment) -> bool:
+def _was_closed_since(scope: RepoScope, number: int, comment: Comment) -> bool:
     """A command that is heard late, or again, does not close what a person has reopened."""
     since = comment.created_at or ""
-    return has_event(visit.client, visit.repo, number, ("closed", "reopened"), since)
+    return has_event(scope.client, scope.repo, number, ("closed", "reopened"), since)
 
 
-def _release(visit: Visit, issue: LiveIssue, comment: Comment) -> Refusal | None:
+def _release(scope: RepoScope, issue: LiveIssue, comment: Comment) -> Refusal | None:
     """A command that is heard late does not undo a hold placed since in the dashboard."""
-    place = visit.db, visit.repo, issue.number
+    place = scope.db, scope.repo, issue.number
     placed = latest_actions(*place).get("hold")
     written = datetime.fromisoformat(comment.created_at).timestamp() if comment.created_at else 0
     if placed and not placed.content.get("by_command") and placed.at >= written + 1:
         return "needs_review"
-    check_thread(visit.db, issue.thread)
+    check_thread(scope.db, issue.thread)
     try:
         decisions.retract_hold(*place, comment.author)
     except decisions.DecisionError:
@@ -153,7 +158,7 @@ def _release(visit: Visit, issue: LiveIssue, comment: Comment) -> Refusal | None
 
 
 def _refusal(
-    visit: Visit, issue: LiveIssue, config: Config, login: str, role: Role, command: Command
+    scope: RepoScope, issue: LiveIssue, config: Config, login: str, role: Role, command: Command
 ) -> Refusal | None:
     verb = command.verb
     if verb in ("help", "unknown"):
@@ -161,10 +166,10 @@ def _refusal(
     if not at_least(role, "triage") and (verb, login) != ("again", issue.thread.author):
         return "role"
     runs = verb in ("repro", "bisect", "minimise")
-    if (runs or verb == "again") and get_reply(visit.db, visit.repo, issue.number).muted:
+    if (runs or verb == "again") and get_reply(scope.db, scope.repo, issue.number).muted:
         return "muted"
     names_issue = verb in ("duplicate", "close-duplicate")
-    if names_issue and not _is_another_issue(visit, issue.number, int(command.argument)):
+    if names_issue and not _is_another_issue(scope, issue.number, int(command.argument)):
         return "no_such_issue"
     if runs and not config.stages.run:
         return "run_off"
@@ -174,16 +179,16 @@ def _refusal(
     return None
 
 
-def _is_another_issue(visit: Visit, number: int, other: int) -> bool:
+def _is_another_issue(scope: RepoScope, number: int, other: int) -> bool:
     try:
-        return other != number and bool(read_issue(visit, other))
+        return other != number and bool(read_issue(scope, other))
     except RefusedError:
         return False
 
 
-def _correct_duplicates(visit: Visit, number: int, login: str, original: int) -> None:
+def _correct_duplicates(scope: RepoScope, number: int, login: str, original: int) -> None:
     """Names the original. With none, rejects those that were claimed, else the links shown."""
-    db, repo = visit.db, visit.repo
+    db, repo = scope.db, scope.repo
     triage = load_triage(db, repo, number)
     links = triage.assessment.related if triage else ()
     stored = corrections.get_duplicate_corrections(db, repo, number)

@@ -17,7 +17,7 @@ from bot.history.sync_repository import refresh_project
 from bot.jobs.action_jobs import catch_up
 from bot.jobs.cancellation import cancellation
 from bot.jobs.clones import fetch_clone, local_clone
-from bot.jobs.context import Context, Later, Visit
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.notes import is_silenced, write_check, write_note
 from bot.jobs.reproduction import evidence_of, pay_for_run, request_of
 from bot.jobs.writer import closed_to_writes
@@ -29,7 +29,7 @@ from bot.store.database import Database
 from bot.store.jobs import Job, Queue, add_job, set_progress
 from bot.store.replies import get_reply
 from bot.store.reproductions import Reproduction, get_reproduction
-from bot.store.verifications import CLOSED, Wanted
+from bot.store.verifications import CLOSED, VerificationRequest
 from bot.triage.comment.verification import check_run, still_fails
 from bot.triage.records import load_triage, stored_project
 
@@ -43,33 +43,35 @@ def pull_changed(context: Context, job: Job) -> None:
     stored = context.reachable(job.repo or "")
     if stored is None or job.number is None:
         return
-    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-        config = refresh_project(visit.db, visit.client, visit.repo)[0].config
+    with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+        config = refresh_project(scope.db, scope.client, scope.repo)[0].config
         if not (config.verify.pull_requests and _can_run(context, config)):
             return
         try:
-            pull = pulls.fetch_pull(visit.client, visit.repo, job.number)
+            pull = pulls.fetch_pull(scope.client, scope.repo, job.number)
         except NotFoundError:
             raise
         except RefusedError as refusal:
             log.warning("not checked; `reprobot doctor` says what to grant: %s", refusal)
             return
         for number in pull.fixes if pull.is_open else ():
-            if reproduced := _reproduced(visit.db, visit.repo, number):
-                _want(context, job, _on_pull(visit, config, pull, reproduced))
-            elif get_reproduction(visit.db, visit.repo, number):  # its run may be under way
-                store.save_wanted(visit.db, Wanted(visit.repo, number, pull.number, "", pull.head))
+            if reproduced := _reproduced(scope.db, scope.repo, number):
+                _want(context, job, _on_pull(scope, config, pull, reproduced))
+            elif get_reproduction(scope.db, scope.repo, number):  # its run may be under way
+                store.save_wanted(
+                    scope.db, VerificationRequest(scope.repo, number, pull.number, "", pull.head)
+                )
 
 
-def issue_closed(context: Context, job: Job, visit: Visit, number: int) -> None:
-    reproduced = _reproduced(visit.db, visit.repo, number)
+def issue_closed(context: Context, job: Job, scope: RepoScope, number: int) -> None:
+    reproduced = _reproduced(scope.db, scope.repo, number)
     if reproduced is None:
         return
-    config = refresh_project(visit.db, visit.client, visit.repo)[0].config
+    config = refresh_project(scope.db, scope.client, scope.repo)[0].config
     if config.verify.closed_issues and _can_run(context, config):
-        head = checkouts.head_commit(visit.client, visit.repo, visit.repository.default_branch)
+        head = checkouts.head_commit(scope.client, scope.repo, scope.repository.default_branch)
         ticket = digest(number, head, reproduced.ticket)
-        _want(context, job, Wanted(visit.repo, number, CLOSED, ticket, head))
+        _want(context, job, VerificationRequest(scope.repo, number, CLOSED, ticket, head))
 
 
 def fetch(context: Context, job: Job) -> None:
@@ -78,8 +80,8 @@ def fetch(context: Context, job: Job) -> None:
         return
     more = [f"refs/pull/{wanted.pull}/head", f"refs/heads/{wanted.base}"] if wanted.pull else []
     try:
-        with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-            refs = fetch_clone(context, visit, more)
+        with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+            refs = fetch_clone(context, scope, more)
         if more and refs[more[0]] != wanted.head:  # GitHub moves the ref a moment after a push
             raise CloneError("the pull request is no longer at that commit")
     except CloneError as error:
@@ -114,7 +116,7 @@ def run(context: Context, job: Job) -> None:
             cancelled=cancellation(context, job, lambda: _wanted(context, job) is None),
         )
     if context.stopping.is_set():
-        raise Later(0)  # the signal that stops us may have ended a run too
+        raise Postponed(0)  # the signal that stops us may have ended a run too
     _finish(context, job, wanted, result)
 
 
@@ -123,21 +125,21 @@ def report(context: Context, job: Job) -> None:
     if wanted is None or wanted.result is None or stored is None:
         return
     result = Verification(**wanted.result)
-    with context.visit(stored.repo, stored.installation_id, stored.github_id) as visit:
-        issue = catch_up(visit, wanted.number)  # much may have been decided during the run
-        config = stored_project(visit.db, visit.repo).config
+    with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
+        issue = catch_up(scope, wanted.number)  # much may have been decided during the run
+        config = stored_project(scope.db, scope.repo).config
         still_on = config.verify.pull_requests if wanted.pull else config.verify.closed_issues
-        if config.shadow or not still_on or not _reproduced(visit.db, visit.repo, wanted.number):
+        if config.shadow or not still_on or not _reproduced(scope.db, scope.repo, wanted.number):
             return
         if wanted.pull != CLOSED:
-            _write_check(visit, wanted, result)
+            _write_check(scope, wanted, result)
             return
         thread = issue.thread
         completed = thread.state == "closed" and thread.state_reason in ("completed", None)
-        speaks = config.stages.comment and not closed_to_writes(visit, issue)
+        speaks = config.stages.comment and not closed_to_writes(scope, issue)
         if result.state == "fails" and completed and speaks:
-            text = still_fails(visit.repository.default_branch, result)
-            write_note(visit, issue, "still-fails", text, "said that it still fails")
+            text = still_fails(scope.repository.default_branch, result)
+            write_note(scope, issue, "still-fails", text, "said that it still fails")
 
 
 def _can_run(context: Context, config: Config) -> bool:
@@ -157,20 +159,22 @@ def _reproduced(db: Database, repo: str, number: int) -> Reproduction | None:
     return stored if shown and not is_silenced(db, repo, number) else None
 
 
-def _on_pull(visit: Visit, config: Config, pull: pulls.Pull, reproduced: Reproduction) -> Wanted:
-    repo, number, who = visit.repo, reproduced.number, config.run.who
-    approved = f"#{pull.number}@{pull.head}" in get_reply(visit.db, repo, number).also_on
+def _on_pull(
+    scope: RepoScope, config: Config, pull: pulls.Pull, reproduced: Reproduction
+) -> VerificationRequest:
+    repo, number, who = scope.repo, reproduced.number, config.run.who
+    approved = f"#{pull.number}@{pull.head}" in get_reply(scope.db, repo, number).also_on
     waits = (
         pull.from_fork
         and not approved
         and who != "everyone"
-        and not at_least(role_of(visit.client, repo, pull.author), who)
+        and not at_least(role_of(scope.client, repo, pull.author), who)
     )
     why = (
         f"a fork's code runs once someone with the {who} role says "
         f"/triage repro #{pull.number} on the issue"
     )
-    return Wanted(
+    return VerificationRequest(
         repo,
         number,
         pull.number,
@@ -183,7 +187,7 @@ def _on_pull(visit: Visit, config: Config, pull: pulls.Pull, reproduced: Reprodu
     )
 
 
-def _want(context: Context, job: Job, wanted: Wanted) -> None:
+def _want(context: Context, job: Job, wanted: VerificationRequest) -> None:
     known = store.get_wanted(context.db, wanted.repo, wanted.number, wanted.ticket)
     wanted = replace(wanted, result=known.result) if known else wanted
     if known is None:
@@ -191,16 +195,16 @@ def _want(context: Context, job: Job, wanted: Wanted) -> None:
     _queue(context, job, wanted, "verify-report" if wanted.result else "verify-fetch")
 
 
-def _wanted(context: Context, job: Job) -> Wanted | None:
+def _wanted(context: Context, job: Job) -> VerificationRequest | None:
     return store.get_wanted(context.db, job.repo or "", job.number or 0, job.arguments["ticket"])
 
 
-def _finish(context: Context, job: Job, wanted: Wanted, result: Verification) -> None:
+def _finish(context: Context, job: Job, wanted: VerificationRequest, result: Verification) -> None:
     store.save_result(context.db, wanted, asdict(result))
     _queue(context, job, wanted, "verify-report")
 
 
-def _queue(context: Context, job: Job, wanted: Wanted, kind: str) -> None:
+def _queue(context: Context, job: Job, wanted: VerificationRequest, kind: str) -> None:
     add_job(
         context.db,
         kind,
@@ -214,10 +218,10 @@ def _queue(context: Context, job: Job, wanted: Wanted, kind: str) -> None:
     )
 
 
-def _write_check(visit: Visit, wanted: Wanted, result: Verification) -> None:
-    check, place = check_run(wanted.number, result), (visit.db, visit.repo, wanted.number)
+def _write_check(scope: RepoScope, wanted: VerificationRequest, result: Verification) -> None:
+    check, place = check_run(wanted.number, result), (scope.db, scope.repo, wanted.number)
     try:
-        if write_check(visit, wanted.number, wanted.head, check):
+        if write_check(scope, wanted.number, wanted.head, check):
             audit.record(*place, audit.BOT, f"checked #{wanted.pull}", check.title)
     except RefusedError as refusal:
         log.warning("no check run; `reprobot doctor` says what to grant: %s", refusal)

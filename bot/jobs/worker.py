@@ -14,7 +14,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from dbos import error as dbos_error
 
 from bot.errors import ReprobotError
-from bot.jobs import upkeep
+from bot.jobs import maintenance
 from bot.jobs.context import Context
 from bot.jobs.execution import execute
 from bot.jobs.recovery import Recovery, this_machine
@@ -36,7 +36,7 @@ _LOOK_SECONDS = HEARTBEAT_SECONDS + 2  # so that a live worker reports between a
 
 
 class WorkerProcess:
-    """DBOS is global, so a process has one of these at most."""
+    """Runs the jobs of some queues. DBOS is global, so a process has at most one."""
 
     def __init__(self, context: Context, queues: Sequence[Queue] = QUEUES) -> None:
         self._context, self._db = context, context.db
@@ -90,7 +90,7 @@ class WorkerProcess:
         log.info("working the queues: %s", ", ".join(self._me.queues))
 
     def stop(self) -> None:
-        """The process must end right after: jobs that are still running are now another's."""
+        """Hands running jobs to other workers. The process must end right after."""
         self._context.stopping.set()
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=STOP_SECONDS)
         self._stopped.set()
@@ -154,7 +154,7 @@ class WorkerProcess:
         self._recovery.look(set(self._running))
 
     def _schedule(self) -> None:
-        upkeep.schedule(self._context)
+        maintenance.schedule(self._context)
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:

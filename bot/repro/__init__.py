@@ -1,1 +1,1 @@
-"""Runs a report's code: environments, sandbox, verdicts, release search and fix trials."""
+"""Runs a report's code: environments, sandbox, verdicts, release search and testing of fixes."""

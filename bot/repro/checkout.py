@@ -28,7 +28,7 @@ class Checkout:
 
 
 def read_checkout(path: Path) -> Checkout:
-    """The first file that gives a name or requirements wins. A broken one gives neither."""
+    """Reads the name and requirements from the first packaging file that gives any."""
     name = None
     requirements: tuple[str, ...] = ()
     for read in (_pyproject, _setup_cfg, _setup_py, _requirements_txt):

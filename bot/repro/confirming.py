@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.repro.bench import Attempt, Bench
+from bot.repro.runner import Attempt, Runner
 from bot.repro.runs import Watch
 from bot.repro.verdicts.claim import Baseline, no_verdict
 from bot.repro.verdicts.judge import judge
-from bot.repro.verdicts.plain import PlainScript, bears_out, plain_script, worth_showing
+from bot.repro.verdicts.plain import PlainScript, confirms, plain_script, worth_showing
 from classifiers.reading.code.syntax import statement_sources
 
 Flakiness = tuple[int, int]  # how many runs failed, of how many
@@ -16,44 +16,44 @@ _MORE_RUNS_WHEN_UNSTEADY = 3
 _CLAIMS = ("reproduced", "not_reproduced")
 
 
-def rejudged(bench: Bench, attempt: Attempt) -> Attempt:
-    """Where results differ from the post's, a second trace shows what varies by itself."""
+def rejudged(runner: Runner, attempt: Attempt) -> Attempt:
+    """Judges again with a second trace, which shows the results that vary from run to run."""
     if attempt.judgement.why.code != "mismatch" or attempt.claim.baseline:
         return attempt
-    again = bench.run(attempt.spec, attempt.program, needed=True)[1].trace
+    again = runner.run(attempt.spec, attempt.program, needed=True)[1].trace
     judgement = judge(attempt.run, attempt.claim, attempt.environment, again)
-    bench.runs = [run for run in bench.runs if run is not attempt.record]
+    runner.runs = [run for run in runner.runs if run is not attempt.record]
     purpose = attempt.record.purpose if attempt.record else "reported"
-    return bench.note(purpose, replace(attempt, judgement=judgement))
+    return runner.note(purpose, replace(attempt, judgement=judgement))
 
 
-def confirmed(bench: Bench, attempt: Attempt) -> tuple[Attempt, Flakiness | None]:
+def confirmed(runner: Runner, attempt: Attempt) -> tuple[Attempt, Flakiness | None]:
     """The attempt as its plain script made it. One that reproduced has become the baseline."""
     suspected = "flaky" in attempt.claim.report.topics and attempt.run.outcome != "timed_out"
     if attempt.verdict not in _CLAIMS and not (suspected and attempt.run.outcome == "passed"):
         return attempt, None
     if attempt.verdict == "reproduced":
-        return _confirmed_failure(bench, attempt, suspected, earlier_passes=0)
+        return _confirmed_failure(runner, attempt, suspected, earlier_passes=0)
     plain, agrees = (
-        _second_opinion(bench, attempt) if attempt.verdict in _CLAIMS else (attempt, True)
+        _second_opinion(runner, attempt) if attempt.verdict in _CLAIMS else (attempt, True)
     )
     if agrees and not suspected:
         return plain, None
     for passes in range(1, _MORE_RUNS_WHEN_UNSTEADY + 1):
-        more = bench.attempt("repeat", attempt.spec, attempt.program, attempt.claim, needed=True)
+        more = runner.attempt("repeat", attempt.spec, attempt.program, attempt.claim, needed=True)
         if more.verdict == "reproduced":
-            return _confirmed_failure(bench, more, True, passes)
+            return _confirmed_failure(runner, more, True, passes)
     return (plain if agrees else replace(attempt, judgement=no_verdict("unsteady"))), None
 
 
 def _confirmed_failure(
-    bench: Bench, attempt: Attempt, suspected: bool, earlier_passes: int
+    runner: Runner, attempt: Attempt, suspected: bool, earlier_passes: int
 ) -> tuple[Attempt, Flakiness | None]:
     if attempt.program.watch is None and attempt.claim.baseline and not suspected:
         return attempt, None  # it was the plain script
-    repeats = [_second_opinion(bench, attempt)]
+    repeats = [_second_opinion(runner, attempt)]
     if suspected or not repeats[0][1]:
-        repeats += [_second_opinion(bench, attempt) for _ in range(_MORE_RUNS_WHEN_UNSTEADY)]
+        repeats += [_second_opinion(runner, attempt) for _ in range(_MORE_RUNS_WHEN_UNSTEADY)]
     failing = [plain for plain, agrees in repeats if agrees]
     if not failing:
         return replace(attempt, judgement=no_verdict("unsteady")), None
@@ -61,27 +61,27 @@ def _confirmed_failure(
     return failing[0], None if failures == runs else (failures, runs)
 
 
-def _second_opinion(bench: Bench, attempt: Attempt) -> tuple[Attempt, bool]:
+def _second_opinion(runner: Runner, attempt: Attempt) -> tuple[Attempt, bool]:
     if attempt.program.watch is None:
-        again = bench.attempt("repeat", attempt.spec, attempt.program, attempt.claim, needed=True)
+        again = runner.attempt("repeat", attempt.spec, attempt.program, attempt.claim, needed=True)
         return attempt, again.verdict == attempt.verdict
     trace, judgement = attempt.run.trace, attempt.judgement
     plain = as_plain(
-        bench, attempt, () if attempt.claim.baseline else worth_showing(trace, judgement)
+        runner, attempt, () if attempt.claim.baseline else worth_showing(trace, judgement)
     )
-    agrees = bears_out(plain.run, trace, judgement, attempt.claim.reader)
-    bench.note("repeat", plain if agrees else replace(plain, judgement=no_verdict("unsteady")))
+    agrees = confirms(plain.run, trace, judgement, attempt.claim.reader)
+    runner.note("repeat", plain if agrees else replace(plain, judgement=no_verdict("unsteady")))
     return plain, agrees
 
 
-def as_plain(bench: Bench, attempt: Attempt, show: Collection[int]) -> Attempt:
+def as_plain(runner: Runner, attempt: Attempt, show: Collection[int]) -> Attempt:
     """Runs the plain script, which prints the values of the statements in `show`."""
     watch, judgement, claim = attempt.program.watch or Watch(), attempt.judgement, attempt.claim
     script = plain_script(
         attempt.program.script, attempt.run.trace, judgement, watch.displays, show
     )
     program = replace(attempt.program, script=script.code, watch=None)
-    run = bench.run(attempt.spec, program, needed=True)[1]
+    run = runner.run(attempt.spec, program, needed=True)[1]
     symptoms = tuple(
         replace(symptom, index=script.places[symptom.index], display=None)
         for symptom in judgement.symptoms

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.evidence import Evidence, Fix
-from bot.repro.fixes.trials import try_fixes
+from bot.repro.fixes.testing import try_fixes
 from bot.repro.reasons import Reason
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Program
 from bot.repro.verdicts.claim import Baseline, Claim, Judgement, Symptom, Verdict
 from bot.repro.verdicts.errors import failure_of, same_message
@@ -22,33 +22,33 @@ from classifiers.signatures.known_error import Example
 from classifiers.signatures.patterns import found_in
 
 
-def with_example(bench: Bench, evidence: Evidence) -> Evidence:
-    known = bench.request.known_error
+def with_example(runner: Runner, evidence: Evidence) -> Evidence:
+    known = runner.request.known_error
     settled = evidence.verdict == "not_reproduced" or any(fix.verified for fix in evidence.fixes)
     if known is None or known.example is None or settled:
         return evidence
-    bench.lab.check()
-    if (shown := _run_example(bench, known.example)) is None:
+    runner.lab.check()
+    if (shown := _run_example(runner, known.example)) is None:
         return evidence
     fixes = evidence.fixes
-    if bench.request.try_fixes:
-        untried = () if evidence.verdict == "reproduced" else bench.request.suggestions
-        fixes += _fixes_for(bench, known.example, shown, untried)
+    if runner.request.try_fixes:
+        untried = () if evidence.verdict == "reproduced" else runner.request.suggestions
+        fixes += _fixes_for(runner, known.example, shown, untried)
     script = replayable(known.example.code, shown.environment)
     return replace(evidence, example=shown.record, example_script=script, fixes=fixes)
 
 
-def _run_example(bench: Bench, example: Example) -> Attempt | None:
+def _run_example(runner: Runner, example: Example) -> Attempt | None:
     """On the reporter's release, or else on one that words the error as the report does."""
-    report = bench.request.report
+    report = runner.request.report
     named = report.versions.get(example.package)
-    theirs = bench.lab.resolve(example.package, named) if named else None
+    theirs = runner.lab.resolve(example.package, named) if named else None
     shown: Attempt | None = None
     later = (v for v in example.versions if theirs and Version(v) > Version(theirs))
     nearest = min(later, key=Version, default=None)
     for version in dict.fromkeys(filter(None, (theirs, nearest, *example.versions[:1]))):
         with suppress(*NO_RUN):
-            attempt = _attempt(bench, example, version)
+            attempt = _attempt(runner, example, version)
             seen = attempt.judgement.error
             if attempt.verdict == "reproduced" and seen:
                 shown = shown or attempt
@@ -57,17 +57,17 @@ def _run_example(bench: Bench, example: Example) -> Attempt | None:
     return shown
 
 
-def _attempt(bench: Bench, example: Example, version: str) -> Attempt:
+def _attempt(runner: Runner, example: Example, version: str) -> Attempt:
     spec = EnvironmentSpec(
         example.package,
         version,
-        python=bench.request.report.versions.get("python"),
+        python=runner.request.report.versions.get("python"),
         requirements=example.requirements,
-        allow=bench.request.allow,
+        allow=runner.request.allow,
     )
     spec = replace(spec, companions=companions_of(example.code, spec))
     program = Program(example.code)
-    environment, run = bench.run(spec, program, fresh=False)
+    environment, run = runner.run(spec, program, fresh=False)
     seen = failure_of(run)
     whole = f"{run.raised.type}: {run.raised.message}" if run.raised else ""
     text = f"{seen.type}: {seen.message}\n{whole}" if seen else ""
@@ -80,11 +80,11 @@ def _attempt(bench: Bench, example: Example, version: str) -> Attempt:
     else:
         verdict: Verdict = "different_error" if seen else "not_reproduced"
         judgement = Judgement(verdict, Reason("example_passed"), seen)
-    return bench.note("example", Attempt(spec, environment, program, claim, run, judgement))
+    return runner.note("example", Attempt(spec, environment, program, claim, run, judgement))
 
 
 def _fixes_for(
-    bench: Bench, example: Example, shown: Attempt, advice: tuple[Suggestion, ...]
+    runner: Runner, example: Example, shown: Attempt, advice: tuple[Suggestion, ...]
 ) -> tuple[Fix, ...]:
     """The rule's own fix, and whatever advice does not depend on the reporter's code."""
     general = [s for s in advice if s.source == "thread" and (s.before or not (s.code or s.diff))]
@@ -94,5 +94,5 @@ def _fixes_for(
         requirements=example.fixed_requirements,
         variables=example.fixed_variables,
     )
-    fixes = try_fixes(bench, shown, (*general, own), "example")
+    fixes = try_fixes(runner, shown, (*general, own), "example")
     return tuple(fix for fix in fixes if fix.tested_on)

@@ -1,4 +1,4 @@
-"""Where reports are run: releases, environments and the sandbox behind one door."""
+"""The interface to releases, environments and the sandbox."""
 
 import os
 import shutil
@@ -13,15 +13,15 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
+from bot.repro.environments.build_steps import build_wheel
 from bot.repro.environments.builder import Builder
-from bot.repro.environments.chores import build_wheel
+from bot.repro.environments.environment_cache import EnvironmentCache, size_cap, total_size
 from bot.repro.environments.from_source import Source, install_source
 from bot.repro.environments.index import Index
 from bot.repro.environments.installer import Installer
 from bot.repro.environments.planner import Planner
 from bot.repro.environments.releases import Release, nearest_release
 from bot.repro.environments.resolver import Resolver
-from bot.repro.environments.shelf import Shelf, size_cap, total_size
 from bot.repro.environments.source_tree import BASE, SourceTree
 from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.environments.uv import Uv
@@ -33,7 +33,7 @@ from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.graphviz import graphviz_mounts
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
-from bot.repro.sandbox.session import Stop
+from bot.repro.sandbox.session import StripEntry
 from bot.repro.sandbox.staging import BadProgram
 from bot.repro.sandbox.warm import WarmServer
 from classifiers.reading.distributions import install_name
@@ -68,13 +68,13 @@ class Health:
 
 
 class Lab:
-    """Does nothing until it is used. Threads may share one, and processes may share its cache."""
+    """Builds environments and runs programs. Threads may share one, and processes its cache."""
 
     def __init__(self, cache: Path | None = None) -> None:
         self._cache = Cache(cache.resolve() if cache else default_cache_folder())
         self._uv = Uv(self._cache)
         self._index = Index(self._cache, self._uv)
-        self._shelf = Shelf(self._cache)
+        self._environments = EnvironmentCache(self._cache)
         self._proving = threading.Lock()
         self._proven: Sandbox | None = None
         self._nightly_index: Index | None = None
@@ -154,13 +154,20 @@ class Lab:
 
     @contextmanager
     def source_tree(self, base: Environment, library: Path, record: str) -> Iterator[SourceTree]:
-        with self._shelf.hold(base.site_packages.parent.name), self._cache.scratch() as folder:
+        with (
+            self._environments.hold(base.site_packages.parent.name),
+            self._cache.scratch() as folder,
+        ):
             with _disk_trouble():
                 tree = SourceTree(self._sandbox(), folder, base, library, record)
             yield tree
 
     def run(
-        self, environment: Environment, program: Program, limits: Limits, stop: Stop | None = None
+        self,
+        environment: Environment,
+        program: Program,
+        limits: Limits,
+        stop: StripEntry | None = None,
     ) -> Run:
         """Runs in a fresh sandbox. Raises BadProgram if an edit names a file that isn't there."""
         with self._using(environment) as layout, _disk_trouble():
@@ -183,7 +190,7 @@ class Lab:
             self.check()
         except SandboxUnavailable as error:
             problem = str(error)
-        manifests = self._shelf.manifests()
+        manifests = self._environments.manifests()
         environments = []
         for manifest in manifests.values():
             name, largest = max(
@@ -218,7 +225,7 @@ class Lab:
         sandbox = self._sandbox()
         build = partial(build_wheel, sandbox, self._uv, self._index)
         planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
-        installer = Installer(sandbox, self._uv, self._index, self._shelf)
+        installer = Installer(sandbox, self._uv, self._index, self._environments)
         return Builder(planner, installer, self._nightly_index)
 
     def _sandbox(self) -> Sandbox:
@@ -231,8 +238,8 @@ class Lab:
     def _using(self, environment: Environment) -> Iterator[Layout]:
         require_linux()
         key = (environment.base or environment.site_packages).parent.name
-        with self._shelf.hold(key):
-            if not self._shelf.touch(key):
+        with self._environments.hold(key):
+            if not self._environments.touch(key):
                 raise EnvironmentUnavailable("The environment was removed from the cache.")
             python = fetch_python(self._cache, environment.python)
             mounts = graphviz_mounts(self._cache, environment.installed)

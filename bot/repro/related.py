@@ -3,48 +3,48 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.names import described
 from bot.repro.commits.running import on_commit, verdict_on
 from bot.repro.evidence import Evidence
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Watch
 from classifiers.reading.distributions import modules_of
 
 _MOST_FILES = 200
 
 
-def with_related_commits(bench: Bench, failing: Attempt, evidence: Evidence) -> Evidence:
+def with_related_commits(runner: Runner, failing: Attempt, evidence: Evidence) -> Evidence:
     """Tries the commits that fixed related issues. One fixes this too if its parent still fails."""
-    library = bench.library
+    library = runner.library
     if library is None or library.problem:
         return evidence
-    for commit in bench.request.related_commits:
+    for commit in runner.request.related_commits:
         with suppress(*NO_RUN):  # the clone may lack it
             if evidence.latest == "reproduced" and library.releases_around(commit)[1]:
                 continue  # it is in a release that still fails
             entry = library.clone.entry(commit)
-            after, steady = verdict_on(bench, "commit", failing, commit)
+            after, steady = verdict_on(runner, "commit", failing, commit)
             if after.verdict == "reproduced":
                 evidence = replace(evidence, not_fixed_by=(*evidence.not_fixed_by, commit))
             elif steady and entry.parents and _passes(after):
                 # In the same environment, so that the commit is all that differs.
                 before = on_commit(
-                    bench, "commit", failing, entry.parents[0], [steady.spec.version]
+                    runner, "commit", failing, entry.parents[0], [steady.spec.version]
                 )
                 if before.verdict == "reproduced":
                     return replace(evidence, fixed_by=described(entry))
     return evidence
 
 
-def with_files(bench: Bench, failing: Attempt, evidence: Evidence) -> Evidence:
+def with_files(runner: Runner, failing: Attempt, evidence: Evidence) -> Evidence:
     """Where no traceback says so, which of the library's files the faulty statements run."""
     frames = evidence.error.frames if evidence.error else ()
     if any(frame.library for frame in frames) or failing.run.outcome not in ("passed", "raised"):
         return evidence
     tops = tuple(f"{module}{end}" for module in modules_of(failing.spec.package) for end in "/.")
     with suppress(*NO_RUN):
-        trace = bench.run(failing.spec, replace(failing.program, watch=Watch(lines=True)))[1].trace
+        trace = runner.run(failing.spec, replace(failing.program, watch=Watch(lines=True)))[1].trace
         working = [seen for seen in trace if not seen.source.startswith(("import ", "from "))]
         last = max(failing.judgement.focus, default=len(trace))
         # A statement that only prints leaves the work to the last one before it.

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.commits import snapshots
 from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.git import Clone
@@ -19,8 +18,9 @@ from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.repro.reproduce import on_reported_release
 from bot.repro.request import Request
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Progress
-from bot.repro.versions.moving import run_again
+from bot.repro.versions.other_release import run_again
 from bot.repro.workspace.first_attempt import claim_of
 from classifiers.reading.workspace import Workspace
 
@@ -55,19 +55,19 @@ def verify_working_tree(
     if not readings:
         why = f"its code is not valid Python ({pasted.flaw})" if pasted else "it holds no code"
         return Verification("unknown", why)
-    with Bench(lab, request, progress) as bench:
+    with Runner(lab, request, progress) as runner:
         try:
             lab.check()
-            importable = open_library(bench, checkout)
-            if known and known.quick_reproduction and bench.library:
-                run = _runner(bench, known, Clone(checkout))(WORKING_TREE)
+            importable = open_library(runner, checkout)
+            if known and known.quick_reproduction and runner.library:
+                run = _commit_runner(runner, known, Clone(checkout))(WORKING_TREE)
                 return _verification(run, _doubt(False, known.stand_in), known.version)
-            watched = on_reported_release(bench, importable, readings)[0]
-            first, flaky = confirmed(bench, watched)
-            if bench.library is None:  # it has just been run with the checkout importable
+            watched = on_reported_release(runner, importable, readings)[0]
+            first, flaky = confirmed(runner, watched)
+            if runner.library is None:  # it has just been run with the checkout importable
                 return _judged(_run_of(first, WORKING_TREE), first, bool(flaky), None)
             shown = first.verdict == "reproduced"
-            run = verdict_on(bench, "commit", first if shown else watched, WORKING_TREE)[0]
+            run = verdict_on(runner, "commit", first if shown else watched, WORKING_TREE)[0]
         except (SandboxUnavailable, *NO_RUN) as trouble:
             return Verification("unknown", str(trouble).rstrip("."))
     return _judged(run, first, bool(flaky), first.environment.version if shown else None)
@@ -89,20 +89,20 @@ def verify_commit(
 
     An outage of the index or the sandbox raises, since it says nothing of the change.
     """
-    with Bench(lab, request, progress, cancelled) as bench:
+    with Runner(lab, request, progress, cancelled) as runner:
         try:
             lab.check()
-            open_library(bench, clone)
-            if bench.library and not trusted:
-                bench.library.untrusted.add(head)
-            run_on = _runner(bench, evidence, Clone(clone))
+            open_library(runner, clone)
+            if runner.library and not trusted:
+                runner.library.untrusted.add(head)
+            run_on = _commit_runner(runner, evidence, Clone(clone))
             before = run_on(Clone(clone).merge_base(base, head)) if base else None
             if before and before.verdict != "reproduced":
                 passes = before.verdict == "not_reproduced"
                 what = "does not have the problem" if passes else "gives no result"
                 return Verification("unknown", f"its base {what}: {before.reason}", commit=head)
             run = run_on(head)
-            if run.verdict == "reproduced" and before and bench.library is None:
+            if run.verdict == "reproduced" and before and runner.library is None:
                 needs = (_requirements(Clone(clone), each) for each in (before.commit, head))
                 if len(set(needs)) > 1:
                     return Verification("unknown", _OTHER_NEEDS, commit=head)
@@ -118,43 +118,43 @@ def _requirements(clone: Clone, commit: str) -> frozenset[str]:
     return frozenset(snapshots.of_commit(clone, commit).packaging().requirements)
 
 
-def _runner(bench: Bench, evidence: Evidence, clone: Clone) -> Callable[[str], CommitRun]:
+def _commit_runner(runner: Runner, evidence: Evidence, clone: Clone) -> Callable[[str], CommitRun]:
     stored = evidence.reproduction
     assert stored
-    workspace = bench.request.report.snippet or Workspace(stored.program.script)
+    workspace = runner.request.report.snippet or Workspace(stored.program.script)
     workspace = replace(workspace, code=stored.program.script)
-    claim = replace(claim_of(bench, workspace, stored.spec.package), baseline=stored.baseline)
-    if bench.library and (quick := evidence.quick_reproduction):
+    claim = replace(claim_of(runner, workspace, stored.spec.package), baseline=stored.baseline)
+    if runner.library and (quick := evidence.quick_reproduction):
         spec, small = replace(stored.spec, commit=None), replace(claim, baseline=quick.baseline)
-        example = run_again(bench, "minimal", spec, quick.program, small)
+        example = run_again(runner, "minimal", spec, quick.program, small)
         original = replace(example, program=stored.program, claim=claim)
-        return partial(_by_example, bench, example, original)
-    if bench.library:
+        return partial(_by_example, runner, example, original)
+    if runner.library:
         start = run_again(
-            bench, "reported", replace(stored.spec, commit=None), stored.program, claim
+            runner, "reported", replace(stored.spec, commit=None), stored.program, claim
         )
-        return lambda commit: verdict_on(bench, "commit", start, commit)[0]
+        return lambda commit: verdict_on(runner, "commit", start, commit)[0]
 
     def with_code_of(commit: str) -> CommitRun:
         """For a repository that uses the library, and whose own code the script imports."""
         snapshot = snapshots.of_commit(clone, commit)
-        with bench.lab.scratch() as folder:
+        with runner.lab.scratch() as folder:
             snapshot.write(folder, snapshot.files)
             program = replace(stored.program, checkout=folder)
-            attempt = run_again(bench, "commit", stored.spec, program, claim)
-            return _run_of(confirmed(bench, attempt)[0], commit)
+            attempt = run_again(runner, "commit", stored.spec, program, claim)
+            return _run_of(confirmed(runner, attempt)[0], commit)
 
     return with_code_of
 
 
-def _by_example(bench: Bench, example: Attempt, original: Attempt, commit: str) -> CommitRun:
+def _by_example(runner: Runner, example: Attempt, original: Attempt, commit: str) -> CommitRun:
     """One run of the slow original is enough where the minimal example agrees with it."""
-    verdict = verdict_on(bench, "minimal", example, commit)[0].verdict
+    verdict = verdict_on(runner, "minimal", example, commit)[0].verdict
     if verdict in ("reproduced", "not_reproduced"):
-        attempt = on_commit(bench, "commit", original, commit)
+        attempt = on_commit(runner, "commit", original, commit)
         if attempt.verdict == verdict:
             return _run_of(attempt, commit)
-    return verdict_on(bench, "commit", original, commit)[0]
+    return verdict_on(runner, "commit", original, commit)[0]
 
 
 def _run_of(attempt: Attempt, commit: str) -> CommitRun:

@@ -117,12 +117,12 @@ def move_action(
     *,
     among: Collection[State] = ("pending", "deferred"),
 ) -> Action | None:
-    """None if it has left the states `among`, or a later action has taken its place."""
+    """Sets an action's state. None if it is not in a state `among` these, or was replaced."""
     return _change(db, action, among, state=state, reason=reason, detail=detail)
 
 
 def begin_action(db: Database, action: Action) -> bool:
-    """To be asked just before each write: False if it no longer stands."""
+    """Marks an action as begun, just before each write. False if it no longer stands."""
     return _change(db, action, ("pending", "deferred"), begun=True) is not None
 
 
@@ -148,20 +148,20 @@ def get_action(db: Database, repo: str, action_id: int) -> Action | None:
 
 
 def latest_actions(db: Database, repo: str, number: int) -> dict[str, Action]:
-    """By subject, oldest first."""
+    """The issue's latest action on each subject, oldest first."""
     found = _select(db, actions.c.repo == repo, actions.c.number == number, actions.c.latest)
     return {action.subject: action for action in reversed(found)}
 
 
 def actions_on(db: Database, repo: str, numbers: Collection[int]) -> list[Action]:
-    """Newest first."""
+    """The actions on these issues, newest first."""
     return _select(db, actions.c.repo == repo, actions.c.number.in_(list(numbers)))
 
 
 def list_actions(
     db: Database, repo: str, state: State | None, offset: int, limit: int
 ) -> list[Action]:
-    """Newest first."""
+    """A page of the repository's actions, newest first."""
     wanted = actions.c.state == state if state else sa.true()
     return _select(db, actions.c.repo == repo, wanted, offset=offset, limit=limit)
 
@@ -173,7 +173,7 @@ def count_actions(db: Database, repo: str, states: Collection[State]) -> dict[st
 
 
 def pending_actions(db: Database) -> list[Action]:
-    """Of every repository."""
+    """The pending actions of every repository."""
     return _select(db, actions.c.state == "pending")
 
 

@@ -51,7 +51,7 @@ def entries(db: Database, repo: str, number: int | None = None, limit: int = 100
 
 
 def forget_old_entries(db: Database) -> None:
-    """Only the bot's own. What a person did, and a hold, is a decision and stays with its issue."""
+    """Deletes the bot's own old entries. People's entries, and holds, stay with their issue."""
     before = (datetime.now(UTC) - timedelta(days=KEPT_DAYS)).strftime("%Y-%m-%dT%H:%M:%SZ")
     routine = (audit.c.actor == BOT) & ~audit.c.action.startswith("held")
     db.execute(audit.delete().where(routine, audit.c.at < before))

@@ -31,7 +31,7 @@ class Contents:
 
 
 def write_backup(db: Database, target: Path, files: Mapping[str, str]) -> Contents:
-    """The tables are those of one moment. The target is replaced only by a checked, whole file."""
+    """Writes the tables as of one moment. The target is replaced only by a checked, whole file."""
     with _draft_beside(target) as draft:
         # Before and after, so that a job that was pending at that moment is in one of the two.
         spooled, pending = _pending(db)
@@ -97,7 +97,7 @@ def restore_backup(backup: Path, url: str, path: Path | None) -> None:
 
 
 def set_aside_damaged(path: Path) -> list[Path]:
-    """Clears the place of each file that is missing or damaged. Its log would spoil the next."""
+    """Renames each missing or damaged file with its log, which would spoil a new file."""
     moved, suffix = [], f".damaged-{now().replace(':', '')}"
     for file in integrity.files_of(path):
         if integrity.absence(file) or integrity.damage(file):

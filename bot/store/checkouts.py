@@ -27,7 +27,7 @@ def save_checkout(db: Database, repo: str, checkout: StoredCheckout, archive: by
 
 
 def save_problem(db: Database, repo: str, problem: str | None) -> None:
-    """Leaves the archive as it is."""
+    """Stores why the download failed, and leaves the archive as it is."""
     db.upsert(checkouts, [{"repo": repo, "problem": problem}])
 
 

@@ -59,7 +59,7 @@ class DuplicateCorrection:
 def correct_label(
     db: Database, repo: str, number: int, label: str, *, accepted: bool | None, actor: str
 ) -> None:
-    """None for `accepted` leaves the label undecided again."""
+    """Stores a person's decision on a label. None for `accepted` makes it undecided again."""
     with db.begin() as connection:
         lock_issue(connection, repo, number)
         _forget(connection, label_corrections, repo, number, [label])
@@ -82,7 +82,7 @@ def correct_duplicate(
     actor: str,
     other_repo: str | None = None,
 ) -> None:
-    """None for `accepted` leaves the link undecided again."""
+    """Stores a person's decision on a link. None for `accepted` makes it undecided again."""
     issue = {"repo": repo, "number": number}
     link = {**issue, "other_repo": other_repo or repo, "other_number": other_number}
     with db.begin() as connection:

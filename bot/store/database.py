@@ -33,7 +33,7 @@ class StoreError(ReprobotError):
 
 
 def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and both drivers half of a surrogate pair."""
+    """Replaces NUL, which PostgreSQL refuses, and lone surrogates, which both drivers do."""
     return text.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
@@ -139,9 +139,9 @@ def _upgraded(db: Database) -> Database:
             _create_file(db.path)
         _migrate(db)
         if sa.inspect(db.engine).has_table("released_jobs"):
-            from bot.store.released_jobs import hand_over  # it needs this module
+            from bot.store.released_jobs import move_to_dbos  # it needs this module
 
-            hand_over(db)
+            move_to_dbos(db)
     except (sa.exc.DBAPIError, sqlite3.Error, StoreError) as error:
         db.close()
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]

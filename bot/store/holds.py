@@ -46,7 +46,7 @@ def held_numbers(db: Database, repo: str) -> set[int]:
 
 
 def place_hold(db: Database, repo: str, number: int, cause: Cause, actor: str) -> bool:
-    """False if it was held already. A person's hold then still overrules a pending release."""
+    """Holds the issue. False if it was held already; a person's hold still stops a release."""
     with db.begin() as connection:
         lock_issue(connection, repo, number)
         before = _read(connection, repo, number)
@@ -64,7 +64,7 @@ def place_hold(db: Database, repo: str, number: int, cause: Cause, actor: str) -
 def release_hold(
     db: Database, repo: str, number: int, version: int, actor: str, covered: Collection[str]
 ) -> bool:
-    """False if the issue has been held anew since `version`."""
+    """Releases the hold. False if the issue has been held anew since `version`."""
     with db.begin() as connection:
         lock_issue(connection, repo, number)
         before = _read(connection, repo, number)

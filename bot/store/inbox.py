@@ -59,7 +59,7 @@ class Row:
 def numbers_by_action(
     db: Database, repo: str, filters: Filters, *, with_held: bool
 ) -> dict[str, NDArray[np.int64]]:
-    """Newest first. One pass serves every group's count and every page."""
+    """The matching issues' numbers for each next action, newest first, from one query."""
     # Joined into one text a group, since a row for each issue costs several times the query.
     joined = sa.func.aggregate_strings(sa.cast(listings.c.number, sa.Text), ",")
     query = sa.select(*_GROUP, joined).group_by(*_GROUP)
@@ -74,7 +74,7 @@ def numbers_by_action(
 
 
 def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
-    """In the order asked for."""
+    """The inbox rows of these issues, in the order given."""
     query = sa.select(
         *issues.c["number", "title", "author", "state", "labels", "created_at"],
         *listings.c["next_action", "kind", "verdict", "posted", "unfinished", "held", "rejected"],

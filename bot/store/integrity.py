@@ -21,7 +21,7 @@ def files_of(path: Path) -> list[Path]:
 
 
 def absence(path: Path) -> str | None:
-    """Quick enough to ask of every delivery."""
+    """Says if the file was removed or emptied. It is quick enough for every delivery."""
     try:
         return None if path.stat().st_size else f"{path.name} was emptied"
     except OSError:
@@ -29,7 +29,7 @@ def absence(path: Path) -> str | None:
 
 
 def damage(path: Path) -> str | None:
-    """Reads the whole file. Trouble that says nothing of the file, such as a full disk, is none."""
+    """Says if the file is corrupt, reading all of it. Other errors, as a full disk, don't count."""
     try:
         with closing(sqlite_files.connect(path)) as connection:
             found = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
@@ -52,7 +52,7 @@ def write_failure(db: Database) -> str | None:
 
 
 def reason_of(error: Exception) -> str:
-    """Without the statement that SQLAlchemy quotes, which may hold issue text."""
+    """The error's first line, without the SQL statement, which may hold issue text."""
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
 
 

@@ -111,19 +111,19 @@ def count_issues(db: Database, repo: str, *, changed_after: int = 0) -> int:
 
 
 def count_open(db: Database, repo: str) -> int:
-    """Of those with numbers."""
+    """Counts the open issues that have numbers."""
     query = sa.select(sa.func.count()).where(listings.c.repo == repo, listings.c.state == "open")
     return db.scalar(query) or 0
 
 
 def revision(db: Database, repo: str) -> int:
-    """0 for an unknown repository. It only rises, but not by ones."""
+    """A number that rises, not by ones, when the repository's issues change. 0 if unknown."""
     query = sa.select(repositories.c.revision).where(repositories.c.repo == repo)
     return db.scalar(query) or 0
 
 
 def changed_since(db: Database, repo: str, since: int) -> Changes:
-    """A change made during the call may be given again by the next; none is missed."""
+    """The changes after a revision. One made during the call may come twice; none is missed."""
     current = revision(db, repo)
     if current == since:
         return Changes(current, (), ())

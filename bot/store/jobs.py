@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import sqlalchemy as sa
 
 from bot.store.database import Database, storable
-from bot.store.turns import Place, next_turn
+from bot.store.turns import QueuedTurn, next_turn
 from bot.store.workflows import DELAYED, IN_FLIGHT, STOPPED, VERSION, WORKFLOW
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def add_job(
     delay: float = 0,
     author: str | None = None,
 ) -> bool:
-    """False if an unfinished job has this `key`, or any remembered job this `once`."""
+    """Queues a job. False if an unfinished job has this `key`, or a remembered one this `once`."""
     if once is not None and is_remembered(db, once):
         return False
     if key is not None:
@@ -110,7 +110,7 @@ def add_job(
 
 
 def add_deliveries(db: Database, deliveries: Sequence[Delivery]) -> None:
-    """Once this returns they can't be lost. Those that were added before are passed over."""
+    """Queues deliveries durably, skipping those that were added before."""
     client = db.workflows.client
     with db.workflows.engine.begin() as connection:
         for delivery in deliveries:
@@ -140,7 +140,7 @@ def is_remembered(db: Database, once: str) -> bool:
 
 
 def get_job(db: Database, job_id: int) -> Job | None:
-    """None once it is finished."""
+    """The job's latest attempt, or None once it is finished."""
     attempts = find_jobs(db, db.workflows.table.c.workflow_uuid.like(f"{job_id}.%"))
     return max(attempts, key=lambda job: job.attempt, default=None)
 
@@ -156,7 +156,7 @@ def open_jobs(
     states: Collection[State] = OPEN,
     limit: int = 1000,
 ) -> list[Job]:
-    """Oldest first."""
+    """The jobs in these states, oldest first."""
     conditions = [_state(db).in_(list(states)), _within(db, repos)]
     if number is not None:
         conditions.append(sa.cast(db.workflows.attribute("number"), sa.BigInteger) == number)
@@ -227,14 +227,14 @@ def end_job(db: Database, job: Job) -> None:
 
 
 def cancel_jobs(db: Database, repo: str, number: int | None, kinds: Collection[str]) -> None:
-    """Of one issue, or with None of the whole repository."""
+    """Ends the jobs of these kinds for one issue, or with None for the whole repository."""
     for job in open_jobs(db, [repo], number):
         if job.kind in kinds:
             end_job(db, job)
 
 
 def is_cancelled(db: Database, job: Job) -> bool:
-    """Or timed out. Python can't stop a thread, so a long handler has to ask."""
+    """Whether it was cancelled or timed out. Threads can't be stopped, so long handlers ask."""
     own = db.workflows.table.c.workflow_uuid == job.workflow_id
     return not find_jobs(db, own, among=[IN_FLIGHT, DELAYED])
 
@@ -245,7 +245,7 @@ def move_jobs(db: Database, old_repo: str, new_repo: str) -> None:
 
 
 def drop_idle_jobs(db: Database, repo: str) -> None:
-    """Of a repository that is gone. Deliveries stay: they may be about its namesake."""
+    """Ends a deleted repository's jobs. Deliveries stay: they may be for a new one of that name."""
     for job in find_jobs(db, _within(db, [repo]), _state(db) != "running"):
         if job.kind != "delivery":
             end_job(db, job)
@@ -295,7 +295,7 @@ def _turn(db: Database, job: Job) -> int:
     found = _open(db, *rivals, among=[IN_FLIGHT, DELAYED])
     repo, author = (found.c.attributes[name].as_string() for name in ("repo", "author"))
     places = db.workflows.rows(sa.select(repo, author, found.c.priority - first))
-    return next_turn([Place(*place) for place in places], job.repo, job.author)
+    return next_turn([QueuedTurn(*place) for place in places], job.repo, job.author)
 
 
 def _annotate(db: Database, job: Job, **facts: object) -> None:

@@ -69,7 +69,7 @@ def update_listing(connection: sa.Connection, repo: str, number: int, **columns:
 
 
 def lock_issue(connection: sa.Connection, repo: str, number: int) -> None:
-    """Until the transaction ends, others who decide on this issue wait."""
+    """Locks the issue's row until the transaction ends, so that decisions on it take turns."""
     row = insert(connection, listings).values(repo=repo, number=number)
     key = ["repo", "number"]
     connection.execute(row.on_conflict_do_update(index_elements=key, set_={"number": number}))

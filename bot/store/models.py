@@ -81,7 +81,7 @@ def freshness(db: Database, repo: str) -> Freshness:
 
 
 def load_model(db: Database, repo: str, name: str) -> bytes:
-    """Empty if there is none. One statement reads all parts, so they are of one save."""
+    """The model's bytes, empty if there is none. One statement reads all parts, of one save."""
     query = sa.select(model_parts.c.position, model_parts.c.data).filter_by(repo=repo, name=name)
     return b"".join(data for _, data in sorted(map(tuple, db.rows(query))))
 

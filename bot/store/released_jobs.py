@@ -15,7 +15,7 @@ from bot.store.jobs import Job, enqueue, job_id
 _KEPT = ("priority", "failures", "delivery", "progress", "error", "key", "created_at")
 
 
-def hand_over(db: Database) -> None:
+def move_to_dbos(db: Database) -> None:
     try:
         with db.begin() as connection:
             pending = "SELECT * FROM released_jobs WHERE state != 'done' ORDER BY id"

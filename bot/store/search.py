@@ -53,7 +53,7 @@ def is_indexed(db: Database, repo: str) -> bool:
 
 
 def index_issues(db: Database, repo: str) -> None:
-    """Reads the issues that have changed since the last time."""
+    """Adds to the search index the issues that have changed since the last call."""
     while True:
         due = db.rows(_unindexed(repo).limit(_BATCH))
         if not due:

@@ -72,7 +72,7 @@ def end_sessions_of(db: Database, login: str) -> None:
 
 
 def issue_link(db: Database, seconds: float) -> str:
-    """Any earlier link stops working."""
+    """Makes the secret of a one-time sign-in link. Any earlier link stops working."""
     secret, now = new_secret(), time.time()
     with db.begin() as connection:
         connection.execute(sign_in_links.delete())
@@ -82,7 +82,7 @@ def issue_link(db: Database, seconds: float) -> str:
 
 
 def redeem_link(db: Database, secret: str) -> bool:
-    """True once at most for each link."""
+    """Uses up a sign-in link, and returns whether it was valid."""
     spent = sign_in_links.delete().where(
         sign_in_links.c.secret_hash == _hash(secret), sign_in_links.c.expires_at > time.time()
     )

@@ -30,7 +30,7 @@ class _Entry:
 
 
 class Spool:
-    """Safe to share between threads."""
+    """The file of deliveries that are not jobs yet. Safe to share between threads."""
 
     def __init__(self, db: Database) -> None:
         self._db, self._path, self._lock = db, Path(f"{db.path}.spool"), threading.Lock()

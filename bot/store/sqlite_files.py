@@ -47,7 +47,7 @@ def inode(path: Path) -> int | None:
 
 
 def engine_for(path: Path) -> sa.Engine:
-    """SQLite goes on writing to a removed file, so each use checks that it is still in place."""
+    """An engine that checks the file at each use, as SQLite goes on writing to a removed one."""
     url = sa.URL.create("sqlite", database=str(path))
     engine = sa.create_engine(url, creator=lambda: connect(path), max_overflow=-1)
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class QueuedTurn(NamedTuple):
     repo: str | None
     author: str | None
     turn: int
 
 
-def next_turn(unfinished: Sequence[Place], repo: str | None, author: str | None) -> int:
+def next_turn(unfinished: Sequence[QueuedTurn], repo: str | None, author: str | None) -> int:
     """A repository gets one job a turn, so with three authors each gets every third."""
     current = min((place.turn for place in unfinished), default=0)
     ours = [place for place in unfinished if place.repo == repo]

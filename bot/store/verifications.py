@@ -24,7 +24,7 @@ verifications = sa.Table(
 
 
 @dataclass(frozen=True)
-class Wanted:
+class VerificationRequest:
     repo: str
     number: int  # of the issue
     pull: int
@@ -36,15 +36,15 @@ class Wanted:
     result: dict[str, Any] | None = None
 
 
-def save_wanted(db: Database, wanted: Wanted) -> None:
+def save_wanted(db: Database, wanted: VerificationRequest) -> None:
     db.upsert(verifications, [asdict(wanted)])
 
 
-def get_wanted(db: Database, repo: str, number: int, ticket: str) -> Wanted | None:
+def get_wanted(db: Database, repo: str, number: int, ticket: str) -> VerificationRequest | None:
     columns = verifications.c
     own = columns.repo == repo, columns.number == number, columns.ticket == ticket
     row = db.first(verifications.select().where(*own))
-    return Wanted(*row) if row else None
+    return VerificationRequest(*row) if row else None
 
 
 def pulls_naming(db: Database, repo: str, number: int) -> list[int]:
@@ -53,6 +53,6 @@ def pulls_naming(db: Database, repo: str, number: int) -> list[int]:
     return db.scalars(query)
 
 
-def save_result(db: Database, wanted: Wanted, result: dict[str, Any]) -> None:
+def save_result(db: Database, wanted: VerificationRequest, result: dict[str, Any]) -> None:
     own = verifications.c.repo == wanted.repo, verifications.c.ticket == wanted.ticket
     db.execute(verifications.update().where(*own).values(result=result))

@@ -44,7 +44,7 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
 
 
 def why_unasked(triage: Triage) -> str | None:
-    """For a maintainer who sees that details are missing, and that none is asked for."""
+    """Why details are missing and none is asked for, in a sentence for maintainers."""
     assessment = triage.assessment
     if triage.asked or not assessment.missing:
         return None

@@ -42,7 +42,7 @@ def assess(
     also_on: tuple[str, ...] = (),
     published: Published | None = None,
 ) -> Assessment:
-    """`published` lists a package's versions on the index, to check the reporter's against."""
+    """Reads, labels and links a thread. `published` lists a package's versions on the index."""
     config, stage = project.config, _Stages()
     report = read_report(thread, config.package)
     if fetch_code and config.stages.run and _wants_linked_code(report):

@@ -9,7 +9,7 @@ from packaging.version import InvalidVersion, Version
 from pydantic import TypeAdapter, ValidationError
 
 from bot.repro.evidence import Evidence, Fix
-from bot.repro.fixes.trials import STILL_FAILS
+from bot.repro.fixes.testing import STILL_FAILS
 from bot.store import causes
 from bot.store.database import Database
 from classifiers.duplicates.link import Basis, Relation
@@ -60,7 +60,7 @@ _CAUSE = TypeAdapter(Cause)
 
 
 def cause_of(evidence: Evidence | None) -> Cause | None:
-    """None unless the reporter's own code was seen to fail, every time."""
+    """What the runs show of the cause. None unless the reporter's code failed every time."""
     if not evidence or evidence.verdict != "reproduced" or evidence.flaky or not evidence.package:
         return None
     call = call_of(evidence.error) if evidence.error else None
@@ -84,7 +84,7 @@ def cause_of(evidence: Evidence | None) -> Cause | None:
 
 
 def compare(ours: Cause, theirs: Cause) -> Finding | None:
-    """A `candidate` is a pair that the runs tell apart. None where they say nothing."""
+    """How two causes relate, or None if the runs don't say. `candidate` means that they differ."""
     if ours.package != theirs.package:
         return None
     if ours.fixed_by and ours.fixed_by == theirs.fixed_by:

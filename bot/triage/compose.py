@@ -18,7 +18,7 @@ def compose(
     release: bool = False,
     requested: bool = False,
 ) -> Triage:
-    """`release` is a maintainer's decision to answer a suspected vulnerability in public.
+    """Makes the labels and the comment. `release` answers a suspected vulnerability in public.
 
     `requested` says that one asked for the comment, which `comment.when` then does not keep back.
     """

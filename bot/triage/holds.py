@@ -20,7 +20,7 @@ IsMaintainer = Callable[[Comment], bool]
 
 
 def seems_a_maintainer(comment: Comment) -> bool:
-    """No proof of a role, but enough to hold on: that errs on the side of silence."""
+    """Whether the author may be a maintainer. It is no proof, but enough to hold an issue."""
     return comment.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
 
 

@@ -22,7 +22,7 @@ _MOST_FILES = 40
 
 
 def with_owner(assessment: Assessment, evidence: Evidence | None, codeowners: str) -> Assessment:
-    """What the run reached, if it reproduced, counts ahead of what the report shows."""
+    """Adds the owner, by the files that a reproducing run reached, or else the report's."""
     files = _own_files(assessment, evidence)
     if not files:
         return assessment

@@ -30,7 +30,7 @@ def record_triage(db: Database, triage: Triage, *, swept: bool = False) -> None:
 
 
 def load_triage(db: Database, repo: str, number: int) -> Triage | None:
-    """It is held if the issue is, and only then."""
+    """The issue's stored triage, which is held exactly when the issue is."""
     triage = from_document(triages.get_triage(db, repo, number))
     return under(get_hold(db, repo, number), triage) if triage else None
 
@@ -40,7 +40,7 @@ def to_document(triage: Triage) -> dict[str, Any]:
 
 
 def from_document(document: dict[str, Any] | None) -> Triage | None:
-    """None for one that this version cannot read: triaging again replaces it."""
+    """Reads a stored triage. None if this version can't: triaging again replaces it."""
     if not document or document.get("format") != FORMAT:
         return None
     try:

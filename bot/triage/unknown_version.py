@@ -19,7 +19,7 @@ _MOST_TRIES = 10
 def with_real_version(
     thread: Thread, report: Report, published: Published
 ) -> tuple[Report, UnknownVersion | None]:
-    """Passes over versions that don't exist, so that a corrected one is heard. Names the last."""
+    """Skips reported versions that don't exist, so a corrected one counts, and names the last."""
     package, unreal = report.package, dict[str, UnknownVersion]()
     while package in report.versions and len(unreal) < _MOST_TRIES:
         unknown = _unknown(report.versions[package], published(package))

@@ -6,7 +6,7 @@ import time
 
 import sqlalchemy as sa
 
-from bot.jobs.upkeep import request_catch_up
+from bot.jobs.maintenance import request_catch_up
 from bot.store import integrity
 from bot.store.database import Database
 from bot.store.sqlite_files import inode

@@ -17,7 +17,7 @@ from classifiers.labels.meanings import Meanings
 from classifiers.labels.signals import (
     FORM_ANSWER,
     NAME_IN_TITLE,
-    Hinter,
+    SignalReader,
     family_signals,
     neighbours_vote,
 )
@@ -71,8 +71,8 @@ class LabelModel:
         return np.repeat(np.arange(len(self.families)), [len(f.labels) for f in self.families])
 
     @cached_property
-    def _hinter(self) -> Hinter:
-        return Hinter.for_labels(self.labels)
+    def _hinter(self) -> SignalReader:
+        return SignalReader.for_labels(self.labels)
 
     @cached_property
     def _uses(self) -> NDArray[np.intp]:

@@ -44,7 +44,7 @@ _CHOICE = re.compile(
 
 
 @dataclass(frozen=True)
-class Hinter:
+class SignalReader:
     """Reads the signals that need no history: label names in the text, the starter, the form."""
 
     labels: Sequence[str]
@@ -52,7 +52,7 @@ class Hinter:
     stem_labels: NDArray[np.intp]
 
     @classmethod
-    def for_labels(cls, labels: Sequence[str]) -> "Hinter":
+    def for_labels(cls, labels: Sequence[str]) -> "SignalReader":
         names = [words_of(split_label(label)[1]) for label in labels]
         owners = np.repeat(np.arange(len(labels)), [len(name) for name in names])
         return cls(labels, stems([word for name in names for word in name]), owners)

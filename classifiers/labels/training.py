@@ -13,7 +13,7 @@ from classifiers.labels.features import VIEW_SHARES, label_bag
 from classifiers.labels.meanings import Meanings
 from classifiers.labels.model import KIND, UNPREFIXED, Family, LabelModel
 from classifiers.labels.ridge import fit_ridge, similarities
-from classifiers.labels.signals import PRIOR, Hinter, family_signals, neighbours_vote
+from classifiers.labels.signals import PRIOR, SignalReader, family_signals, neighbours_vote
 from classifiers.labels.starter import Starter
 from classifiers.labels.vocabulary import family_of, is_learnable, kind_of
 from classifiers.logistic import fit_logistic, sigmoid
@@ -60,7 +60,7 @@ class _History:
 def fit_label_model(
     examples: Sequence[Example], starter: Starter, embed: Embed | None = None
 ) -> Fit | None:
-    """None when there is too little to learn from. `examples` are oldest first."""
+    """Fits a model to `examples`, oldest first. None when there is too little to learn from."""
     examples = [e for e in examples if any(map(is_learnable, e.labels))][-MOST_EXAMPLES:]
     groups = _find_families(examples)
     if len(examples) < LEAST_EXAMPLES or not groups:
@@ -68,7 +68,7 @@ def fit_label_model(
     labels = [label for group in groups.values() for label in group]
     truth = np.array([[label in e.labels for label in labels] for e in examples])
     known = np.array([[label not in e.unconfirmed for label in labels] for e in examples])
-    hinter = Hinter.for_labels(labels)
+    hinter = SignalReader.for_labels(labels)
     bags, hints = zip(
         *(
             (label_bag(e.thread.title, e.thread.body), hinter.hints(e.thread, starter))

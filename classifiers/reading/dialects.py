@@ -14,7 +14,7 @@ _RICH_MARKED = re.compile(r"│ +❱ +\d+ (.*)")
 
 
 def in_plain_dialect(lines: list[str], text: str) -> list[str]:
-    """`lines` are those of `text`, stripped."""
+    """Rewrites tracebacks in CPython's layout. `lines` are those of `text`, stripped."""
     if any(line.startswith(("E ", "> E ")) for line in lines):
         quoted = any(line.startswith("> E ") for line in lines)
         lines = list(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from classifiers.reading.blocks import split_blocks
 from classifiers.reading.log_lines import log_lines
 from classifiers.reading.messages import ERROR_NAME, MAX_MESSAGE
-from classifiers.reading.prose import looks_like_code
+from classifiers.reading.prose import is_code_or_command
 
 _LIKELY = re.compile(r"[EFK]|rror|atal|not |nable|No m|undefined")
 _COMPLAINT = re.compile(
@@ -61,7 +61,7 @@ def shown_as_error(posts: Sequence[str]) -> str | None:
         for intro, block in pairwise(split_blocks(post)):
             said = intro.text.rstrip().rpartition("\n")[2][-200:].lower()
             first = block.text.strip().partition("\n")[0]
-            if block.fenced and _INTRODUCES.search(said) and not looks_like_code(first):
+            if block.fenced and _INTRODUCES.search(said) and not is_code_or_command(first):
                 return first[:MAX_MESSAGE]
     return None
 

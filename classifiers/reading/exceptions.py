@@ -59,7 +59,7 @@ _SECTION = re.compile(r"(?:#{1,6} |\*\*)(.{1,80})$|(Expected[\w ]{0,20}):$")
 _EXPECTATION = re.compile(r"^(?!.*(?:actual|current|observed)).*\b(?:expect|workaround)", re.I)
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     """How surely a failure is the one that the report is about."""
 
     ASIDE = 0  # ignored at exit, or shown as what should have happened
@@ -69,13 +69,13 @@ class Standing(IntEnum):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FoundException:
     failure: Failure
-    standing: Standing
+    standing: Certainty
     line: int
 
 
-def exceptions_in(lines: Sequence[str]) -> list[Sighting]:
+def exceptions_in(lines: Sequence[str]) -> list[FoundException]:
     return list(_Scan(lines).sightings())
 
 
@@ -98,7 +98,7 @@ class _Scan:
         self.in_fence = False
         self.in_group = False  # among the members of an ExceptionGroup
 
-    def sightings(self) -> Iterator[Sighting]:
+    def sightings(self) -> Iterator[FoundException]:
         index, seen = 0, False
         while index < len(self.lines):
             if not self.lines[index]:
@@ -113,7 +113,9 @@ class _Scan:
                 self._read_context(index)
                 index += 1
         if self.announced and not seen:
-            yield Sighting(failure_of(self.announced, "", self.frames), Standing.MENTIONED, index)
+            yield FoundException(
+                failure_of(self.announced, "", self.frames), Certainty.MENTIONED, index
+            )
 
     def _read_stack(self, index: int) -> int | None:
         line = self.lines[index]
@@ -148,7 +150,7 @@ class _Scan:
         elif (section := _SECTION.match(line)) and not line.startswith("# "):
             self.in_expectation = bool(_EXPECTATION.match(section[1] or section[2]))
 
-    def _read_exception(self, index: int) -> tuple[Sighting, int] | None:
+    def _read_exception(self, index: int) -> tuple[FoundException, int] | None:
         line = self.lines[index]
         head = self._head(index)
         if head is None:
@@ -158,19 +160,19 @@ class _Scan:
         core = self._core(head[name], before, head, index)
         frames = self.frames if index - self.stack_end <= _MAX_GAP else []
         if index <= self.aside_until:
-            standing = Standing.ASIDE
+            standing = Certainty.ASIDE
         elif frames or core.frames or index == self.stack_end:
             lesser = self.in_expectation or self.in_group
-            standing = Standing.QUOTED if lesser else Standing.TRACED
+            standing = Certainty.QUOTED if lesser else Certainty.TRACED
         elif self.in_expectation or not (core.message or line.startswith(RAISED)):
-            standing = Standing.MENTIONED if core.message else Standing.ASIDE
+            standing = Certainty.MENTIONED if core.message else Certainty.ASIDE
         else:
             alone = _MODULE_PATH.fullmatch(before.lstrip("`*#> ")) or _COMMENT.search(before)
-            standing = Standing.QUOTED if alone else Standing.MENTIONED
+            standing = Certainty.QUOTED if alone else Certainty.MENTIONED
         failure = failure_of(core.type, core.message, (*frames, *core.frames))
         self.frames, self.announced = [], ""
         self.in_group = self.in_group or "sub-exception" in core.message
-        return Sighting(failure, standing, index), core.end
+        return FoundException(failure, standing, index), core.end
 
     def _core(self, name: str, before: str, head: re.Match[str], index: int) -> Core:
         first = _unquoted(before, self.lines[index][head.end() :])

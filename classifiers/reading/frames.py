@@ -8,7 +8,8 @@ from functools import lru_cache
 from classifiers.reading.dialects import RAISED
 from classifiers.reading.findings import Frame
 
-# One pattern a format, each matched against a stripped line. To teach a new format, add it here.
+# One pattern a format, each matched against a stripped line. To teach a new format, add it here,
+# and see that the quick filter _LIKE_A_FRAME lets its lines through.
 _FORMATS = tuple(
     re.compile(pattern)
     for pattern in (

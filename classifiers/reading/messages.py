@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from classifiers.reading.blocks import FENCE
 from classifiers.reading.findings import Frame
 from classifiers.reading.frames import frame_at
-from classifiers.reading.prose import looks_like_code
+from classifiers.reading.prose import is_code_or_command
 
 MAX_MESSAGE = 600
 _MAX_CONTINUATIONS = 3
@@ -121,7 +121,7 @@ def _below(lines: Sequence[str], index: int, printed: bool) -> int:
         start = filled[0] + 1
     else:
         return index
-    other = looks_like_code(lines[start]) or _INNER_HEAD.match(lines[start])
+    other = is_code_or_command(lines[start]) or _INNER_HEAD.match(lines[start])
     return index if other or not _may_continue(lines[start], False, printed) else start
 
 

@@ -79,7 +79,7 @@ def is_speech(line: str) -> bool:
     return bool(_speech(line[:_MAX_LINE]))
 
 
-def looks_like_code(line: str) -> bool:
+def is_code_or_command(line: str) -> bool:
     return _CODE_LINE.match(line[:_MAX_LINE]) is not None
 
 

@@ -10,7 +10,7 @@ from classifiers.reading.crashes import (
     says_segfault,
     signal_in,
 )
-from classifiers.reading.exceptions import Sighting, Standing, exceptions_in, failure_of
+from classifiers.reading.exceptions import Certainty, FoundException, exceptions_in, failure_of
 from classifiers.reading.findings import Failure, Frame
 from classifiers.reading.log_lines import log_lines, output_lines
 from classifiers.reading.messages import unwrap
@@ -55,11 +55,11 @@ def reported_failures(thread: Thread) -> tuple[Failure, ...]:
         sighting
         for post in posts
         for sighting in sorted(post, key=lambda s: (s.standing, s.line), reverse=True)
-        if sighting.standing > Standing.ASIDE
+        if sighting.standing > Certainty.ASIDE
     ]
     failures: dict[str, Failure] = {}
     # A reply that pastes the error outranks a body that only speaks of one.
-    for sighting in sorted(ranked, key=lambda s: s.standing == Standing.MENTIONED):
+    for sighting in sorted(ranked, key=lambda s: s.standing == Certainty.MENTIONED):
         seen = failures.get(sighting.failure.signature)
         if seen is None or (sighting.failure.frames and not seen.frames):
             failures[sighting.failure.signature] = sighting.failure
@@ -68,7 +68,7 @@ def reported_failures(thread: Thread) -> tuple[Failure, ...]:
     return tuple(failures.values())[:_MAX_FAILURES]
 
 
-def _in_reply(reply: str, thread: Thread) -> Sequence[Sighting]:
+def _in_reply(reply: str, thread: Thread) -> Sequence[FoundException]:
     """A quotation is the reporter's own output, unless somebody else has shown that error."""
     shown, unquoted = _sightings(log_lines(reply)), _sightings(log_lines(reply, quotes=False))
     quoted = {s.failure.signature for s in shown} - {s.failure.signature for s in unquoted}
@@ -87,7 +87,7 @@ def _reason(lines: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=64)
-def _sightings(lines: tuple[str, ...]) -> tuple[Sighting, ...]:
+def _sightings(lines: tuple[str, ...]) -> tuple[FoundException, ...]:
     found = exceptions_in(lines)
     if hints := crash_hints("\n".join(lines)):
         found += _crash(lines, hints, found)
@@ -95,8 +95,8 @@ def _sightings(lines: tuple[str, ...]) -> tuple[Sighting, ...]:
 
 
 def _crash(
-    lines: Sequence[str], hints: Sequence[str], exceptions: Sequence[Sighting]
-) -> list[Sighting]:
+    lines: Sequence[str], hints: Sequence[str], exceptions: Sequence[FoundException]
+) -> list[FoundException]:
     """The last crash. One inside a sentence, or inside an exception's message, counts for less."""
     taken = {sighting.line for sighting in exceptions}
     likely = sorted({i for hint in hints for i, line in enumerate(lines) if hint in line} - taken)
@@ -108,5 +108,5 @@ def _crash(
         return []
     index, signal = (printed or signs)[-1]
     reason = _reason(lines) if signal == "SIGABRT" else ""
-    standing = Standing.TRACED if printed else Standing.MENTIONED
-    return [Sighting(failure_of(signal, reason, ()), standing, index)]
+    standing = Certainty.TRACED if printed else Certainty.MENTIONED
+    return [FoundException(failure_of(signal, reason, ()), standing, index)]

@@ -9,7 +9,7 @@ from bot.cli.doctor.finding import Finding
 from bot.config import Config, ConfigError, parse_config, read_config
 from bot.github import repositories
 from bot.github.access import Access
-from bot.jobs.by_hand import open_repository
+from bot.jobs.foreground import open_repository
 from bot.jobs.label_plan import folded
 from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.settings import Settings

@@ -13,7 +13,7 @@ class _Identity(NamedTuple):
     title: str
 
     def differs(self, other: "_Identity") -> bool:
-        """By the best evidence that both have, since titles get edited."""
+        """Whether the two are different issues. Titles count last, as they get edited."""
         return next((a != b for a, b in zip(self, other, strict=True) if a and b), False)
 
 

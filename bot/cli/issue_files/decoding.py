@@ -61,7 +61,7 @@ class _Metered(io.RawIOBase):
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[str]:
-    """Bytes that are not UTF-8 come through escaped, so that they spoil only their own line.
+    """Yields a file's lines. Bytes that are not UTF-8 are escaped, and spoil only their line.
 
     A line over the limit is cut just past it, for `size_fault` to find.
     """

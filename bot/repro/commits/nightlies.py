@@ -8,7 +8,6 @@ from functools import cache
 
 from packaging.version import Version
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.commits.bisecting import bisect
 from bot.repro.commits.findings import Commit, Kind, Range
 from bot.repro.commits.git import Entry
@@ -16,19 +15,20 @@ from bot.repro.commits.reached import suspects
 from bot.repro.commits.search import Changed, Search
 from bot.repro.commits.snapshots import is_compiled
 from bot.repro.confirming import confirmed
-from bot.repro.versions.moving import in_environment
+from bot.repro.runner import NO_RUN, Attempt, Runner
+from bot.repro.versions.other_release import in_environment
 
 _DAY_IN_VERSION = re.compile(r"(?:dev|git)(20\d{6})")
 
 
 def search_nightlies(
-    bench: Bench, start: Attempt, of: Kind, changed: Changed, old: str, new: str | None
+    runner: Runner, start: Attempt, of: Kind, changed: Changed, old: str, new: str | None
 ) -> Commit | Range | None:
     """Between two releases, or after the newest. None unless two nightlies are seen to differ."""
-    distribution = bench.request.nightly
+    distribution = runner.request.nightly
     builds = [
         version
-        for version in (bench.lab.nightlies(distribution) if distribution else ())
+        for version in (runner.lab.nightlies(distribution) if distribution else ())
         if Version(old) < Version(version) and (new is None or Version(version) < Version(new))
     ]
 
@@ -36,7 +36,7 @@ def search_nightlies(
     def run(place: int) -> Attempt | None:
         spec = replace(start.spec, version=builds[place - 1], pins=(), commit=None)
         try:
-            return in_environment(bench, "search", start, replace(spec, distribution=distribution))
+            return in_environment(runner, "search", start, replace(spec, distribution=distribution))
         except NO_RUN:
             return None
 
@@ -48,19 +48,19 @@ def search_nightlies(
     before, after = (run(place) if 0 < place <= len(builds) else None for place in (low, high))
     if before is None or after is None:
         return None
-    if any(confirmed(bench, each)[0].verdict != each.verdict for each in (before, after)):
+    if any(confirmed(runner, each)[0].verdict != each.verdict for each in (before, after)):
         return None
     why = "no build lies in between" if high - low == 1 else "the builds in between can't be run"
     found = Range(of, builds[low - 1], builds[high - 1], "nightlies", why)
     with suppress(*NO_RUN):
-        if bench.library and not bench.library.problem:
-            return _with_commits(Search(bench, start, of, changed), found)
+        if runner.library and not runner.library.problem:
+            return _with_commits(Search(runner, start, of, changed), found)
     return found
 
 
 def _with_commits(search: Search, found: Range) -> Commit | Range:
     """A build does not say which commit it is of, so this takes all those of the days around."""
-    first, last = (_day_of(search.bench, version) for version in (found.after, found.until))
+    first, last = (_day_of(search.runner, version) for version in (found.after, found.until))
     if first is None or last is None:
         return found
     days = first - timedelta(days=1), last + timedelta(days=1)
@@ -78,8 +78,8 @@ def _with_commits(search: Search, found: Range) -> Commit | Range:
     return replace(found, suspects=suspects(window, paths, search.reached))
 
 
-def _day_of(bench: Bench, version: str) -> date | None:
+def _day_of(runner: Runner, version: str) -> date | None:
     with suppress(ValueError):
         if stamp := _DAY_IN_VERSION.search(version):
             return datetime.strptime(stamp[1], "%Y%m%d").date()
-    return bench.lab.nightly_date(bench.request.nightly or "", version)
+    return runner.lab.nightly_date(runner.request.nightly or "", version)

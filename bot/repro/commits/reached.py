@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.commits.findings import Commit
 from bot.repro.commits.git import Entry
 from bot.repro.commits.names import described
 from bot.repro.commits.snapshots import is_compiled
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Watch
 
 _PRINTED_PATH = re.compile(r"site-packages/([\w/]+\.py)\b")
@@ -27,7 +27,7 @@ class Reached:
     names: frozenset[str] = frozenset()  # what the script calls
 
 
-def files_reached(bench: Bench, start: Attempt) -> Reached:
+def files_reached(runner: Runner, start: Attempt) -> Reached:
     run = start.run
     frames = run.raised.frames if run.raised else ()
     raising = {frame.path for frame in frames if frame.origin == "library"}
@@ -35,7 +35,7 @@ def files_reached(bench: Bench, start: Attempt) -> Reached:
     running: set[str] = set()
     if start.run.outcome != "timed_out":
         with suppress(*NO_RUN):
-            trace = bench.run(start.spec, replace(start.program, watch=Watch(lines=True)))[1].trace
+            trace = runner.run(start.spec, replace(start.program, watch=Watch(lines=True)))[1].trace
             working = (s for s in trace if not s.source.startswith(("import ", "from ")))
             running = {path for seen in working for path in seen.files}
     names = re.findall(r"(\w{4,})\(", start.program.script)

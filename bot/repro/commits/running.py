@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from bot.repro.bench import Attempt, Bench, OutOfTime
 from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.library import Library
 from bot.repro.commits.overlay import NeedsCompiling
@@ -15,37 +14,38 @@ from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable,
 from bot.repro.evidence import Purpose
 from bot.repro.lab import BadProgram
 from bot.repro.reasons import Reason
-from bot.repro.versions.moving import in_environment
+from bot.repro.runner import Attempt, OutOfTime, Runner
+from bot.repro.versions.other_release import in_environment
 
 
-def library_of(bench: Bench) -> Library:
-    assert bench.library
-    return bench.library
+def library_of(runner: Runner) -> Library:
+    assert runner.library
+    return runner.library
 
 
 def on_commit(
-    bench: Bench, purpose: Purpose, start: Attempt, commit: str, releases: Sequence[str] = ()
+    runner: Runner, purpose: Purpose, start: Attempt, commit: str, releases: Sequence[str] = ()
 ) -> Attempt:
-    """In the environment of the first of `releases` that suits it: by default, those around it."""
-    library = library_of(bench)
+    """Runs on a commit, over the first of `releases` that suits it: by default, those around it."""
+    library = library_of(runner)
     releases = releases or [*filter(None, library.releases_around(commit))]
     specs = [
-        _spec(bench, start, version)
-        for version in releases or bench.lab.releases(library.package)[-1:]
+        _spec(runner, start, version)
+        for version in releases or runner.lab.releases(library.package)[-1:]
     ]
-    *others, last = _by_fit(bench, specs, commit)
+    *others, last = _by_fit(runner, specs, commit)
     for spec in others:
         with suppress(NeedsCompiling):
-            return in_environment(bench, purpose, start, replace(spec, commit=commit))
-    return in_environment(bench, purpose, start, replace(last, commit=commit))
+            return in_environment(runner, purpose, start, replace(spec, commit=commit))
+    return in_environment(runner, purpose, start, replace(last, commit=commit))
 
 
 def verdict_on(
-    bench: Bench, purpose: Purpose, start: Attempt, commit: str, name: str | None = None
+    runner: Runner, purpose: Purpose, start: Attempt, commit: str, name: str | None = None
 ) -> tuple[CommitRun, Attempt | None]:
-    """Confirmed by a second run. Whatever stands in the way becomes the reason."""
+    """The verdict on a commit, confirmed by a second run. Any failure becomes its reason."""
     try:
-        attempt, flaky = confirmed(bench, on_commit(bench, purpose, start, commit))
+        attempt, flaky = confirmed(runner, on_commit(runner, purpose, start, commit))
     except IndexUnavailable:
         raise
     except OutOfTime:
@@ -77,18 +77,18 @@ def import_failure(attempt: Attempt) -> str | None:
     return error.line[:200] if loading or unparsed else None
 
 
-def _spec(bench: Bench, start: Attempt, version: str) -> EnvironmentSpec:
+def _spec(runner: Runner, start: Attempt, version: str) -> EnvironmentSpec:
     """The reporter's pins belong to the reporter's release."""
-    nightly = bench.request.nightly if version in library_of(bench).nightlies else None
+    nightly = runner.request.nightly if version in library_of(runner).nightlies else None
     spec = replace(start.spec, commit=None, distribution=nightly)
     return spec if version == spec.version else replace(spec, version=version, pins=())
 
 
-def _by_fit(bench: Bench, specs: list[EnvironmentSpec], commit: str) -> list[EnvironmentSpec]:
+def _by_fit(runner: Runner, specs: list[EnvironmentSpec], commit: str) -> list[EnvironmentSpec]:
     """First the one that has what the commit requires, so that nothing need be installed."""
-    library = library_of(bench)
+    library = library_of(runner)
     for spec in specs if len(specs) > 1 else ():
         with suppress(EnvironmentUnavailable):
-            if not library.unmet(commit, library.base(spec, bench.progress)):
+            if not library.unmet(commit, library.base(spec, runner.progress)):
                 return [spec, *(other for other in specs if other != spec)]
     return sorted(specs, key=lambda spec: Version(spec.version), reverse=True)

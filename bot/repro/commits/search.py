@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 from packaging.version import Version
 
-from bot.repro.bench import Attempt, Bench, OutOfTime
 from bot.repro.commits.bisecting import bisect
 from bot.repro.commits.findings import Commit, Kind, Range
 from bot.repro.commits.git import Entry, GitError
@@ -19,6 +18,7 @@ from bot.repro.commits.snapshots import is_compiled, is_packaging
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
 from bot.repro.lab import BadProgram
+from bot.repro.runner import Attempt, OutOfTime, Runner
 from classifiers.reading.distributions import modules_of
 
 Changed = Callable[[Attempt], bool | None]  # None where a run shows neither side
@@ -34,7 +34,7 @@ class NotFound(EnvironmentUnavailable):
 
 @dataclass
 class Search:
-    bench: Bench
+    runner: Runner
     start: Attempt  # it has the baseline
     of: Kind
     changed: Changed
@@ -44,12 +44,12 @@ class Search:
     _compiled: bool = False
 
     def __post_init__(self) -> None:
-        self.library = library_of(self.bench)
+        self.library = library_of(self.runner)
         self.clone = self.library.clone
 
     @cached_property
     def reached(self) -> Reached:
-        return files_reached(self.bench, self.start)
+        return files_reached(self.runner, self.start)
 
     def between(self, old: str, new: str | None, likely: Sequence[Commit] = ()) -> Commit | Range:
         """`new` is a release, or None for the default branch."""
@@ -109,13 +109,13 @@ class Search:
         low, high = self._narrowed(line, paths, hint)
         before, after = self._seen(line[low]), self._seen(line[high])
         if high - low == 1 and before and after:
-            again = (confirmed(self.bench, each)[0].verdict for each in (before, after))
+            again = (confirmed(self.runner, each)[0].verdict for each in (before, after))
             if list(again) != [before.verdict, after.verdict]:
                 raise NotFound("The result on its commits differs from run to run.")
             return line[high]
         why = "the commits in between can't be run"
         why = "they change compiled code, which I don't build" if self._compiled else why
-        why = "the time for this report ran out" if self.bench.ran_out_of_time else why
+        why = "the time for this report ran out" if self.runner.ran_out_of_time else why
         inside = line[low + 1 : high + 1]
         likeliest = suspects(inside, paths, self.reached)
         if before and after:
@@ -183,7 +183,7 @@ class Search:
         """From the first change to compiled code until the last, neither release's wheel fits."""
         places = [n for n, e in enumerate(line) if any(map(is_compiled, paths.get(e.hash, ())))]
         spec = replace(self.start.spec, commit=None)
-        if not places or not self.library.has_extensions(spec, self.bench.progress):
+        if not places or not self.library.has_extensions(spec, self.runner.progress):
             return range(0)
         self._compiled = True
         return range(places[0], places[-1])
@@ -216,7 +216,7 @@ class Search:
         # It came before the next release that was cut from the default branch.
         later = (
             v
-            for v in self.bench.lab.releases(self.library.package)
+            for v in self.runner.lab.releases(self.library.package)
             if Version(v) > Version(release)
         )
         cut = next((v for v in later if self._has(v, main[0])), None)
@@ -251,15 +251,15 @@ class Search:
         start = start or self.start
         key = self._key(entry, start)
         if key not in self._runs:
-            recorded = len(self.bench.runs)
+            recorded = len(self.runner.runs)
             try:
-                self._runs[key] = on_commit(self.bench, "commit", start, entry.hash, self.releases)
+                self._runs[key] = on_commit(self.runner, "commit", start, entry.hash, self.releases)
             except IndexUnavailable:
                 raise
             except (EnvironmentUnavailable, BadProgram) as trouble:
                 self._runs[key] = None
                 self._compiled |= isinstance(trouble, NeedsCompiling)
             if start is not self.start:  # the record is of the reporter's own script
-                del self.bench.runs[recorded:]
+                del self.runner.runs[recorded:]
         attempt = self._runs[key]
         return self.changed(attempt) if attempt else None

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
-from bot.repro.bench import NO_RUN, Attempt, Bench, OutOfTime
 from bot.repro.commits.findings import Commit, CommitRun, Kind, Range
 from bot.repro.commits.library import Library
 from bot.repro.commits.nightlies import search_nightlies
@@ -15,43 +14,46 @@ from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Reproduction
 from bot.repro.minimise import quicker
 from bot.repro.request import asked_pulls, asks_for_commits
+from bot.repro.runner import NO_RUN, Attempt, OutOfTime, Runner
 from bot.repro.versions.search import is_as_before
 
 _USUAL_PROBES = 10
 
 
-def on_default_branch(bench: Bench, start: Attempt, evidence: Evidence) -> tuple[Evidence, Attempt]:
+def on_default_branch(
+    runner: Runner, start: Attempt, evidence: Evidence
+) -> tuple[Evidence, Attempt]:
     """Also gives the attempt that has the baseline: a bug may be on that branch alone."""
-    library = bench.library
-    if library is None and asks_for_commits(bench.request):
+    library = runner.library
+    if library is None and asks_for_commits(runner.request):
         evidence = _noting(evidence, "I ran no commit: I have no clone of the library under test.")
     elif library and library.problem:
         evidence = _noting(evidence, f"I ran no commit. {library.problem}")
     elif library:
         try:
-            evidence = replace(evidence, pull_requests=tuple(_on_pulls(bench, library, start)))
-            evidence, start = _on_head(bench, library, start, evidence)
+            evidence = replace(evidence, pull_requests=tuple(_on_pulls(runner, library, start)))
+            evidence, start = _on_head(runner, library, start, evidence)
         except EnvironmentUnavailable as trouble:
             evidence = _noting(evidence, f"I ran no commit. {trouble}")
-    return _after_the_newest(bench, start, evidence), start
+    return _after_the_newest(runner, start, evidence), start
 
 
-def _on_pulls(bench: Bench, library: Library, start: Attempt) -> Iterator[CommitRun]:
-    for number, commit in asked_pulls(bench.request):
+def _on_pulls(runner: Runner, library: Library, start: Attempt) -> Iterator[CommitRun]:
+    for number, commit in asked_pulls(runner.request):
         library.untrusted.add(commit)
-        yield verdict_on(bench, "requested", start, commit, f"#{number}")[0]
+        yield verdict_on(runner, "requested", start, commit, f"#{number}")[0]
 
 
-def _after_the_newest(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
+def _after_the_newest(runner: Runner, start: Attempt, evidence: Evidence) -> Evidence:
     """A compiled library's default branch can't be run, but its nightly may show a fix."""
-    nightly = next((run for run in bench.runs if run.purpose == "nightly"), None)
+    nightly = next((run for run in runner.runs if run.purpose == "nightly"), None)
     tried = evidence.main and evidence.main.verdict == "not_reproduced"
     if tried or not nightly or nightly.verdict != "not_reproduced" or not evidence.latest_version:
         return evidence
-    if not bench.request.bisect or evidence.latest != "reproduced" or evidence.stand_in:
+    if not runner.request.bisect or evidence.latest != "reproduced" or evidence.stand_in:
         return evidence
     found = _find(
-        bench,
+        runner,
         start,
         replace(evidence, main=None),
         "fix",
@@ -63,47 +65,49 @@ def _after_the_newest(bench: Bench, start: Attempt, evidence: Evidence) -> Evide
 
 
 def _on_head(
-    bench: Bench, library: Library, start: Attempt, evidence: Evidence
+    runner: Runner, library: Library, start: Attempt, evidence: Evidence
 ) -> tuple[Evidence, Attempt]:
     clone = library.clone
-    main, attempt = verdict_on(bench, "main", start, clone.head, clone.branch)
+    main, attempt = verdict_on(runner, "main", start, clone.head, clone.branch)
     if main.verdict == "not_reproduced" and (evidence.flaky or evidence.stand_in):
         why = "a pass shows little, as it fails only sometimes or ran with made-up data"
         main = replace(main, verdict="not_runnable", reason=why, code="unsteady")
-    newest = bench.lab.releases(library.package)[-1]
+    newest = runner.lab.releases(library.package)[-1]
     released, next_release = library.releases_around(clone.head)
-    day = bench.lab.release_date(library.package, newest)
+    day = runner.lab.release_date(library.package, newest)
     unfetched = released != newest and day is not None and day > clone.entry(clone.head).day
     main = replace(main, behind=bool(next_release) or unfetched)
     evidence = replace(evidence, main=main)
-    if main.behind or attempt is None or evidence.flaky or not bench.request.bisect:
+    if main.behind or attempt is None or evidence.flaky or not runner.request.bisect:
         return evidence, start if start.claim.baseline else attempt or start
     if evidence.latest == "reproduced" and main.verdict == "not_reproduced":
         if start.claim.baseline:
-            evidence = _find(bench, start, evidence, "fix", released or newest, None, main.code)
+            evidence = _find(runner, start, evidence, "fix", released or newest, None, main.code)
     elif evidence.latest == "not_reproduced" and main.verdict == "reproduced":
-        evidence = _find(bench, attempt, evidence, "break", released or newest, None)
+        evidence = _find(runner, attempt, evidence, "break", released or newest, None)
     return evidence, start if start.claim.baseline else attempt
 
 
-def with_fixing_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
+def with_fixing_commit(runner: Runner, start: Attempt, evidence: Evidence) -> Evidence:
     if evidence.fixed_by:  # a related issue's
         return _with_fix(evidence, evidence.fixed_by)
     old, new = evidence.last_reproducing, evidence.fixed_in
     if not (old and new):
         return evidence
-    codes = (run.code for run in bench.runs if run.version == new and run.purpose != "fix")
-    return _find(bench, start, evidence, "fix", old, new, next(codes, ""))
+    codes = (run.code for run in runner.runs if run.version == new and run.purpose != "fix")
+    return _find(runner, start, evidence, "fix", old, new, next(codes, ""))
 
 
-def with_breaking_commit(bench: Bench, start: Attempt, evidence: Evidence) -> Evidence:
+def with_breaking_commit(runner: Runner, start: Attempt, evidence: Evidence) -> Evidence:
     old, new = evidence.last_working, evidence.broke_in
     if not (old and new) or evidence.broke_by:
         return evidence
-    return _find(bench, start, evidence, "break", old, new)
+    return _find(runner, start, evidence, "break", old, new)
 
 
-def with_changing_commit(bench: Bench, start: Attempt, evidence: Evidence, place: int) -> Evidence:
+def with_changing_commit(
+    runner: Runner, start: Attempt, evidence: Evidence, place: int
+) -> Evidence:
     """For one of the changes, whose old result `start` has."""
     old, new = evidence.changes[place].last_version, evidence.changes[place].version
     if not (old and new):
@@ -111,14 +115,14 @@ def with_changing_commit(bench: Bench, start: Attempt, evidence: Evidence, place
     known = [each.commit for each in evidence.changes[:place] if each.version == new]
     if None in known:  # what hid that commit would hide this one
         return evidence
-    found = _search(bench, start, evidence, "change", old, new, likely=[*filter(None, known)])
+    found = _search(runner, start, evidence, "change", old, new, likely=[*filter(None, known)])
     if isinstance(found, Commit):
         return evidence.with_change(place, commit=found)
     return _without_commit(evidence, found)
 
 
 def _find(
-    bench: Bench,
+    runner: Runner,
     start: Attempt,
     evidence: Evidence,
     of: Kind,
@@ -126,14 +130,14 @@ def _find(
     new: str | None,
     passing_code: str = "",
 ) -> Evidence:
-    found = _search(bench, start, evidence, of, old, new, passing_code)
+    found = _search(runner, start, evidence, of, old, new, passing_code)
     if not isinstance(found, Commit):
         return _without_commit(evidence, found)
     return replace(evidence, broke_by=found) if of == "break" else _with_fix(evidence, found)
 
 
 def _search(
-    bench: Bench,
+    runner: Runner,
     start: Attempt,
     evidence: Evidence,
     of: Kind,
@@ -144,17 +148,17 @@ def _search(
 ) -> Commit | Range | str | None:
     """A sentence says why it found nothing. None means that there was nothing to search."""
     changed = _test_for(of, start, passing_code)
-    quick = cache(partial(_with_quicker_script, bench, start, evidence))
+    quick = cache(partial(_with_quicker_script, runner, start, evidence))
     found: Commit | Range | str | None = None
-    if bench.library and not bench.library.problem and (new or evidence.main):
+    if runner.library and not runner.library.problem and (new or evidence.main):
         try:
-            found = Search(bench, start, of, changed, quick).between(old, new, likely)
+            found = Search(runner, start, of, changed, quick).between(old, new, likely)
         except (EnvironmentUnavailable, OutOfTime) as trouble:
             where = f"between {old} and {new or 'the default branch'}"
             found = f"I could not find the commit {where}. {trouble}"
-    if not isinstance(found, Commit) and bench.request.nightly:
+    if not isinstance(found, Commit) and runner.request.nightly:
         with suppress(*NO_RUN):
-            found = search_nightlies(bench, start, of, changed, old, new) or found
+            found = search_nightlies(runner, start, of, changed, old, new) or found
     return found
 
 
@@ -164,11 +168,11 @@ def _without_commit(evidence: Evidence, found: Range | str | None) -> Evidence:
     return _noting(evidence, found) if found else evidence
 
 
-def _with_quicker_script(bench: Bench, start: Attempt, evidence: Evidence) -> Attempt | None:
+def _with_quicker_script(runner: Runner, start: Attempt, evidence: Evidence) -> Attempt | None:
     assert start.claim.baseline
     original = Reproduction(start.spec, start.program, start.claim.baseline)
-    so_far = replace(evidence, runs=tuple(bench.runs), reproduction=original)
-    found = quicker(bench, so_far, _USUAL_PROBES)
+    so_far = replace(evidence, runs=tuple(runner.runs), reproduction=original)
+    found = quicker(runner, so_far, _USUAL_PROBES)
     if found is None:
         return None
     return replace(

@@ -11,7 +11,8 @@ from datetime import date, timedelta
 from pydantic import TypeAdapter
 
 from bot.repro.environments.allow_list import is_allowed
-from bot.repro.environments.chores import failure_of, try_imports
+from bot.repro.environments.build_steps import failure_of, try_imports
+from bot.repro.environments.checked_spec import CheckedSpec, check_spec
 from bot.repro.environments.companions import variables_for
 from bot.repro.environments.index import FRESH_SECONDS, Index
 from bot.repro.environments.installer import Installer
@@ -22,9 +23,8 @@ from bot.repro.environments.spec import (
     EnvironmentSpec,
     EnvironmentUnavailable,
     IndexUnavailable,
-    PassingTrouble,
+    TemporaryFailure,
 )
-from bot.repro.environments.wishes import Wishes, read_wishes
 from bot.repro.runs import Progress
 from bot.repro.sandbox.cache import digest, write_atomically
 from bot.repro.sandbox.conda import FetchError
@@ -47,139 +47,144 @@ class Builder:
     nightly_index: Index | None = None  # it supplies `spec.distribution`, and nothing else
 
     def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
-        wishes = read_wishes(spec)
+        checked = check_spec(spec)
         other = self.nightly_index if spec.distribution else None
-        release = (other or self.planner.index).release(wishes.distribution, spec.version)
+        release = (other or self.planner.index).release(checked.distribution, spec.version)
         if release is None or not release.pythons:
             raise EnvironmentUnavailable(
-                f"The package index has no {wishes.distribution} {wishes.version} for Linux and "
+                f"The package index has no {checked.distribution} {checked.version} for Linux and "
                 "Python 3.6 or newer."
             )
-        wishes = replace(wishes, version=release.version)
+        checked = replace(checked, version=release.version)
         failures = []
         for python in pythons_to_try(release, spec.python)[:_PYTHONS_TRIED]:
             try:
-                wishes = replace(wishes, address=_address(release, python)) if other else wishes
-                found = self._remembered_or_built(wishes, release, python, progress)
+                checked = replace(checked, address=_address(release, python)) if other else checked
+                found = self._remembered_or_built(checked, release, python, progress)
             except IndexUnavailable:
                 raise
             except (EnvironmentUnavailable, FetchError) as error:
                 failures.append(f"on Python {python}. {error}")
                 # An import that fails on the reporter's own Python may be what they report.
                 theirs = python_minor(spec.python) == int(python[2:])
-                if isinstance(error, PassingTrouble) or (theirs and _FAILS in str(error)):
+                if isinstance(error, TemporaryFailure) or (theirs and _FAILS in str(error)):
                     break
                 continue
-            notes = (*_python_note(spec, python), *wishes.notes, *found.notes)
+            notes = (*_python_note(spec, python), *checked.notes, *found.notes)
             return replace(found, package=spec.package, notes=notes)
         raise EnvironmentUnavailable(
-            f"{wishes.package} {wishes.version} could not be set up {failures[0]}"
+            f"{checked.package} {checked.version} could not be set up {failures[0]}"
         )
 
     def dependencies(
         self, spec: EnvironmentSpec, python: str, released: date | None, progress: Progress
     ) -> Environment:
         """An environment that lacks only the library itself."""
-        wishes = read_wishes(spec)
-        plan = self.planner.plan_dependencies(wishes, python, released)
-        built = self._installed(wishes, plan, progress)
-        return replace(built, notes=(*_python_note(spec, python), *wishes.notes, *built.notes))
+        checked = check_spec(spec)
+        plan = self.planner.plan_dependencies(checked, python, released)
+        built = self._installed(checked, plan, progress)
+        return replace(built, notes=(*_python_note(spec, python), *checked.notes, *built.notes))
 
     def _remembered_or_built(
-        self, wishes: Wishes, release: Release, python: str, progress: Progress
+        self, checked: CheckedSpec, release: Release, python: str, progress: Progress
     ) -> Environment:
-        shelf = self.installer.shelf
+        environments = self.installer.environments
         day = usual_day(release, python)
-        key = digest(_RECIPE, replace(wishes, notes=()), python, day or date.today())
-        key = digest(key, wishes.address) if wishes.address else key
-        saved = shelf.cache.path("specs", f"{key}.json")
-        with shelf.cache.lock(f"spec-{key}"):
+        key = digest(_RECIPE, checked.cache_key, python, day or date.today())
+        key = digest(key, checked.address) if checked.address else key
+        saved = environments.cache.path("specs", f"{key}.json")
+        with environments.cache.lock(f"spec-{key}"):
             with suppress(OSError, ValueError):
                 known = _ENVIRONMENT.validate_json(saved.read_bytes())
-                if shelf.touch(name := known.site_packages.parent.name):
-                    fetch_python(shelf.cache, python)
-                    return replace(known, site_packages=shelf.site_packages(name))
+                if environments.touch(name := known.site_packages.parent.name):
+                    fetch_python(environments.cache, python)
+                    return replace(known, site_packages=environments.site_packages(name))
             refusal = saved.with_suffix(".failed")
             with suppress(OSError):
                 if time.time() - refusal.stat().st_mtime < FRESH_SECONDS:
                     raise EnvironmentUnavailable(refusal.read_text(encoding="utf-8"))
-            progress(f"Building {wishes.distribution} {wishes.version} on Python {python}")
+            progress(f"Building {checked.distribution} {checked.version} on Python {python}")
             try:
-                built = self._working(wishes, release, python, day, progress)
+                built = self._working(checked, release, python, day, progress)
             except EnvironmentUnavailable as error:
-                if not isinstance(error, PassingTrouble):
+                if not isinstance(error, TemporaryFailure):
                     write_atomically(refusal, error.reason.encode())
                 raise
             write_atomically(saved, _ENVIRONMENT.dump_json(built))
             return built
 
     def _working(
-        self, wishes: Wishes, release: Release, python: str, day: date | None, progress: Progress
+        self,
+        checked: CheckedSpec,
+        release: Release,
+        python: str,
+        day: date | None,
+        progress: Progress,
     ) -> Environment:
         """A failed import is the reporter's only if it goes away without their pins."""
-        plan, first = self._attempt(wishes, python, day, progress)
+        plan, first = self._attempt(checked, python, day, progress)
         if not first.import_error:
             return first
         for other_day in _other_days(plan, release):
             try:
-                other = self._attempt(wishes, python, other_day, progress)[1]
-            except PassingTrouble:
+                other = self._attempt(checked, python, other_day, progress)[1]
+            except TemporaryFailure:
                 raise
             except EnvironmentUnavailable:
                 continue
             if not other.import_error:
                 return other
-        if plan.pins or wishes.requirements or wishes.conditions:
-            plain = replace(wishes, pins={}, requirements=(), conditions=())
+        if plan.pins or checked.requirements or checked.conditions:
+            plain = replace(checked, pins={}, requirements=(), conditions=())
             self._remembered_or_built(plain, release, python, progress)
             return first
         raise EnvironmentUnavailable(f"{_FAILS}: {first.import_error}")
 
     def _attempt(
-        self, wishes: Wishes, python: str, day: date | None, progress: Progress
+        self, checked: CheckedSpec, python: str, day: date | None, progress: Progress
     ) -> tuple[Plan, Environment]:
-        plan = self.planner.plan(wishes, python, day)
-        environment = self._installed(wishes, plan, progress)
-        error = self._import_error(environment, wishes, progress)
-        if forgotten := _undeclared_dependency(error, wishes, environment):
-            more = replace(wishes, companions=(*wishes.companions, forgotten))
+        plan = self.planner.plan(checked, python, day)
+        environment = self._installed(checked, plan, progress)
+        error = self._import_error(environment, checked, progress)
+        if forgotten := _undeclared_dependency(error, checked, environment):
+            more = replace(checked, companions=(*checked.companions, forgotten))
             return self._attempt(more, python, day, progress)
         return plan, replace(environment, import_error=error)
 
-    def _installed(self, wishes: Wishes, plan: Plan, progress: Progress) -> Environment:
+    def _installed(self, checked: CheckedSpec, plan: Plan, progress: Progress) -> Environment:
         key = self.installer.install(plan.resolution, progress)
         installed = {install_name(name): found for name, found in plan.resolution.versions.items()}
-        installed[wishes.package] = str(wishes.version)
+        installed[checked.package] = str(checked.version)
         return Environment(
-            wishes.package,
-            str(wishes.version),
+            checked.package,
+            str(checked.version),
             plan.resolution.python,
             installed,
-            self.installer.shelf.site_packages(key),
+            self.installer.environments.site_packages(key),
             plan.resolution.as_of,
             plan.notes,
             variables=variables_for(installed),
         )
 
     def _import_error(
-        self, environment: Environment, wishes: Wishes, progress: Progress
+        self, environment: Environment, checked: CheckedSpec, progress: Progress
     ) -> str | None:
         sandbox = self.installer.sandbox
         modules = [
             module
-            for name in (wishes.package, *wishes.companions)
+            for name in (checked.package, *checked.companions)
             for module in _main_module(name, environment)
         ]
         saved = environment.site_packages.with_name(f"imports-{digest(modules)}.json")
         with suppress(OSError, ValueError):
             return str(json.loads(saved.read_bytes())) or None
-        progress(f"Checking that {wishes.package} imports")
+        progress(f"Checking that {checked.package} imports")
         python = fetch_python(sandbox.cache, environment.python)
         layout = Layout(python, environment.site_packages, variables=environment.variables)
         run = try_imports(sandbox, layout, modules)
         error = "" if run.outcome == "passed" else failure_of(run)
         if run.limit:
-            raise PassingTrouble(f"It could not be imported: {error}.")
+            raise TemporaryFailure(f"It could not be imported: {error}.")
         write_atomically(saved, json.dumps(error).encode())
         return error or None
 
@@ -199,13 +204,15 @@ def _main_module(distribution: str, environment: Environment) -> list[str]:
     return [name for name, path in paths if path.is_dir() or path.with_suffix(".py").exists()][:1]
 
 
-def _undeclared_dependency(error: str | None, wishes: Wishes, built: Environment) -> str | None:
+def _undeclared_dependency(
+    error: str | None, checked: CheckedSpec, built: Environment
+) -> str | None:
     missing = _MISSING_MODULE.search(error or "")
     if not missing:
         return None
     shipped_with_setuptools = missing[1] in ("pkg_resources", "distutils")
     name = "setuptools" if shipped_with_setuptools else install_name(distribution_of(missing[1]))
-    is_new = name not in built.installed and name not in wishes.companions
+    is_new = name not in built.installed and name not in checked.companions
     return name if is_new and is_allowed(name) else None
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from bot.repro.environments.build_steps import built_wheel, compile_bytecode, failure_of
 from bot.repro.environments.builder import Builder
-from bot.repro.environments.chores import built_wheel, compile_bytecode, failure_of
 from bot.repro.environments.installer import repoint_commands
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.runs import Limits, Program, Progress

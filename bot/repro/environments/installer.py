@@ -1,4 +1,4 @@
-"""Puts a resolved set of packages on the shelf, downloading only those that no environment has."""
+"""Installs a resolved set of packages, downloading only those that no environment has."""
 
 import csv
 import os
@@ -10,11 +10,17 @@ from pathlib import Path, PurePosixPath
 
 from packaging.utils import canonicalize_name
 
-from bot.repro.environments.chores import compile_bytecode
+from bot.repro.environments.build_steps import compile_bytecode
 from bot.repro.environments.companions import smaller_build
+from bot.repro.environments.environment_cache import (
+    MANIFEST,
+    EnvironmentCache,
+    Manifest,
+    Package,
+    size_cap,
+)
 from bot.repro.environments.index import Index
 from bot.repro.environments.resolver import Resolution
-from bot.repro.environments.shelf import MANIFEST, Manifest, Package, Shelf, size_cap
 from bot.repro.environments.uv import Uv
 from bot.repro.runs import Progress
 from bot.repro.sandbox.cache import digest, make_folder
@@ -30,7 +36,7 @@ class Installer:
     sandbox: Sandbox
     uv: Uv
     index: Index
-    shelf: Shelf
+    environments: EnvironmentCache
 
     def install(self, resolution: Resolution, progress: Progress) -> str:
         """Returns the environment's key, which is the same for the same set of packages."""
@@ -41,17 +47,17 @@ class Installer:
             for name, version in resolution.versions.items()
         }
         key = digest(resolution.python, sorted(wanted.items()), *resolution.addresses.values())
-        cache = self.shelf.cache
-        if self.shelf.touch(key):
+        cache = self.environments.cache
+        if self.environments.touch(key):
             return key
         cap = size_cap()
-        self.shelf.evict(cap)
+        self.environments.evict(cap)
         with cache.lock(f"build-{key}"), cache.scratch() as work:
-            if not self.shelf.touch(key):
+            if not self.environments.touch(key):
                 self._assemble(work / key, wanted, resolution, progress)
                 (work / key).rename(cache.folder("environments") / key)
-                self.shelf.touch(key)
-        self.shelf.evict(cap)
+                self.environments.touch(key)
+        self.environments.evict(cap)
         return key
 
     def _build_of(self, name: str, version: str, python: str) -> str:
@@ -63,16 +69,16 @@ class Installer:
         self, folder: Path, wanted: dict[str, str], resolution: Resolution, progress: Progress
     ) -> None:
         site_packages = make_folder(folder / "site-packages")
-        python = fetch_python(self.shelf.cache, resolution.python)
+        python = fetch_python(self.environments.cache, resolution.python)
         with ExitStack() as holds:
             usual = {name: v for name, v in wanted.items() if name not in resolution.addresses}
-            loans = self._find_loans(usual, python.minor, holds)
+            reused = self._find_reusable(usual, python.minor, holds)
             addresses = {name: path.as_uri() for name, path in resolution.built_wheels.items()}
             addresses |= resolution.addresses
             missing = [
                 f"{name} @ {addresses[name]}" if name in addresses else f"{name}=={version}"
                 for name, version in wanted.items()
-                if name not in loans
+                if name not in reused
             ]
             if missing:
                 progress(f"Installing {len(missing)} of {len(wanted)} packages")
@@ -82,25 +88,30 @@ class Installer:
                 compile_bytecode(self.sandbox, python, site_packages)
             packages = _describe(site_packages, wanted, origin=folder.name)
             for name in resolution.addresses:
-                packages[name] = replace(packages[name], lendable=False)
-            for name, (lender, package) in loans.items():
-                intact = link_package(lender, package.record, site_packages, python.minor)
-                packages[name] = replace(package, lendable=intact)
-        (folder / "manifest.json").write_bytes(MANIFEST.dump_json(Manifest(python.minor, packages)))
+                packages[name] = replace(packages[name], reusable=False)
+            for name, (source, package) in reused.items():
+                intact = link_package(source, package.record, site_packages, python.minor)
+                packages[name] = replace(package, reusable=intact)
+        manifest = MANIFEST.dump_json(Manifest(python.minor, packages), by_alias=True)
+        (folder / "manifest.json").write_bytes(manifest)
 
-    def _find_loans(
+    def _find_reusable(
         self, wanted: dict[str, str], python: str, holds: ExitStack
     ) -> dict[str, tuple[Path, Package]]:
-        loans: dict[str, tuple[Path, Package]] = {}
-        for key, manifest in self.shelf.manifests().items():
+        reused: dict[str, tuple[Path, Package]] = {}
+        for key, manifest in self.environments.manifests().items():
             useful = {
-                name: (self.shelf.site_packages(key), package)
+                name: (self.environments.site_packages(key), package)
                 for name, package in manifest.packages.items()
-                if name not in loans and package.lendable and package.version == wanted.get(name)
+                if name not in reused and package.reusable and package.version == wanted.get(name)
             }
-            if manifest.python == python and useful and holds.enter_context(self.shelf.hold(key)):
-                loans |= useful
-        return loans
+            if (
+                manifest.python == python
+                and useful
+                and holds.enter_context(self.environments.hold(key))
+            ):
+                reused |= useful
+        return reused
 
 
 def repoint_commands(site_packages: Path, python: Python) -> None:
@@ -130,15 +141,15 @@ def _describe(site_packages: Path, wanted: dict[str, str], origin: str) -> dict[
             owner, owners_checksum = owners.setdefault(path, (name, checksum))
             if owners_checksum != checksum and path.endswith((".py", ".so")):
                 clashing |= {owner, name}
-        packages[name] = Package(wanted.get(name, ""), record.name, total, origin, lendable=True)
-    return {name: replace(found, lendable=name not in clashing) for name, found in packages.items()}
+        packages[name] = Package(wanted.get(name, ""), record.name, total, origin, reusable=True)
+    return {name: replace(found, reusable=name not in clashing) for name, found in packages.items()}
 
 
-def link_package(lender: Path, record: str, site_packages: Path, python: str) -> bool:
+def link_package(source: Path, record: str, site_packages: Path, python: str) -> bool:
     """Hard-links a package with its bytecode. False if another package held one of its modules."""
     intact = True
     folders = set()
-    for name, _, _ in recorded_files(lender, record):
+    for name, _, _ in recorded_files(source, record):
         path = PurePosixPath(name)
         names = [path]
         if path.suffix == ".py":
@@ -149,8 +160,8 @@ def link_package(lender: Path, record: str, site_packages: Path, python: str) ->
                     make_folder(site_packages / each.parent)
                     folders.add(each.parent)
                 with suppress(FileNotFoundError):  # tests have no bytecode
-                    os.link(f"{lender}/{each}", f"{site_packages}/{each}")
+                    os.link(f"{source}/{each}", f"{site_packages}/{each}")
         except FileExistsError:
             if path.suffix in (".py", ".so"):
-                intact &= (lender / path).read_bytes() == (site_packages / path).read_bytes()
+                intact &= (source / path).read_bytes() == (site_packages / path).read_bytes()
     return intact

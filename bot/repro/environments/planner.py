@@ -1,4 +1,4 @@
-"""Turns wishes into a resolved set: the day, the companions' ranges and the reporter's pins."""
+"""Resolves a checked spec by its date, its companions' ranges and the reporter's pins."""
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from bot.repro.environments.checked_spec import CheckedSpec
 from bot.repro.environments.companions import matching_range
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release, nearest_release, python_released
-from bot.repro.environments.resolver import Question, Resolution, Resolver
-from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
-from bot.repro.environments.wishes import Wishes
+from bot.repro.environments.resolver import Resolution, Resolver, ResolverInput
+from bot.repro.environments.spec import EnvironmentUnavailable, TemporaryFailure
 
 _AFTER_RELEASE = timedelta(days=30)
 # Compiled packages take this long to publish wheels for a new Python.
@@ -27,7 +27,7 @@ class Plan:
 
 
 def usual_day(release: Release, python: str) -> date | None:
-    """Today's dependencies often break an old release at import; those of its first month don't."""
+    """The date to resolve dependencies at: a month after release, as today's often break it."""
     wheel = release.wheel_for(python)
     released = wheel.uploaded if wheel else release.day
     return _settled(released, python) if released else None
@@ -40,7 +40,7 @@ def _settled(released: date, python: str) -> date:
 
 
 def day_of_pins(plan: Plan) -> date | None:
-    """The reporter can't have installed before the newest of their pins came out."""
+    """The earliest date on which the reporter could have installed all of their pins."""
     as_of = plan.resolution.as_of
     newest = max((release.day for release in plan.pins.values() if release.day), default=None)
     if as_of is None or newest is None or newest <= as_of:
@@ -53,91 +53,95 @@ class Planner:
     index: Index
     resolver: Resolver
 
-    def plan(self, wishes: Wishes, python: str, as_of: date | None) -> Plan:
-        question, resolution = self._resolve_required(wishes, python, as_of)
-        return self._with_all_pins(wishes, question, resolution)
+    def plan(self, checked: CheckedSpec, python: str, as_of: date | None) -> Plan:
+        question, resolution = self._resolve_required(checked, python, as_of)
+        return self._with_all_pins(checked, question, resolution)
 
-    def plan_dependencies(self, wishes: Wishes, python: str, released: date | None) -> Plan:
-        """All but the library itself, which no index has."""
-        if refused := [item.name for item in wishes.conditions]:
+    def plan_dependencies(self, checked: CheckedSpec, python: str, released: date | None) -> Plan:
+        """Resolves only the dependencies, for a library that no index has."""
+        if refused := [item.name for item in checked.conditions]:
             raise EnvironmentUnavailable(f"{refused[0]} is not on the allow-list.")
-        wanted = (*wishes.companions, *map(str, wishes.requirements), "setuptools")
-        question = Question(python, _settled(released, python) if released else None, wanted)
-        return self._with_all_pins(wishes, question, self.resolver.resolve(question))
+        wanted = (*checked.companions, *map(str, checked.requirements), "setuptools")
+        question = ResolverInput(python, _settled(released, python) if released else None, wanted)
+        return self._with_all_pins(checked, question, self.resolver.resolve(question))
 
-    def _with_all_pins(self, wishes: Wishes, question: Question, resolution: Resolution) -> Plan:
+    def _with_all_pins(
+        self, checked: CheckedSpec, question: ResolverInput, resolution: Resolution
+    ) -> Plan:
         plan = Plan(resolution, {})
         seen: set[str] = set()
         # A pinned version can bring in packages that have pins of their own.
-        while names := sorted(wishes.pins.keys() & plan.resolution.versions.keys() - seen):
+        while names := sorted(checked.pins.keys() & plan.resolution.versions.keys() - seen):
             seen.update(names)
-            plan = self._with_pins(question, plan, {name: wishes.pins[name] for name in names})
+            plan = self._with_pins(question, plan, {name: checked.pins[name] for name in names})
         return plan
 
     def _resolve_required(
-        self, wishes: Wishes, python: str, as_of: date | None
-    ) -> tuple[Question, Resolution]:
+        self, checked: CheckedSpec, python: str, as_of: date | None
+    ) -> tuple[ResolverInput, Resolution]:
         firm = tuple(
-            str(item) for item in (*wishes.requirements, *wishes.conditions) if item.specifier
+            str(item) for item in (*checked.requirements, *checked.conditions) if item.specifier
         )
-        current = self._question(wishes, python, as_of, companion_age=timedelta(0))
-        lenient = self._question(wishes, python, as_of, _OLDEST_COMPANION)
+        current = self._question(checked, python, as_of, companion_age=timedelta(0))
+        lenient = self._question(checked, python, as_of, _OLDEST_COMPANION)
         # pip would install a requirement over the library's objection, with a warning.
         question, resolution = self._first_answered(
             [current, lenient, replace(lenient, overrides=firm)]
         )
-        if resolution.versions.get(wishes.distribution) != str(wishes.version):
+        if resolution.versions.get(checked.distribution) != str(checked.version):
             raise EnvironmentUnavailable(
-                f"A requirement rules out {wishes.package} {wishes.version} itself."
+                f"A requirement rules out {checked.package} {checked.version} itself."
             )
-        for item in wishes.conditions:
+        for item in checked.conditions:
             if item.name not in resolution.versions and not item.marker:
                 raise EnvironmentUnavailable(f"{item.name} is not on the allow-list.")
         # Pins, which come next, may call for older companions.
         return replace(question, requirements=lenient.requirements), resolution
 
-    def _first_answered(self, questions: list[Question]) -> tuple[Question, Resolution]:
+    def _first_answered(self, questions: list[ResolverInput]) -> tuple[ResolverInput, Resolution]:
         *preferred, last = dict.fromkeys(questions)
         for question in preferred:
             try:
                 return question, self.resolver.resolve(question)
-            except PassingTrouble:
+            except TemporaryFailure:
                 raise
             except EnvironmentUnavailable:
                 continue
         return last, self.resolver.resolve(last)
 
     def _question(
-        self, wishes: Wishes, python: str, as_of: date | None, companion_age: timedelta
-    ) -> Question:
-        ranges = {n: matching_range(n, wishes.package, wishes.version) for n in wishes.companions}
+        self, checked: CheckedSpec, python: str, as_of: date | None, companion_age: timedelta
+    ) -> ResolverInput:
+        ranges = {
+            n: matching_range(n, checked.package, checked.version) for n in checked.companions
+        }
         as_of = self._once_published(ranges, python, as_of)
         horizon = (as_of or date.today()) - companion_age
-        wanted = f" @ {wishes.address}" if wishes.address else f"=={wishes.version}"
-        requirements = [wishes.distribution + wanted]
-        direct = (wishes.distribution, str(wishes.version), wishes.address or "")
-        undated = {wishes.distribution}
-        firm = {item.name for item in wishes.requirements if item.specifier}
+        wanted = f" @ {checked.address}" if checked.address else f"=={checked.version}"
+        requirements = [checked.distribution + wanted]
+        direct = (checked.distribution, str(checked.version), checked.address or "")
+        undated = {checked.distribution}
+        firm = {item.name for item in checked.requirements if item.specifier}
         for name, suitable in ranges.items():
             if name in firm:
                 continue
-            recent = "" if name in wishes.pins else self._range_since(horizon, name, python)
+            recent = "" if name in checked.pins else self._range_since(horizon, name, python)
             requirements.append(name + (suitable or recent))
             if suitable and ("<" in suitable or "==" in suitable):
                 undated.add(name)
-        requirements += map(str, wishes.requirements)
+        requirements += map(str, checked.requirements)
         if int(python[2:]) < 12:
             requirements.append("setuptools")  # every environment had it, so few declared it
-        undated |= {i.name for i in (*wishes.requirements, *wishes.conditions) if _is_exact(i)}
-        return Question(
+        undated |= {i.name for i in (*checked.requirements, *checked.conditions) if _is_exact(i)}
+        return ResolverInput(
             python,
             as_of,
             tuple(requirements),
-            constraints=tuple(map(str, wishes.conditions)),
+            constraints=tuple(map(str, checked.conditions)),
             undated=frozenset(undated),
             # A companion must not bring the release in beside its nightly.
-            excluded=(wishes.package,) if wishes.distribution != wishes.package else (),
-            direct=(direct,) if wishes.address else (),
+            excluded=(checked.package,) if checked.distribution != checked.package else (),
+            direct=(direct,) if checked.address else (),
         )
 
     def _once_published(
@@ -166,7 +170,7 @@ class Planner:
         ]
         return f">={old[-1].major}.{old[-1].minor}" if old else ""
 
-    def _with_pins(self, question: Question, plan: Plan, stated: dict[str, str]) -> Plan:
+    def _with_pins(self, question: ResolverInput, plan: Plan, stated: dict[str, str]) -> Plan:
         pins = {}
         notes = list(plan.notes)
         for name, version in stated.items():
@@ -183,14 +187,14 @@ class Planner:
             return replace(plan, pins=plan.pins | possible)
         return self._pinned(question, plan, possible) or self._one_by_one(question, plan, possible)
 
-    def _one_by_one(self, question: Question, plan: Plan, pins: dict[str, Release]) -> Plan:
+    def _one_by_one(self, question: ResolverInput, plan: Plan, pins: dict[str, Release]) -> Plan:
         for name, release in pins.items():
             note = f"{name} {release.version} can't be installed beside the rest."
             with_it = self._pinned(question, plan, {name: release})
             plan = with_it or replace(plan, notes=(*plan.notes, note))
         return plan
 
-    def _pinned(self, question: Question, plan: Plan, more: dict[str, Release]) -> Plan | None:
+    def _pinned(self, question: ResolverInput, plan: Plan, more: dict[str, Release]) -> Plan | None:
         """Tries the pins within what packages declare, then on a later day, then by force."""
         plan = replace(plan, pins=plan.pins | more)
         exact = tuple(f"{name}=={release.version}" for name, release in plan.pins.items())
@@ -201,7 +205,7 @@ class Planner:
             attempts.insert(1, replace(polite, as_of=later))
         try:
             return replace(plan, resolution=self._first_answered(attempts)[1])
-        except PassingTrouble:
+        except TemporaryFailure:
             raise
         except EnvironmentUnavailable:
             return None

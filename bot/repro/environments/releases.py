@@ -49,7 +49,7 @@ class Release:
         return min(fitting, key=lambda wheel: wheel.uploaded or date.min, default=None)
 
     def installs_on(self, python: str) -> bool:
-        """A release with wheels for other Pythons only is compiled code, which we don't build."""
+        """Whether it installs on that Python. Compiled code without a wheel for it does not."""
         if self.wheels:
             return self.wheel_for(python) is not None
         return self.source is not None and _admits(self.source.requires_python, python)
@@ -78,7 +78,7 @@ def releases_from(files: Iterable[File]) -> list[Release]:
 
 
 def python_released(python: str) -> date:
-    """Since 3.8 there has been one every October."""
+    """The approximate release date of a Python 3: since 3.8, one every October."""
     minor = int(python[2:])
     return _EARLY_PYTHONS.get(minor) or date(2011 + minor, 10, 15)
 
@@ -101,7 +101,7 @@ def python_minor(stated: str | None) -> int | None:
 
 
 def pythons_to_try(release: Release, stated: str | None) -> list[str]:
-    """Nearest first: to the reporter's, or else to one that was in use when it was released."""
+    """The Pythons to try, nearest first to the reporter's, or else to one of the release's time."""
     wanted = python_minor(stated)
     if wanted is None:
         settled = (release.day or date.today()) - timedelta(days=180)

@@ -10,7 +10,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release
-from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
+from bot.repro.environments.spec import EnvironmentUnavailable, TemporaryFailure
 from bot.repro.environments.uv import Uv, UvError
 from bot.repro.sandbox.cache import Cache
 
@@ -22,7 +22,7 @@ _PINNED = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Question:
+class ResolverInput:
     python: str
     as_of: date | None
     requirements: tuple[str, ...]
@@ -58,7 +58,7 @@ class Resolver:
     index: Index
     build_wheel: Callable[[str, Release, str], Path]  # given the name, release and Python
 
-    def resolve(self, question: Question) -> Resolution:
+    def resolve(self, question: ResolverInput) -> Resolution:
         concessions = _Concessions(dict.fromkeys(question.undated, date.today()))
         for _ in range(_ATTEMPTS):
             try:
@@ -73,7 +73,7 @@ class Resolver:
             return Resolution(question.python, question.as_of, versions, built, addresses)
         raise EnvironmentUnavailable("Too many of its dependencies have no wheels.")
 
-    def _ask_uv(self, question: Question, concessions: _Concessions) -> dict[str, str]:
+    def _ask_uv(self, question: ResolverInput, concessions: _Concessions) -> dict[str, str]:
         # A high patch number, since "3.8" would mean 3.8.0 and some packages need 3.8.1.
         arguments = ["-", "--no-header", "--no-annotate", f"--python-version={question.python}.99"]
         if question.as_of:
@@ -96,7 +96,7 @@ class Resolver:
                     arguments.append(f"--{option}={(folder / option).as_uri()}")
             return dict(_PINNED.findall(self.uv.pip("compile", arguments, question.requirements)))
 
-    def _concede(self, complaint: str, question: Question, concessions: _Concessions) -> bool:
+    def _concede(self, complaint: str, question: ResolverInput, concessions: _Concessions) -> bool:
         """Builds a wheel, or lets one package be newer. False if neither would help."""
         lacking = _NO_WHEEL.findall(complaint)
         for names in (lacking, _TOO_NEW.findall(complaint)):
@@ -113,7 +113,7 @@ class Resolver:
         return False
 
     def _build(
-        self, name: str, complaint: str, question: Question, concessions: _Concessions
+        self, name: str, complaint: str, question: ResolverInput, concessions: _Concessions
     ) -> bool:
         day = concessions.later_days.get(name) or question.as_of or date.max
         current = [r for r in self._candidates(name, complaint) if (r.day or date.min) <= day]
@@ -124,7 +124,7 @@ class Resolver:
             return False
         try:
             concessions.wheels[key] = self.build_wheel(name, current[-1], question.python)
-        except PassingTrouble:
+        except TemporaryFailure:
             raise
         except EnvironmentUnavailable:
             if self._postpone(name, complaint, question, concessions):
@@ -133,7 +133,7 @@ class Resolver:
         return True
 
     def _postpone(
-        self, name: str, complaint: str, question: Question, concessions: _Concessions
+        self, name: str, complaint: str, question: ResolverInput, concessions: _Concessions
     ) -> bool:
         """Moves one package's day on to its next wheel that could do, or else its next source."""
         day = concessions.later_days.get(name) or question.as_of or date.max

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from bot.repro.environments.chores import compile_bytecode, loaded_files
+from bot.repro.environments.build_steps import compile_bytecode, loaded_files
 from bot.repro.environments.installer import link_package, recorded_files
 from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.sandbox.cache import make_folder

@@ -15,11 +15,11 @@ class EnvironmentUnavailable(ReprobotError):  # noqa: N818
         self.reason = reason
 
 
-class PassingTrouble(EnvironmentUnavailable):
+class TemporaryFailure(EnvironmentUnavailable):
     """The network or the machine failed, so nothing was learnt about the packages."""
 
 
-class IndexUnavailable(PassingTrouble):
+class IndexUnavailable(TemporaryFailure):
     """The index is down, or gave an answer that is not an index's. Asking later may work."""
 
 

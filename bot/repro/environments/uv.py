@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 from uv import find_uv_bin
 
-from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable, PassingTrouble
+from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable, TemporaryFailure
 from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.conda import without_addresses
 
@@ -54,7 +54,7 @@ class Uv:
         lines: Sequence[str] = (),
         cache: Path | None = None,
     ) -> str:
-        """Never builds a source distribution, and starts no interpreter but our own."""
+        """Runs `uv pip`, which builds no source distribution and starts only our interpreter."""
         command = [find_uv_bin(), "pip", verb, *arguments, "--no-build", "--color=never"]
         command += ["--python", sys.executable, "--cache-dir", str(cache or self._cache.path("uv"))]
         try:
@@ -76,14 +76,14 @@ class Uv:
             if _PASSING.search(error.complaint):
                 raise IndexUnavailable(f"Installing failed: {error}")
             if done.returncode < 0:
-                raise PassingTrouble(f"Installing failed: {error}")
+                raise TemporaryFailure(f"Installing failed: {error}")
             raise error
         return done.stdout
 
     def install(
         self, requirements: Sequence[str], python: str, target: Path, *options: str
     ) -> None:
-        """Downloads go to a cache that is thrown away, so that removing `target` frees them."""
+        """Installs into `target`. Downloads are not cached, so removing it frees their space."""
         with self._cache.scratch() as downloads:
             arguments = ["-r", "-", "--target", str(target), f"--python-version={python}.99"]
             self.pip(

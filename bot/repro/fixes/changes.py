@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from bot.repro.bench import Attempt
 from bot.repro.fixes.patches import Hunk, apply_hunk, read_hunks
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
 from bot.repro.profiles import Profiles
 from bot.repro.repository_code import read_source, sources_under
+from bot.repro.runner import Attempt
 from bot.repro.workspace.preparing import usual_imports
 from bot.repro.workspace.replay import replayable
 from classifiers.reading.code.imports import with_lines_on_top
@@ -115,7 +115,7 @@ class Target:
 
 
 def changes_for(suggestion: Suggestion, target: Target) -> list[Change]:
-    """Its likeliest readings first; none if it does not fit the code."""
+    """The changes that a suggestion could mean, likeliest first; none if it doesn't fit."""
     settings = Change({}, suggestion.requirements, suggestion.variables)
     if not (suggestion.code or suggestion.diff or suggestion.replace or suggestion.rewrites):
         return [settings] if settings.diff else []

@@ -104,12 +104,12 @@ _SWITCHES: dict[str | None, tuple[Kind, object]] = {
 
 
 def syntax_tree(code: str) -> ast.Module:
-    """Unlike `parse`, it takes a library's longest files, and raises what the parser does."""
+    """Parses a file of any length. Unlike `parse`, it raises the parser's errors."""
     return parse(code) or ast.parse(code)
 
 
 def effects_of(tree: ast.AST) -> Counter[Effect]:
-    """Comments and docstrings have none. Raises RecursionError if the code nests too deeply."""
+    """The code's effects outside its process. Raises RecursionError if it nests too deeply."""
     bindings = Bindings(tree)
     nodes = list(ast.walk(tree))
     calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}

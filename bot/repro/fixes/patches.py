@@ -33,7 +33,7 @@ def read_hunks(diff: str) -> list[Hunk]:
 
 
 def apply_hunk(hunk: Hunk, source: str, failing: Sequence[int] = ()) -> str | None:
-    """With all of its context if that fits, else with the changed lines alone.
+    """Applies a hunk by all of its context if that fits, else by the changed lines alone.
 
     Where it fits in several places, the one nearest to its line number or to the failure is meant.
     """

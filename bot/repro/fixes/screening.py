@@ -6,12 +6,12 @@ import sys
 
 from packaging.requirements import Requirement
 
-from bot.repro.bench import Attempt
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.fixes.changes import Change
 from bot.repro.fixes.effects import Kind, effects_of, syntax_tree
 from bot.repro.repository_code import module_name, sources_under
-from bot.repro.workspace.subject import safe_variables
+from bot.repro.runner import Attempt
+from bot.repro.workspace.target_library import safe_variables
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.distributions import canonical, distribution_of
 
@@ -34,7 +34,7 @@ _HARMLESS_MODULES = frozenset(
 
 
 def hazard_in(change: Change, attempt: Attempt) -> str | None:
-    """Why the change is not even tried."""
+    """Why the change is too unsafe to try, or None."""
     for old, new in change.files.values():
         try:
             before, after = syntax_tree(old), syntax_tree(new)

@@ -28,7 +28,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def overwritten(source: str, fix: str, failing: Sequence[int]) -> str | None:
-    """Each statement of the fix takes the place of its like; None if nothing has one."""
+    """The source with each statement of the fix replacing the most similar; None if none is."""
     own = [node for node in nodes(source) if isinstance(node, ast.stmt)][:_MOST_STATEMENTS]
     lines, fix_lines = source.split("\n"), fix.split("\n")
     imports: list[str] = []
@@ -81,7 +81,7 @@ def binds(statement: ast.stmt) -> str | None:
 
 
 def inserted(source: str, fix: str, failing: Sequence[int], before: str | None) -> Iterator[str]:
-    """Before the call that was named; else after the imports, or before the failing statement."""
+    """The source with the fix before the named call, after the imports, or before the failure."""
     lines = source.split("\n")
     if before:
         call = before.partition("(")[0].rpartition(".")[2] + "(" if "(" in before else before

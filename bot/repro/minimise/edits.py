@@ -46,7 +46,7 @@ def _each(items: Sequence[ast.AST]) -> Iterator[Changes]:
 
 
 def dead_code(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
-    """What nothing uses, and what only prints."""
+    """Removes what nothing uses, and what only prints."""
     talk = [n for _, block in blocks(tree) for n in block if _only_shows(n) and n not in needed]
     dead = unused(tree, needed)
     yield dict.fromkeys([*dead, *talk])
@@ -64,7 +64,7 @@ def _only_shows(node: ast.stmt) -> bool:
 
 
 def rounds(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """One epoch in place of many makes each later run quicker."""
+    """Lowers counts of epochs and steps, which makes each later run quicker."""
     found: dict[ast.AST, ast.AST] = {}
     for node in ast.walk(tree):
         match node:
@@ -76,7 +76,7 @@ def rounds(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
 
 
 def statements(tree: ast.Module, needed: set[ast.AST]) -> Iterator[Changes]:
-    """A name's first definition is left out of groups: it goes with its last use."""
+    """Removes groups of statements. A name's first definition goes only with its last use."""
     used = set(reads(tree))
     for owner, block in blocks(tree):
         known = set(binds(owner.args)) if isinstance(owner, Function) else set()
@@ -99,7 +99,7 @@ def main_guard(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
 
 
 def nesting(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """A block in place of the statement that holds it."""
+    """Replaces a compound statement with its block."""
     for node in ast.walk(tree):
         if isinstance(node, ast.If | ast.With | ast.Try | ast.While | ast.For):
             yield {node: node.body}
@@ -121,7 +121,7 @@ def _loop_values(source: ast.expr) -> list[ast.expr]:
 
 
 def elements(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Of lists, sets and dictionaries: a model's layers, or rows of data."""
+    """Removes elements of lists, sets and dictionaries, such as layers or rows of data."""
     for node in ast.walk(tree):
         if isinstance(node, ast.List | ast.Set | ast.Dict):
             items = node.values if isinstance(node, ast.Dict) else node.elts
@@ -129,7 +129,7 @@ def elements(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
 
 
 def columns(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Lists of the same length often must stay so."""
+    """Shortens lists of the same length together, since they often must stay equal."""
     by_length: dict[int, list[ast.List]] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.List) and len(node.elts) > 1:
@@ -141,7 +141,7 @@ def columns(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
 
 
 def operands(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """What an operation works on, in place of the operation: `x` for `Dense(8)(x)`."""
+    """Replaces an operation with its operand: `x` for `Dense(8)(x)`."""
     modules = imported(tree)
     steps = {n.value for n in ast.walk(tree) if isinstance(n, ast.Expr)}
     called = {n.func for n in ast.walk(tree) if isinstance(n, ast.Call)}
@@ -170,7 +170,7 @@ def _operands_of(node: ast.AST) -> list[ast.expr]:
 
 
 def arguments(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Keywords, then the last of several positional arguments, then a command's words."""
+    """Removes keywords, then the last of several positional arguments, then a command's words."""
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for call in calls:
         yield from _without(call.keywords)
@@ -187,7 +187,7 @@ def arguments(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
 
 
 def declarations(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Unread targets, decorators, bases, annotations and unused parameters."""
+    """Removes unread targets, decorators, bases, annotations and unused parameters."""
     used = reads(tree)
     for owner, block in blocks(tree):
         for node in block:
@@ -223,7 +223,7 @@ def _unused_parameters(tree: ast.Module, function: Function) -> Iterator[Changes
 
 
 def numbers(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Equal numbers shrink together, since sizes must go on fitting one another."""
+    """Shrinks equal numbers together, since sizes must go on fitting one another."""
     by_value: dict[int, list[ast.Constant]] = {}
     for node in literals(tree):
         if isinstance(node.value, int) and node.value > _SMALL_NUMBER:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bot.repro.evidence import Minimal, Reproduction
-from bot.repro.minimise.builds import Build, Runner
-from bot.repro.minimise.sameness import output_of
+from bot.repro.minimise.builds import Build, Tester
+from bot.repro.minimise.equivalence import output_of
 from bot.repro.minimise.search import BY_CHANCE, STEP_HELPERS, Search
 from bot.repro.minimise.source import count_lines, formatted
 from bot.repro.minimise.standalone import standalone
-from bot.repro.minimise.subject import LeftAlone, Subject
+from bot.repro.minimise.subject import NotMinimised, Subject
 from bot.repro.runs import Observation, Program, Run, Watch
 from bot.repro.verdicts.claim import Baseline
 from bot.repro.verdicts.errors import failure_of
@@ -27,12 +27,12 @@ class Confirmed:
     right: list[Observation]  # and on each build that passes
 
 
-def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: int) -> Confirmed:
-    """A fork can flatter a script, and so can chance. An earlier, larger one then stands in."""
+def confirmed_example(tester: Tester, subject: Subject, search: Search, posted: int) -> Confirmed:
+    """The smallest script that also fails in fresh sandboxes, where a fork may have misled."""
     for program in _fallbacks(search.accepted or [subject.program]):
-        whole = standalone(replace(program, variables=_variables(runner, subject, program)))
+        whole = standalone(replace(program, variables=_variables(tester, subject, program)))
         whole = replace(whole, script=formatted(whole.script))
-        if runs := _confirmed(runner, subject, whole):
+        if runs := _confirmed(tester, subject, whole):
             run = runs[0][1]
             needs = " ".join(f"{name}={shlex.quote(value)}" for name, value in whole.variables)
             script = (f"# Run with {needs!r}\n" if needs else "") + whole.script
@@ -49,8 +49,8 @@ def confirmed_example(runner: Runner, subject: Subject, search: Search, posted: 
             right = [each.trace[-1] for build, each in runs if build.passes]
             return Confirmed(example, run.trace[-1], right)
     if search.out_of_time and not search.accepted:
-        raise LeftAlone("the time ran out before a smaller script was found")
-    raise LeftAlone("no smaller script behaved as the original does on every release")
+        raise NotMinimised("the time ran out before a smaller script was found")
+    raise NotMinimised("no smaller script behaved as the original does on every release")
 
 
 def own_lines(program: Program) -> int:
@@ -71,17 +71,17 @@ def _fallbacks(accepted: list[Program]) -> Iterator[Program]:
     yield from (accepted[place] for place in dict.fromkeys((last, 2 * last // 3, last // 3, 0)))
 
 
-def _variables(runner: Runner, subject: Subject, program: Program) -> tuple[tuple[str, str], ...]:
+def _variables(tester: Tester, subject: Subject, program: Program) -> tuple[tuple[str, str], ...]:
     """With those that the sandbox sets by itself, such as the backend of Keras."""
-    usual = runner.environment(subject.reported.spec).variables
+    usual = tester.environment(subject.reported.spec).variables
     return tuple((dict(usual) | dict(program.variables)).items())
 
 
-def _confirmed(runner: Runner, subject: Subject, program: Program) -> list[tuple[Build, Run]]:
+def _confirmed(tester: Tester, subject: Subject, program: Program) -> list[tuple[Build, Run]]:
     repeats = _RUNS_IF_RANDOM - 1 if BY_CHANCE.search(program.script) else 0
     runs = []
     for build, holds in (*subject.checks, *subject.checks[:1] * repeats):
-        run = runner.fresh(
+        run = tester.fresh(
             build, replace(program, watch=Watch() if build.passes else subject.watch)
         )
         if not holds(run):

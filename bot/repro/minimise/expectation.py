@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from bot.repro.evidence import Evidence, Expects
 from bot.repro.minimise import assertions
 from bot.repro.minimise.assertions import Ending
-from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.builds import Tester
+from bot.repro.minimise.equivalence import PrintedSymptom, output_of
 from bot.repro.minimise.example import Confirmed
-from bot.repro.minimise.sameness import Showing, output_of
 from bot.repro.minimise.search import BY_CHANCE
 from bot.repro.minimise.source import statements_of
-from bot.repro.minimise.subject import LeftAlone, Subject
+from bot.repro.minimise.subject import NotMinimised, Subject
 from bot.repro.repository_code import read_source
 from bot.repro.runs import Observation
 from bot.repro.verdicts.values import is_literal
@@ -35,25 +35,27 @@ class Expectation:
     mirror: Ending | None = None  # the same assertion of the wrong value, which must hold today
 
 
-def refuse_unless_a_bug(runner: Runner, subject: Subject, evidence: Evidence) -> None:
-    known, error = runner.bench.request.known_error, subject.symptom.error
+def refuse_unless_a_bug(tester: Tester, subject: Subject, evidence: Evidence) -> None:
+    known, error = tester.runner.request.known_error, subject.symptom.error
     mended = {fix.nature for fix in evidence.fixes if fix.verified}
     if (known and known.cause == "usage") or "usage" in mended:
-        raise LeftAlone("it is a usage error")
+        raise NotMinimised("it is a usage error")
     if evidence.pins_at_fault or (known and known.cause == "environment"):
-        raise LeftAlone("the fault lies in the environment")
+        raise NotMinimised("the fault lies in the environment")
     if evidence.stand_in:
-        raise LeftAlone(f"it ran on {evidence.stand_in}")
+        raise NotMinimised(f"it ran on {evidence.stand_in}")
     if subject.passing or subject.symptom.kind == "result" or subject.checks_itself:
         return
     is_certain = (known and known.cause == "library") or subject.run.signal
     if subject.showing or error is None:
-        raise LeftAlone("no release passes, so the right behaviour is unknown")
-    if not is_certain and not _is_accident(runner, subject):
-        raise LeftAlone("no release passes, and the error may be the library's answer to a misuse")
+        raise NotMinimised("no release passes, so the right behaviour is unknown")
+    if not is_certain and not _is_accident(tester, subject):
+        raise NotMinimised(
+            "no release passes, and the error may be the library's answer to a misuse"
+        )
 
 
-def _is_accident(runner: Runner, subject: Subject) -> bool:
+def _is_accident(tester: Tester, subject: Subject) -> bool:
     """The exception comes from the library's code, and from no `raise` there."""
     raised = subject.run.raised
     frames = [frame for frame in raised.frames if frame.origin != "other"] if raised else []
@@ -64,8 +66,8 @@ def _is_accident(runner: Runner, subject: Subject) -> bool:
         or frames[-1].origin == "script"
     ):
         return False
-    last, environment = frames[-1], runner.environment(subject.reported.spec)
-    root = runner.checkout if last.origin == "checkout" else environment.site_packages
+    last, environment = frames[-1], tester.environment(subject.reported.spec)
+    root = tester.checkout if last.origin == "checkout" else environment.site_packages
     lines = ((root and read_source(root, last.path)) or "").split("\n")[: last.line]
     # Before Python 3.8, a traceback names a statement's last line.
     starts = (n for n in reversed(range(len(lines))) if _is_balanced("".join(lines[n:])))
@@ -118,7 +120,7 @@ def _of_mended_value(
 
 
 def _of_showing(
-    tree: ast.Module, showing: Showing, subject: Subject, right: list[Observation]
+    tree: ast.Module, showing: PrintedSymptom, subject: Subject, right: list[Observation]
 ) -> Iterator[Expectation]:
     last, symptom, wrong = tree.body[-1], showing.symptom, showing.wrong
     status = right[0].values[0] if symptom.status and right and right[0].values else None
@@ -138,7 +140,11 @@ def _of_showing(
 
 
 def _of_result(
-    tree: ast.Module, showing: Showing, subject: Subject, right: Observation, status: str | None
+    tree: ast.Module,
+    showing: PrintedSymptom,
+    subject: Subject,
+    right: Observation,
+    status: str | None,
 ) -> Iterator[Expectation]:
     text, shown = right.stdout.removesuffix("\n"), assertions.shown_value(tree.body[-1])
     gone, came = showing.telling_lines(right)
@@ -152,7 +158,7 @@ def _of_result(
             yield Expectation(ending, *_source_of("\n".join(present), subject))
 
 
-def _of_wish(tree: ast.Module, showing: Showing) -> Iterator[Expectation]:
+def _of_wish(tree: ast.Module, showing: PrintedSymptom) -> Iterator[Expectation]:
     """No build passes, so the post must show one value in full, and not merely describe it."""
     reader, last = showing.reader, tree.body[-1]
     wishes = {
@@ -161,7 +167,7 @@ def _of_wish(tree: ast.Module, showing: Showing) -> Iterator[Expectation]:
         if quote.form != "phrase" or _is_plain_value(quote.text, showing)
     }
     if len(wishes) != 1:
-        raise LeftAlone("no release passes, and the issue does not show the right value")
+        raise NotMinimised("no release passes, and the issue does not show the right value")
     text, old = wishes.popitem()[1], output_of(showing.wrong, reader)
     note = "The expected value is the one in the issue."
     if shown := assertions.shown_value(last):
@@ -180,7 +186,7 @@ def _of_wish(tree: ast.Module, showing: Showing) -> Iterator[Expectation]:
         )
 
 
-def _is_plain_value(text: str, showing: Showing) -> bool:
+def _is_plain_value(text: str, showing: PrintedSymptom) -> bool:
     tokens = showing.reader.tokens(text)
     return len(tokens) == 1 and is_literal(tokens) and tokens[0] == text.strip()
 

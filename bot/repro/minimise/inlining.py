@@ -11,7 +11,7 @@ _READABLE_LINE = 80
 
 
 def functions(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Those that are called once, by a statement that does nothing else."""
+    """Inlines functions that are called once, by a statement that does nothing else."""
     used = reads(tree)
     plain = {
         node.name: node
@@ -52,7 +52,7 @@ def _called(function: ast.FunctionDef, call: ast.Call, caller: ast.stmt) -> list
 
 
 def variables(tree: ast.Module, _: set[ast.AST]) -> Iterator[Changes]:
-    """Constants and second names together, then each value that the next statement alone uses."""
+    """Inlines constants and aliases together, then each value that only the next statement uses."""
     used, bound = reads(tree), binds(tree)
     loads = [n for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
     trivial: list[Changes] = []

@@ -10,7 +10,7 @@ Import = ast.Import | ast.ImportFrom
 
 
 def reads(node: ast.AST) -> Counter[str]:
-    """An attribute is listed with its dot."""
+    """Counts the names that are read. An attribute is listed with its dot."""
     found: Counter[str] = Counter()
     for each in ast.walk(node):
         if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Store):
@@ -23,7 +23,7 @@ def reads(node: ast.AST) -> Counter[str]:
 
 
 def binds(node: ast.AST) -> Counter[str]:
-    """In any scope."""
+    """Counts the names that are bound, in any scope."""
     found: Counter[str] = Counter()
     for each in ast.walk(node):
         if isinstance(each, Definition):

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from bot.repro.evidence import Evidence, RegressionTest
 from bot.repro.minimise.assertions import Ending, expecting_exit
-from bot.repro.minimise.builds import Build, Runner
+from bot.repro.minimise.builds import Build, Tester
+from bot.repro.minimise.equivalence import place_of
 from bot.repro.minimise.example import Confirmed
 from bot.repro.minimise.expectation import Expectation, expectations, refuse_unless_a_bug
 from bot.repro.minimise.pytest_file import Issue, Layout, pytest_file, subprocess_file
-from bot.repro.minimise.sameness import place_of
 from bot.repro.minimise.standalone import with_subprocess
-from bot.repro.minimise.subject import LeftAlone, Subject
+from bot.repro.minimise.subject import NotMinimised, Subject
 from bot.repro.runs import Program, Run
 from bot.repro.verdicts.errors import failure_of, same_failure
 
@@ -26,31 +26,31 @@ _DRAFTS_PAST_DEADLINE = 2
 
 
 def regression_test(
-    runner: Runner, subject: Subject, evidence: Evidence, confirmed: Confirmed, issue: Issue
+    tester: Tester, subject: Subject, evidence: Evidence, confirmed: Confirmed, issue: Issue
 ) -> RegressionTest:
-    """Raises LeftAlone with the reason for there being none."""
-    refuse_unless_a_bug(runner, subject, evidence)
-    trials = _Trials(runner, subject, confirmed, issue)
+    """Raises NotMinimised with the reason for there being none."""
+    refuse_unless_a_bug(tester, subject, evidence)
+    writer = _TestWriter(tester, subject, confirmed, issue)
     if subject.run.signal:
-        return trials.of_crash()
+        return writer.of_crash()
     best: RegressionTest | None = None
-    for count, (expectation, layout) in enumerate(islice(trials.drafts(), _MOST_DRAFTS)):
-        if count >= _DRAFTS_PAST_DEADLINE and time.monotonic() > runner.bench.deadline:
+    for count, (expectation, layout) in enumerate(islice(writer.drafts(), _MOST_DRAFTS)):
+        if count >= _DRAFTS_PAST_DEADLINE and time.monotonic() > tester.runner.deadline:
             break
-        test = trials.of(expectation, layout)
+        test = writer.of(expectation, layout)
         if test and len(test.passed_on) == len(subject.passing):
             return test
         best = best or (test if test and test.passed_on else None)
     if best is None:
-        raise LeftAlone("no test that was drafted was seen to fail, and pass, as it should")
+        raise NotMinimised("no test that was drafted was seen to fail, and pass, as it should")
     return best
 
 
-class _Trials:
+class _TestWriter:
     def __init__(
-        self, runner: Runner, subject: Subject, confirmed: Confirmed, issue: Issue
+        self, tester: Tester, subject: Subject, confirmed: Confirmed, issue: Issue
     ) -> None:
-        self._runner = runner
+        self._tester = tester
         self._subject = subject
         self._confirmed = confirmed
         self._program = with_subprocess(confirmed.example.reproduction.program)
@@ -100,12 +100,12 @@ class _Trials:
         raised = self._run(subject.reported, draft).raised
         status = -getattr(signal, str(subject.run.signal), 0)
         if raised is None or f"assert {status} " not in raised.message:
-            raise LeftAlone("it did not crash in the same way under pytest")
+            raise NotMinimised("it did not crash in the same way under pytest")
         raising = [build for build, _ in subject.checks if build.verdict == "different_error"]
         builds = subject.passing or raising
         passed = [b.name for b in builds if self._run(b, draft).outcome == "passed"]
         if subject.passing and not passed:
-            raise LeftAlone(f"the test did not pass on {subject.passing[0].name}")
+            raise NotMinimised(f"the test did not pass on {subject.passing[0].name}")
         source = subprocess_file(self._issue, script, bool(subject.passing), [self._seen(passed)])
         return RegressionTest(
             self._issue.file_name, source, "no_error", subject.reported.name, tuple(passed)
@@ -121,7 +121,7 @@ class _Trials:
             variables=tuple(v for v in self._program.variables if v[0].startswith("PYTHON")),
             helpers={name: source, _HELPER.name: _HELPER.read_text("utf-8")},
         )
-        return self._runner.fresh(replace(build, spec=spec), program)
+        return self._tester.fresh(replace(build, spec=spec), program)
 
     def _fails_for_the_bug(self, run: Run) -> bool:
         subject, error = self._subject, failure_of(run)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.repro.bench import OutOfTime
-from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.edits import parts
 from bot.repro.minimise.names import api_names
 from bot.repro.minimise.reducer import ALL_PASSES, SAFE_PASSES, Accepts, Reducer, reduce_lines
 from bot.repro.minimise.source import text_of, tree_of
 from bot.repro.minimise.subject import Subject
+from bot.repro.runner import OutOfTime
 from bot.repro.runs import Program
 from classifiers.reading.code.syntax import parse
 
@@ -24,11 +24,11 @@ _SPARE_SECONDS = 10
 
 
 class Search:
-    def __init__(self, runner: Runner, subject: Subject) -> None:
+    def __init__(self, tester: Tester, subject: Subject) -> None:
         self.accepted: list[Program] = []  # each smaller than the one before
         self.tried = 0
         self.out_of_time = False
-        self._runner = runner
+        self._tester = tester
         self._subject = subject
         self._answers: dict[str, bool] = {}
         self._kept_names: set[str] = set()
@@ -68,7 +68,7 @@ class Search:
         """
         error, tree = self._subject.symptom.error, parse(self.best.script)
         if tree and not self._subject.passing:
-            title = self._runner.bench.request.text.partition("\n")[0]
+            title = self._tester.runner.request.text.partition("\n")[0]
             said = re.findall(r"\w{3,}", f"{title} {error.message[:300] if error else ''}")
             self._kept_names = api_names(tree) & set(said)
 
@@ -112,7 +112,7 @@ class Search:
         subject = self._subject
         seconds = _SLOWDOWN * subject.run.seconds + _SPARE_SECONDS
         watched = replace(program, watch=subject.watch)
-        runs = ((holds, self._runner.quick(b, watched, seconds)) for b, holds in subject.checks)
+        runs = ((holds, self._tester.quick(b, watched, seconds)) for b, holds in subject.checks)
         return all(holds(run) for holds, run in runs)
 
 

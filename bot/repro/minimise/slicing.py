@@ -17,7 +17,7 @@ def independent(tree: ast.Module) -> Changes:
 
 
 def never_run(tree: ast.Module, lines: Collection[int], whole_functions: bool) -> Changes:
-    """A function that a compiler such as AutoGraph rewrote runs, and yet leaves no lines."""
+    """Removes code that did not run. Functions that AutoGraph rewrote run, but show no lines."""
 
     def ran(block: list[ast.stmt]) -> bool:
         return any(n in lines for n in range(first_line(block[0]), last_line(block[-1]) + 1))
@@ -36,7 +36,7 @@ def never_run(tree: ast.Module, lines: Collection[int], whole_functions: bool) -
 
 
 def with_plain_imports(tree: ast.Module) -> ast.Module:
-    """A profile's display reaches its library through `__import__`."""
+    """Replaces the `__import__` calls of a profile's displays with import statements."""
     changes: dict[ast.AST, ast.AST] = {}
     for node in ast.walk(tree):
         match node:

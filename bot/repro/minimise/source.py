@@ -18,7 +18,7 @@ _SECONDS_TO_FORMAT = 20
 
 
 def tree_of(code: str) -> ast.Module | None:
-    """Its literals remember how they were spelt: raw, triple-quoted, or as 1e-5."""
+    """Parses code into a tree whose literals keep their spelling: raw, triple-quoted or 1e-5."""
     shared = parse(code)
     if shared is None:
         return None
@@ -41,7 +41,7 @@ def statements_of(code: str) -> list[ast.stmt]:
 
 
 def literals(node: ast.AST) -> list[ast.Constant]:
-    """Without the parts of f-strings."""
+    """The tree's constants, without the parts of f-strings."""
     if isinstance(node, ast.Constant):
         return [node]
     children = () if isinstance(node, ast.JoinedStr) else ast.iter_child_nodes(node)
@@ -100,7 +100,7 @@ def string_literal(text: str) -> str:
 
 
 def formatted(code: str) -> str:
-    """The code as it is, if the formatter refuses it."""
+    """Formats the code, or returns it unchanged if the formatter refuses it."""
     options = ["--isolated", "--no-cache", f"--line-length={LINE_LENGTH}", "--target-version=py37"]
     try:
         return subprocess.run(
@@ -116,6 +116,6 @@ def formatted(code: str) -> str:
 
 
 def count_lines(*texts: str) -> int:
-    """Without blank lines and comments."""
+    """Counts the lines that are neither blank nor comments."""
     lines = (line.strip() for text in texts for line in text.split("\n"))
     return sum(bool(line) and not line.startswith("#") for line in lines)

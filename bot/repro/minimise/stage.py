@@ -4,25 +4,25 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bot.repro.bench import NO_RUN, Bench, OutOfTime
 from bot.repro.commits.opening import open_library
 from bot.repro.evidence import Evidence, Minimised
 from bot.repro.lab import Lab, SandboxUnavailable
-from bot.repro.minimise.builds import Runner
+from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.example import Confirmed, confirmed_example, own_lines
 from bot.repro.minimise.pytest_file import Issue
 from bot.repro.minimise.regression import regression_test
 from bot.repro.minimise.search import Search
 from bot.repro.minimise.source import count_lines
-from bot.repro.minimise.subject import LeftAlone, Subject, study
+from bot.repro.minimise.subject import NotMinimised, Subject, study
 from bot.repro.request import Request
+from bot.repro.runner import NO_RUN, OutOfTime, Runner
 from bot.repro.runs import Progress
 
 _SEARCH_SHARE = 0.75  # of the budget; the rest is for confirming, and for the test
-TROUBLE = (LeftAlone, SandboxUnavailable, *NO_RUN)
+TROUBLE = (NotMinimised, SandboxUnavailable, *NO_RUN)
 
 
-def why_left_alone(evidence: Evidence) -> str | None:
+def why_not_minimised(evidence: Evidence) -> str | None:
     """What rules minimising out before any run."""
     if evidence.verdict != "reproduced":
         return "the report was not reproduced"
@@ -45,38 +45,38 @@ def minimise(
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Minimised:
-    """Trouble becomes a reason, never an error. Raises Cancelled once `cancelled` says so."""
-    if reason := why_left_alone(evidence):
+    """Makes the example and the test. A failure becomes a reason; only Cancelled is raised."""
+    if reason := why_not_minimised(evidence):
         return Minimised(no_example=reason, no_test=reason)
     end = time.monotonic() + seconds
-    with Bench(lab, request, progress, cancelled) as bench:
-        bench.deadline = end - seconds * (1 - _SEARCH_SHARE)
+    with Runner(lab, request, progress, cancelled) as runner:
+        runner.deadline = end - seconds * (1 - _SEARCH_SHARE)
         try:
-            importable = open_library(bench, checkout)
-            runner = bench.enter_context(
-                Runner(bench, importable if evidence.used_checkout else None)
+            importable = open_library(runner, checkout)
+            tester = runner.enter_context(
+                Tester(runner, importable if evidence.used_checkout else None)
             )
-            subject, confirmed = cut_down(runner, evidence)
+            subject, confirmed = cut_down(tester, evidence)
         except TROUBLE as trouble:
             return Minimised(no_example=_reason(trouble), no_test=_reason(trouble))
-        bench.deadline = end
-        bench.progress("Writing a regression test")
+        runner.deadline = end
+        runner.progress("Writing a regression test")
         try:
-            test = regression_test(runner, subject, evidence, confirmed, issue)
+            test = regression_test(tester, subject, evidence, confirmed, issue)
         except TROUBLE as trouble:
             return Minimised(confirmed.example, no_test=_reason(trouble))
     return Minimised(confirmed.example, test)
 
 
-def cut_down(runner: Runner, evidence: Evidence) -> tuple[Subject, Confirmed]:
+def cut_down(tester: Tester, evidence: Evidence) -> tuple[Subject, Confirmed]:
     assert evidence.reproduction
-    runner.bench.progress("Cutting the script down")
-    subject = study(runner, evidence, evidence.reproduction)
-    search = Search(runner, subject)
+    tester.runner.progress("Cutting the script down")
+    subject = study(tester, evidence, evidence.reproduction)
+    search = Search(tester, subject)
     search.run()
-    runner.close()
-    posted = min(own_lines(evidence.reproduction.program), count_lines(runner.bench.request.text))
-    return subject, confirmed_example(runner, subject, search, posted)
+    tester.close()
+    posted = min(own_lines(evidence.reproduction.program), count_lines(tester.runner.request.text))
+    return subject, confirmed_example(tester, subject, search, posted)
 
 
 def _reason(trouble: Exception) -> str:

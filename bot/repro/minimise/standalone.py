@@ -36,7 +36,7 @@ def with_subprocess(program: Program) -> Program:
 
 
 def standalone(program: Program) -> Program:
-    """It keeps only the variables that Python reads before any script begins."""
+    """The program as one script, keeping only the variables that Python reads at start-up."""
     program = with_subprocess(program)
     early = tuple(pair for pair in program.variables if pair[0].startswith("PYTHON"))
     setting = [f"os.environ[{n!r}] = {v!r}" for n, v in program.variables if (n, v) not in early]
@@ -54,7 +54,7 @@ def standalone(program: Program) -> Program:
 
 
 def file_writers(files: dict[str, str], path: str) -> list[str]:
-    """`path` makes a path's source from its name, through `format`."""
+    """Statements that write these files. `path` is a format that makes a path's source."""
     folders = {str(PurePosixPath(name).parent) for name in files} - {"."}
     lines = [f"{path.format(name)}.mkdir(parents=True, exist_ok=True)" for name in sorted(folders)]
     for name, text in files.items():

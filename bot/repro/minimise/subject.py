@@ -5,23 +5,23 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.errors import ReprobotError
-from bot.repro.bench import Attempt
 from bot.repro.evidence import Evidence, Reproduction
-from bot.repro.minimise.builds import Build, Runner, other_builds
-from bot.repro.minimise.sameness import (
+from bot.repro.minimise.builds import Build, Tester, other_builds
+from bot.repro.minimise.equivalence import (
     Holds,
-    Showing,
+    PrintedSymptom,
     is_own_check,
     keeps_verdict,
     output_of,
     same_error,
 )
 from bot.repro.minimise.source import text_of, tree_of
+from bot.repro.runner import Attempt
 from bot.repro.runs import Observation, Program, Run, Watch
-from bot.repro.verdicts.again import judge_again
 from bot.repro.verdicts.claim import Symptom
 from bot.repro.verdicts.errors import failure_of
 from bot.repro.verdicts.judge import failures_in
+from bot.repro.verdicts.rerun import judge_rerun
 from bot.repro.verdicts.values import Reader
 from bot.repro.workspace.first_attempt import claim_of
 from classifiers.reading.code.syntax import last_line, nodes, statement_sources, statements
@@ -35,8 +35,8 @@ _STEP_IS_MISSING = re.compile(
 )
 
 
-class LeftAlone(ReprobotError):  # noqa: N818
-    """Says why, as a clause."""
+class NotMinimised(ReprobotError):  # noqa: N818
+    """No example or test can be made. The message says why, as a clause."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Subject:
     symptom: Symptom
     reader: Reader
     checks: tuple[tuple[Build, Holds], ...]  # the reported release first
-    showing: Showing | None = None  # None for an exception or a crash
+    showing: PrintedSymptom | None = None  # None for an exception or a crash
 
     @property
     def reported(self) -> Build:
@@ -90,11 +90,11 @@ class Subject:
         return {line for seen in trace for line in seen.lines} if trace[-1].finished else set()
 
 
-def study(runner: Runner, evidence: Evidence, reproduction: Reproduction) -> Subject:
+def study(tester: Tester, evidence: Evidence, reproduction: Reproduction) -> Subject:
     spec, symptoms = reproduction.spec, reproduction.baseline.symptoms
     reported = Build(f"{spec.package} {evidence.version}", spec, "reproduced")
-    first = _first_attempt(runner, reported, reproduction)
-    others, reader = other_builds(runner.bench, first, evidence), first.claim.reader
+    first = _first_attempt(tester, reported, reproduction)
+    others, reader = other_builds(tester.runner, first, evidence), first.claim.reader
     guarded = any(build.passes for build in others)
     if symptoms[0].kind == "error":
         failed = next(failures_in(first.run))
@@ -103,42 +103,42 @@ def study(runner: Runner, evidence: Evidence, reproduction: Reproduction) -> Sub
         checks += [(build, keeps_verdict(build.verdict, failed.error)) for build in others]
         return Subject(_up_to(first.program, symptom), first.run, symptom, reader, tuple(checks))
     program = replace(first.program, watch=Watch())
-    runs = [(reported, first.run), *((build, runner.quick(build, program)) for build in others)]
+    runs = [(reported, first.run), *((build, tester.quick(build, program)) for build in others)]
     passed = next((run for build, run in runs if build.passes), None)
     symptom = _most_telling(first, passed)
     seen = [(build, _at(run, symptom)) for build, run in runs]
     right = _at(passed, symptom) if passed else None
-    showing = Showing(symptom, reader, seen[0][1])
+    showing = PrintedSymptom(symptom, reader, seen[0][1])
     checks = [(build, showing.holds(each, build.passes, right)) for build, each in seen]
     return Subject(_up_to(program, symptom), first.run, symptom, reader, tuple(checks), showing)
 
 
-def _first_attempt(runner: Runner, reported: Build, reproduction: Reproduction) -> Attempt:
+def _first_attempt(tester: Tester, reported: Build, reproduction: Reproduction) -> Attempt:
     """Of the script as the reducer writes it; failing that, as it was, in a fresh sandbox."""
-    program, baseline, bench = reproduction.program, reproduction.baseline, runner.bench
+    program, baseline, runner = reproduction.program, reproduction.baseline, tester.runner
     error, tree = baseline.symptoms[0].error, tree_of(program.script)
     at_import = error and any(f.library and f.function == "<module>" for f in error.frames)
-    title = bench.request.text.partition("\n")[0]
+    title = runner.request.text.partition("\n")[0]
     may_fork = not at_import and not _ACTS_ON_IMPORT.search(title)
     watch = Watch(
         stop_at=(error.type,) if error else (),
         lines=any(isinstance(node, _BRANCHES) for node in nodes(program.script)),
     )
     written = text_of(tree) if tree else program.script
-    for script, runner.may_fork in ((written, may_fork), (written, False), (program.script, False)):
-        tried = replace(program, script=script, watch=watch, checkout=runner.checkout)
-        run, environment = runner.quick(reported, tried), runner.environment(reported.spec)
+    for script, tester.may_fork in ((written, may_fork), (written, False), (program.script, False)):
+        tried = replace(program, script=script, watch=watch, checkout=tester.checkout)
+        run, environment = tester.quick(reported, tried), tester.environment(reported.spec)
         workspace = Workspace(script, files=tuple(program.helpers.items()))
-        claim = claim_of(bench, workspace, reported.spec.package)
+        claim = claim_of(runner, workspace, reported.spec.package)
         claim = replace(
             claim, baseline=replace(baseline, statements=tuple(statement_sources(script)))
         )
-        judgement = judge_again(run, claim, environment)
+        judgement = judge_rerun(run, claim, environment)
         kinds = {symptom.kind for symptom in judgement.symptoms}
         if baseline.symptoms[0].kind in kinds and ("error" not in kinds or failure_of(run)):
             return Attempt(reported.spec, environment, tried, claim, run, judgement)
         watch = replace(watch, lines=False)
-    raise LeftAlone("it did not fail in the same way when it was run again")
+    raise NotMinimised("it did not fail in the same way when it was run again")
 
 
 def _most_telling(first: Attempt, passed: Run | None) -> Symptom:

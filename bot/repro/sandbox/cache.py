@@ -63,7 +63,7 @@ class Cache:
 
     @contextmanager
     def lock(self, name: str, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
-        """Holds between threads and processes, and is let go when its process dies.
+        """Takes a lock between threads and processes, which is freed if its process dies.
 
         Raises BlockingIOError when the lock is taken and `wait` is false.
         """

@@ -11,7 +11,7 @@ _DRIVERS = frozenset({"pydot", "graphviz"})
 
 
 def graphviz_mounts(cache: Cache, installed: Collection[str]) -> tuple[Mount, ...]:
-    """If it can't be had, the script says that it lacks an optional package."""
+    """The mounts that provide `dot`. There are none if it can't be fetched."""
     if _DRIVERS.isdisjoint(installed):
         return ()
     try:

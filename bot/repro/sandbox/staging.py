@@ -47,7 +47,7 @@ def stage_runner(stage: Path) -> list[Mount]:
 def stage_library_edits(
     stage: Path, site_packages: Path, mounted_at: str, edits: Mapping[str, str]
 ) -> list[Mount]:
-    """Each edit covers its file. Its date and size differ, so Python ignores the old bytecode."""
+    """Writes each edit to mount over its file. Its date and size differ, so bytecode is redone."""
     mounts = []
     for number, (name, text) in enumerate(edits.items()):
         original = site_packages / relative_path(name)

@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.launcher import Layout, Sandbox
-from bot.repro.sandbox.session import Session, Stop
+from bot.repro.sandbox.session import Session, StripEntry
 
 # What such a script does before its imports would come too late.
 _ACTS_BEFORE_IMPORT = re.compile(r"\b(environ|putenv|sys\.modules|sys\.path)\b")
 
 
 class WarmServer:
-    """For one issue and one thread. A program that a fork would misrepresent gets a fresh run."""
+    """Forks one issue's runs, for one thread. A program that a fork would alter runs afresh."""
 
     def __init__(
         self, sandbox: Sandbox, layout: Layout, limits: Limits, preload: Sequence[str]
@@ -27,7 +27,7 @@ class WarmServer:
         self._session: Session | None = None
         self._can_preload = True
 
-    def run(self, program: Program, stop: Stop | None = None) -> Run:
+    def run(self, program: Program, stop: StripEntry | None = None) -> Run:
         session = self._started() if self._suits_a_fork(program) else None
         if session:
             run = session.run(program, stop)

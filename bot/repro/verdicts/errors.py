@@ -126,7 +126,7 @@ def _all_words(text: str) -> list[str]:
 
 
 def was_observed(error: Failure, text: str) -> bool:
-    """An error with no traceback of its own may be one that the reporter only wished for."""
+    """Whether the reporter saw this error, and did not just say that it should be raised."""
     place = text.find(error.message[:30]) if len(error.message) > 20 else -1
     lead = text[max(0, place - 200) : place]
     return bool(error.frames) or (place >= 0 and not _WISHED_FOR.search(lead))

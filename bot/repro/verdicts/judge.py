@@ -19,10 +19,10 @@ from bot.repro.verdicts.errors import (
     same_warning,
     was_observed,
 )
+from bot.repro.verdicts.faking import fakes_failure, uses_a_library
 from bot.repro.verdicts.obstacles import obstacle_in
 from bot.repro.verdicts.results import judge_results, role_of
 from bot.repro.verdicts.shown import is_command, stands_beside
-from bot.repro.verdicts.staging import stages_failure, uses_a_library
 from classifiers.reading.findings import Failure
 from classifiers.reading.prose import own_prose
 from classifiers.reading.tracebacks import read_failures
@@ -68,7 +68,7 @@ def unshowable(run: Run) -> list[Failed]:
 
 
 def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -> Judgement:
-    """`again` is a second trace of the same program, which shows what varies by itself."""
+    """Judges a run against the post. `again`, a second trace, shows what varies by itself."""
     errors = _reported_errors(run, claim, environment)
     code, package = claim.workspace.code, claim.report.package
     ours = [each for each in errors if package in libraries_behind(code, each.index)]
@@ -108,7 +108,7 @@ def _reported_errors(run: Run, claim: Claim, environment: Environment) -> list[S
 
 def _is_staged(failed: Failed, claim: Claim) -> bool:
     workspace = claim.workspace
-    return stages_failure(workspace, failed.raised, failed.error) or not uses_a_library(workspace)
+    return fakes_failure(workspace, failed.raised, failed.error) or not uses_a_library(workspace)
 
 
 def _is_reported(failed: Failed, claim: Claim) -> bool:
@@ -204,7 +204,7 @@ def _warning(run: Run, claim: Claim) -> Symptom | None:
 
 
 def is_stuck(run: Run) -> bool:
-    """A healthy loop also meets the time limit, but goes on starting lines."""
+    """Whether a run that timed out had stopped starting lines, as a healthy loop never does."""
     return run.outcome == "timed_out" and run.idle_seconds > run.seconds / 2
 
 

@@ -47,7 +47,7 @@ _WRITES = re.compile(r"(?i)save|dump|write|export|checkpoint|\.to_\w+\(")
 def obstacle_in(
     seen: Failure, message: str, script: str, installed: Mapping[str, str], as_reported: bool
 ) -> Reason | None:
-    """`message` is the exception's whole text, of which `seen` holds the core."""
+    """What the sandbox lacked, if that explains `seen`, the core of the whole `message`."""
     text = f"{seen.type}: {seen.message}"
     for code, pattern in _LACKS.items():
         if re.search(pattern, text, re.IGNORECASE):

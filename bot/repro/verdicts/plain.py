@@ -125,7 +125,7 @@ def worth_showing(trace: Trace, judgement: Judgement) -> list[int]:
     ]
 
 
-def bears_out(run: Run, trace: Trace, judgement: Judgement, reader: Reader) -> bool:
+def confirms(run: Run, trace: Trace, judgement: Judgement, reader: Reader) -> bool:
     """Whether the plain run did what the verdict rests on."""
     if judgement.symptoms:
         return _shows(run, judgement.symptoms[0], reader)

@@ -46,7 +46,7 @@ class _Match:
 
 
 def judge_results(trace: Trace, claim: Claim, again: Trace = ()) -> Judgement | None:
-    """None where the post quotes nothing that the run could be compared with."""
+    """Judges the run's results against the post's quotes. None if it has none to compare."""
     return _Comparison(trace, claim, again).judgement()
 
 

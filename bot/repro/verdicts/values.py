@@ -114,7 +114,7 @@ def bag(value: Line) -> Line:
 
 
 def nearly_same(one: Line, other: Line) -> bool:
-    """But for the last digits, which differ between processors and builds."""
+    """Whether they are equal but for the last digits, which vary by processor and build."""
     return len(one) == len(other) and all(map(_nearly_same_token, one, other))
 
 
@@ -131,7 +131,7 @@ def differs_in_kind(one: Line, other: Line) -> bool:
 
 
 def is_distinctive(value: Line) -> bool:
-    """Too particular to turn up in a post by chance."""
+    """Whether a value is too particular to turn up in a post by chance."""
     is_words = all(token.isalpha() for token in value)
     return len("".join(value)) >= (12 if is_words else 7)
 

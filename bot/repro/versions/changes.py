@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.confirming import as_plain
 from bot.repro.evidence import Change
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Observation
 from bot.repro.verdicts.claim import Symptom, reproduced
 from bot.repro.verdicts.dependencies import dependencies, libraries_behind
 from bot.repro.verdicts.errors import failure_raised, is_missing_api
 from bot.repro.verdicts.judge import Failed
-from bot.repro.verdicts.plain import bears_out, is_repeated
+from bot.repro.verdicts.plain import confirms, is_repeated
 from bot.repro.verdicts.shown import is_expression, shown_by
 from bot.repro.verdicts.values import Reader, is_literal, nearly_same, same
 
@@ -43,7 +43,9 @@ def change_in_symptom(first: Attempt, newest: Attempt) -> Change | None:
     return Change(symptom.statement, before, after or passed)
 
 
-def observed_changes(bench: Bench, first: Attempt, newest: Attempt) -> list[tuple[Change, Attempt]]:
+def observed_changes(
+    runner: Runner, first: Attempt, newest: Attempt
+) -> list[tuple[Change, Attempt]]:
     """Where the post shows nothing to compare. Each comes with the baseline to search from.
 
     Both sides are confirmed on the plain script, which also leaves out what varies by chance.
@@ -53,8 +55,8 @@ def observed_changes(bench: Bench, first: Attempt, newest: Attempt) -> list[tupl
         return []
     found, reader = [], first.claim.reader
     with suppress(*NO_RUN):
-        bench.check_time()
-        old, new = (_confirmed(bench, attempt, indexes) for attempt in (first, newest))
+        runner.check_time()
+        old, new = (_confirmed(runner, attempt, indexes) for attempt in (first, newest))
         for index in (index for index in indexes if index in old and index in new):
             before, after = first.run.trace[index], newest.run.trace[index]
             was, now = (result_of(seen, reader) or "no error" for seen in (before, after))
@@ -122,7 +124,7 @@ def _differs(old: Observation, new: Observation, script: str, reader: Reader) ->
     )
 
 
-def _confirmed(bench: Bench, attempt: Attempt, indexes: list[int]) -> dict[int, Attempt]:
+def _confirmed(runner: Runner, attempt: Attempt, indexes: list[int]) -> dict[int, Attempt]:
     """For each statement that the plain script bears out, that script with it as the symptom."""
     trace, reader = attempt.run.trace, attempt.claim.reader
     judgement = reproduced(*(_as_symptom(trace[index], reader) for index in indexes))
@@ -131,12 +133,12 @@ def _confirmed(bench: Bench, attempt: Attempt, indexes: list[int]) -> dict[int, 
         for index in indexes
         if is_expression(trace[index]) and not trace[index].stdout.strip()
     ]
-    plain = as_plain(bench, replace(attempt, judgement=judgement), printed)
-    bench.note("repeat", replace(plain, judgement=attempt.judgement))
+    plain = as_plain(runner, replace(attempt, judgement=judgement), printed)
+    runner.note("repeat", replace(plain, judgement=attempt.judgement))
     found = {}
     for index, symptom in zip(indexes, plain.judgement.symptoms, strict=True):
         if symptom.error:
-            holds = bears_out(plain.run, trace, judgement, reader)
+            holds = confirms(plain.run, trace, judgement, reader)
         else:
             quiet = not symptom.shown and plain.run.outcome == "passed"
             holds = quiet or (bool(symptom.shown) and is_repeated(trace[index], plain.run, reader))

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from packaging.specifiers import SpecifierSet
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.confirming import confirmed
 from bot.repro.evidence import Evidence
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.verdicts.claim import no_verdict
 from bot.repro.verdicts.errors import is_missing_api
 from bot.repro.versions.changes import change_in_symptom, observed_changes
-from bot.repro.versions.moving import in_environment, on_release
+from bot.repro.versions.other_release import in_environment, on_release
 from classifiers.signatures.patterns import found_in
 
 # The run went through, so that its trace can be compared with another release's.
@@ -19,13 +19,13 @@ _COMPARABLE = ("unquoted", "mismatch", "other_error", "no_error", "expected")
 
 
 def on_newest(
-    bench: Bench, first: Attempt, watched: Attempt, evidence: Evidence
+    runner: Runner, first: Attempt, watched: Attempt, evidence: Evidence
 ) -> tuple[Evidence, list[Attempt]]:
     """Also gives the attempt to search from, or one for each change where none was reported.
 
     `watched` is `first` before it was confirmed.
     """
-    releases = bench.lab.releases(first.spec.package)
+    releases = runner.lab.releases(first.spec.package)
     can_compare = watched.judgement.why.code in _COMPARABLE and not first.claim.workspace.stand_in
     if not releases or (first.verdict == "not_runnable" and not can_compare):
         return evidence, [first]
@@ -34,8 +34,8 @@ def on_newest(
         return replace(evidence, latest=latest, latest_version=latest and releases[-1]), [first]
     shown = first.verdict == "reproduced"
     try:
-        newest = on_release(bench, "latest", first if shown else watched, releases[-1])
-        settled, flaky = confirmed(bench, newest)
+        newest = on_release(runner, "latest", first if shown else watched, releases[-1])
+        settled, flaky = confirmed(runner, newest)
     except NO_RUN:
         unknown = replace(evidence, latest="not_runnable", latest_version=releases[-1])
         return evidence if first.verdict == "not_runnable" else unknown, [first]
@@ -43,7 +43,7 @@ def on_newest(
         settled = replace(settled, judgement=no_verdict("unsteady"))
     if shown:
         return _after_reproducing(first, newest, settled, evidence), [first]
-    changes = observed_changes(bench, watched, newest) if can_compare else []
+    changes = observed_changes(runner, watched, newest) if can_compare else []
     evidence = replace(evidence, changes=tuple(change for change, _ in changes))
     if first.verdict != "not_runnable" or changes or settled.verdict == "reproduced":
         evidence = replace(evidence, latest=settled.verdict, latest_version=releases[-1])
@@ -78,26 +78,26 @@ def _renames(old: str, new: str) -> tuple[tuple[str, str], ...]:
     return tuple(dict.fromkeys((a.strip(), b.strip()) for a, b in pairs if a != b))
 
 
-def on_other_builds(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
+def on_other_builds(runner: Runner, first: Attempt, evidence: Evidence) -> Evidence:
     """Without the reporter's pins, with a library's legacy mode, and on the nightly."""
     if evidence.latest == "not_reproduced" and evidence.pins:
         verdict = None
         with suppress(*NO_RUN):
-            verdict = on_release(bench, "unpinned", first, first.spec.version).verdict
+            verdict = on_release(runner, "unpinned", first, first.spec.version).verdict
         if verdict != "reproduced":
             return replace(evidence, pins_at_fault=verdict == "not_reproduced", pins_cleared=False)
     if evidence.latest == "different_error" and evidence.latest_version:
-        evidence = _in_legacy_mode(bench, first, evidence, evidence.latest_version)
-    if evidence.latest != "not_reproduced" and (nightly := bench.request.nightly):
+        evidence = _in_legacy_mode(runner, first, evidence, evidence.latest_version)
+    if evidence.latest != "not_reproduced" and (nightly := runner.request.nightly):
         with suppress(*NO_RUN):
-            if version := bench.lab.nightly(nightly):
+            if version := runner.lab.nightly(nightly):
                 spec = replace(first.spec, version=version, pins=(), distribution=nightly)
-                confirmed(bench, in_environment(bench, "nightly", first, spec))
+                confirmed(runner, in_environment(runner, "nightly", first, spec))
     return evidence
 
 
-def _in_legacy_mode(bench: Bench, first: Attempt, evidence: Evidence, newest: str) -> Evidence:
-    legacy = bench.profiles.of(first.spec.package).legacy
+def _in_legacy_mode(runner: Runner, first: Attempt, evidence: Evidence, newest: str) -> Evidence:
+    legacy = runner.profiles.of(first.spec.package).legacy
     if legacy is None or not found_in([legacy.when], first.program.script):
         return evidence
     versions = SpecifierSet(legacy.versions, prereleases=True)
@@ -112,19 +112,19 @@ def _in_legacy_mode(bench: Bench, first: Attempt, evidence: Evidence, newest: st
     variables = (*first.program.variables, *legacy.variables.items())
     start = replace(first, program=replace(first.program, variables=variables))
     with suppress(*NO_RUN):
-        attempt = in_environment(bench, "legacy", start, spec)
+        attempt = in_environment(runner, "legacy", start, spec)
         unsure = attempt.verdict == "not_reproduced" and evidence.stand_in
-        if unsure or confirmed(bench, attempt)[0].verdict != attempt.verdict:
-            bench.runs = [
-                replace(r, purpose="reading") if r is attempt.record else r for r in bench.runs
+        if unsure or confirmed(runner, attempt)[0].verdict != attempt.verdict:
+            runner.runs = [
+                replace(r, purpose="reading") if r is attempt.record else r for r in runner.runs
             ]
     settings = [f"`{name}`" for name in legacy.install]
     settings += [f"`{name}={value}`" for name, value in legacy.variables.items()]
     return replace(evidence, legacy=f"{legacy.name} ({' and '.join(settings)})")
 
 
-def on_requested(bench: Bench, first: Attempt) -> None:
-    for asked in bench.request.also_on:
+def on_requested(runner: Runner, first: Attempt) -> None:
+    for asked in runner.request.also_on:
         with suppress(*NO_RUN):
-            if version := bench.lab.resolve(first.spec.package, asked):
-                confirmed(bench, on_release(bench, "requested", first, version))
+            if version := runner.lab.resolve(first.spec.package, asked):
+                confirmed(runner, on_release(runner, "requested", first, version))

@@ -6,23 +6,23 @@ from functools import cache
 
 from packaging.version import Version
 
-from bot.repro.bench import NO_RUN, Attempt, Bench
 from bot.repro.confirming import confirmed
 from bot.repro.evidence import Evidence
 from bot.repro.reasons import Reason
+from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.verdicts.claim import Verdict
-from bot.repro.versions.moving import on_release
+from bot.repro.versions.other_release import on_release
 
 # Dense near the reported release: bugs come and go, and the nearest change is the one that matters.
 _STEPS = (1, 2, 3, 5, 9, 17, 33, 65, 129)
 _SERIES_BACK = (1, 2, 4)  # where to look for a regression that nobody claims
 
 
-def search_later(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
-    """For the release that fixed it, or the last one that has the API that it uses."""
-    versions = _from_reported(bench, first)
+def search_later(runner: Runner, first: Attempt, evidence: Evidence) -> Evidence:
+    """Searches for the release that fixed it, or the last one that has the API that it uses."""
+    versions = _from_reported(runner, first)
     known: dict[str, Verdict | None] = {versions[0]: "reproduced", versions[-1]: evidence.latest}
-    verdict_on = verdicts_by_release(bench, first, known)
+    verdict_on = verdicts_by_release(runner, first, known)
     if evidence.latest == "not_reproduced":
         before, after = boundary(versions, lambda v: verdict_on(v) == "not_reproduced")
         if verdict_on(before) == "reproduced":
@@ -35,21 +35,21 @@ def search_later(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
     return evidence
 
 
-def search_change(bench: Bench, start: Attempt, evidence: Evidence, place: int) -> Evidence:
-    """For the release where one of the changes came. `start` has its old result."""
-    versions = _from_reported(bench, start)
+def search_change(runner: Runner, start: Attempt, evidence: Evidence, place: int) -> Evidence:
+    """Searches for the release where the first change came. `start` has its old result."""
+    versions = _from_reported(runner, start)
 
     @cache
     def is_unchanged(version: str) -> bool | None:
         if version in (versions[0], versions[-1]):
             return version == versions[0]
         try:
-            attempt = on_release(bench, "search", start, version)
+            attempt = on_release(runner, "search", start, version)
         except NO_RUN:
             return None
         if attempt.record and attempt.judgement.why.code == "result":  # which nobody reported
             why = Reason("as_before")
-            bench.runs[-1] = replace(attempt.record, code=why.code, reason=str(why))
+            runner.runs[-1] = replace(attempt.record, code=why.code, reason=str(why))
         return is_as_before(start, attempt)
 
     # Statements mostly change together.
@@ -75,13 +75,13 @@ def is_as_before(start: Attempt, attempt: Attempt) -> bool | None:
     return is_quiet or {"reproduced": True, "not_reproduced": False}.get(attempt.verdict)
 
 
-def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence:
-    """For the release that broke it: from one that the reporter says worked, or else a few."""
-    named, reported = bench.request.report.working_version, first.environment.version
-    working = bench.lab.resolve(first.spec.package, named) if named else None
-    releases = reversed(bench.lab.releases(first.spec.package))
+def search_earlier(runner: Runner, first: Attempt, evidence: Evidence) -> Evidence:
+    """Searches for the release that broke it, from one said to work or else from a few earlier."""
+    named, reported = runner.request.report.working_version, first.environment.version
+    working = runner.lab.resolve(first.spec.package, named) if named else None
+    releases = reversed(runner.lab.releases(first.spec.package))
     earlier = [version for version in releases if Version(version) < Version(reported)]
-    verdict_on = verdicts_by_release(bench, first, {reported: "reproduced"})
+    verdict_on = verdicts_by_release(runner, first, {reported: "reproduced"})
     is_claimed = working is not None and Version(working) < Version(reported)
     failing = reported
     if working is None or not is_claimed or verdict_on(working) != "not_reproduced":
@@ -89,7 +89,7 @@ def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence
             return evidence
         is_claimed = False
         failing, working = _look_back(reported, earlier, verdict_on)
-        if working is None or not _works(bench, verdict_on, working):
+        if working is None or not _works(runner, verdict_on, working):
             return evidence
     between = [v for v in earlier if Version(working) < Version(v) < Version(failing)]
     broken, good = boundary(
@@ -98,7 +98,7 @@ def search_earlier(bench: Bench, first: Attempt, evidence: Evidence) -> Evidence
     if verdict_on(broken) != "reproduced":
         return evidence
     if not is_claimed and not (
-        _works(bench, verdict_on, good) and _fails_unpinned(bench, first, broken)
+        _works(runner, verdict_on, good) and _fails_unpinned(runner, first, broken)
     ):
         return evidence
     return replace(evidence, broke_in=broken, last_working=good)
@@ -131,33 +131,33 @@ def _worth_trying(reported: str, earlier: list[str]) -> list[str]:
     return list(dict.fromkeys(lasts[min(back, len(lasts)) - 1] for back in _SERIES_BACK))
 
 
-def _works(bench: Bench, verdict_on: Callable[[str], Verdict | None], version: str) -> bool:
+def _works(runner: Runner, verdict_on: Callable[[str], Verdict | None], version: str) -> bool:
     """Where nobody says that it worked, a result that is merely different does not show it."""
     if verdict_on(version) != "not_reproduced":
         return False
-    return not any(run.version == version and run.code == "other_result" for run in bench.runs)
+    return not any(run.version == version and run.code == "other_result" for run in runner.runs)
 
 
-def _fails_unpinned(bench: Bench, first: Attempt, version: str) -> bool:
+def _fails_unpinned(runner: Runner, first: Attempt, version: str) -> bool:
     """Earlier releases ran without the reporter's pins, which may be all that differs."""
     pinned = any(first.environment.installed.get(name) == v for name, v in first.spec.pins)
     if version != first.environment.version or not pinned:
         return True
-    if run := next((run for run in bench.runs if run.purpose == "unpinned"), None):
+    if run := next((run for run in runner.runs if run.purpose == "unpinned"), None):
         return run.verdict == "reproduced"
     try:
-        return on_release(bench, "unpinned", first, version).verdict == "reproduced"
+        return on_release(runner, "unpinned", first, version).verdict == "reproduced"
     except NO_RUN:
         return False
 
 
-def _from_reported(bench: Bench, first: Attempt) -> list[str]:
-    reported, releases = first.environment.version, bench.lab.releases(first.spec.package)
+def _from_reported(runner: Runner, first: Attempt) -> list[str]:
+    reported, releases = first.environment.version, runner.lab.releases(first.spec.package)
     return [reported, *(version for version in releases if Version(version) > Version(reported))]
 
 
 def verdicts_by_release(
-    bench: Bench, first: Attempt, known: dict[str, Verdict | None]
+    runner: Runner, first: Attempt, known: dict[str, Verdict | None]
 ) -> Callable[[str], Verdict | None]:
     """Runs each release once. None where it can't be run."""
 
@@ -166,9 +166,9 @@ def verdicts_by_release(
         if version in known:
             return known[version]
         try:
-            attempt = on_release(bench, "search", first, version)
+            attempt = on_release(runner, "search", first, version)
             passed = attempt.verdict == "not_reproduced"
-            return (confirmed(bench, attempt)[0] if passed else attempt).verdict
+            return (confirmed(runner, attempt)[0] if passed else attempt).verdict
         except NO_RUN:
             return None
 

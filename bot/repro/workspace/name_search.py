@@ -6,9 +6,9 @@ import json
 import re
 from pathlib import Path
 
-from bot.repro.bench import Attempt, Bench
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.repository_code import module_name, sources_under
+from bot.repro.runner import Attempt, Runner
 from bot.repro.runs import Program
 from classifiers.reading.code.syntax import imported_modules, nodes
 from classifiers.reading.distributions import distribution_of, modules_of
@@ -47,7 +47,7 @@ print("\\n" + " ".join(dir(importlib.import_module(sys.argv[1]))))
 
 
 def importable(code: str, names: tuple[str, ...]) -> list[str]:
-    """Those used as a class or function; `model` or `data` is never to be found in a library."""
+    """The names used as a class or function. A library never supplies `model` or `data`."""
     called = {
         node.func.id
         for node in nodes(code)
@@ -70,11 +70,11 @@ def imports_from_checkout(names: list[str], sources: dict[str, str]) -> dict[str
     return found
 
 
-def imports_from_library(bench: Bench, attempt: Attempt, names: list[str]) -> dict[str, str]:
+def imports_from_library(runner: Runner, attempt: Attempt, names: list[str]) -> dict[str, str]:
     """Looks in a profile's namespaces, then in the packages' public modules, shallowest first."""
     spec, code = attempt.spec, attempt.program.script
     imported = {distribution_of(module) for module in imported_modules(code)}
-    profiles = bench.profiles.for_code(spec.package, code)
+    profiles = runner.profiles.for_code(spec.package, code)
     profiles.sort(key=lambda profile: profile.package not in imported)
     places = [place for profile in profiles for place in profile.namespaces]
     slow = {profile.package for profile in profiles if profile.slow_import}
@@ -82,7 +82,7 @@ def imports_from_library(bench: Bench, attempt: Attempt, names: list[str]) -> di
     deeper = _modules_defining(names, attempt.environment.site_packages, roots[:1])
     starred = re.findall(r"(?m)^from ([\w.]+) import \*", code)
     search = Program(_SEARCH, (json.dumps([names, [*starred, *places], roots, deeper]),))
-    _, run = bench.run(spec, search, fresh=False)
+    _, run = runner.run(spec, search, fresh=False)
     if run.outcome != "passed":
         return {}
     found: dict[str, str] = json.loads(run.stdout.strip().rpartition("\n")[2])
@@ -102,9 +102,9 @@ def _modules_defining(names: list[str], site_packages: Path, roots: list[str]) -
     return sorted(found, key=lambda module: (module.count("."), module))[:_MOST_PLACES]
 
 
-def nearest_attribute(bench: Bench, spec: EnvironmentSpec, module: str, name: str) -> str | None:
+def nearest_attribute(runner: Runner, spec: EnvironmentSpec, module: str, name: str) -> str | None:
     """The one attribute of a module that a name could be a slip of the keyboard for."""
-    _, run = bench.run(spec, Program(_ATTRIBUTES, (module,)), fresh=False)
+    _, run = runner.run(spec, Program(_ATTRIBUTES, (module,)), fresh=False)
     known = run.stdout.strip().rpartition("\n")[2].split() if run.outcome == "passed" else []
     close = difflib.get_close_matches(name, known, cutoff=0.85)
     return close[0] if len(close) == 1 and close[0].isidentifier() else None

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from bot.repro.bench import Bench
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable, IndexUnavailable
 from bot.repro.profiles import Profiles
 from bot.repro.repository_code import module_name, sources_under
+from bot.repro.runner import Runner
 from bot.repro.runs import Program, Watch
 from bot.repro.workspace.name_search import importable, imports_from_checkout
-from bot.repro.workspace.subject import safe_variables
+from bot.repro.workspace.target_library import safe_variables
 from classifiers.profile import Profile
 from classifiers.reading.code.imports import customary_imports, with_lines_on_top
 from classifiers.reading.code.stand_ins import with_profile_repairs, with_stand_ins
@@ -25,30 +25,32 @@ _STEP_HELPERS = ("run_command", "send_request")
 
 
 def prepare(
-    bench: Bench, spec: EnvironmentSpec, checkout: Path | None, workspace: Workspace
+    runner: Runner, spec: EnvironmentSpec, checkout: Path | None, workspace: Workspace
 ) -> tuple[EnvironmentSpec, Workspace]:
     sources = sources_under(checkout) if checkout else {}
-    code, names = workspace.code, lacking_names(bench, workspace.code)
+    code, names = workspace.code, lacking_names(runner, workspace.code)
     imports = imports_from_checkout(importable(code, names), sources)
-    imports = usual_imports(code, names, spec.package, bench.profiles) | imports
+    imports = usual_imports(code, names, spec.package, runner.profiles) | imports
     others = tuple(name for name in names if not imports.get(name, "").startswith("import "))
     # The prelude comes after the imports, since its `pprint` is the one that is meant.
     workspace = with_imports(
-        _with_prelude(workspace, bench.profiles.of(spec.package), others), imports
+        _with_prelude(workspace, runner.profiles.of(spec.package), others), imports
     )
-    profiles = bench.profiles.for_code(spec.package, workspace.code)
+    profiles = runner.profiles.for_code(spec.package, workspace.code)
     workspace = with_profile_repairs(workspace, profiles)
-    workspace = with_stand_ins(workspace, bench.request.text, profiles)
+    workspace = with_stand_ins(workspace, runner.request.text, profiles)
     own = [*map(module_name, sources), *(module_name(name) for name, _ in workspace.files)]
-    return _with_companions(bench, spec, workspace, profiles, own), workspace
+    return _with_companions(runner, spec, workspace, profiles, own), workspace
 
 
-def program_of(bench: Bench, workspace: Workspace, package: str, checkout: Path | None) -> Program:
-    report, inside = bench.request.report, Path(__file__).parent.parent / "sandbox" / "inside"
+def program_of(
+    runner: Runner, workspace: Workspace, package: str, checkout: Path | None
+) -> Program:
+    report, inside = runner.request.report, Path(__file__).parent.parent / "sandbox" / "inside"
     used = [name for name in _STEP_HELPERS if name in imported_modules(workspace.code)]
     helpers = {f"{name}.py": (inside / f"{name}.py").read_text("utf-8") for name in used}
     watch = Watch(
-        displays=(*Watch().displays, *bench.profiles.of(package).displays),
+        displays=(*Watch().displays, *runner.profiles.of(package).displays),
         # A script would have ended there, and what follows may take long.
         stop_at=(report.error.type,) if report.error and not workspace.transcript else (),
         lines="hang" in report.topics,
@@ -63,9 +65,9 @@ def program_of(bench: Bench, workspace: Workspace, package: str, checkout: Path 
     )
 
 
-def lacking_names(bench: Bench, code: str) -> tuple[str, ...]:
-    """Leaves out a name whose absence is the reported error."""
-    error = bench.request.report.error
+def lacking_names(runner: Runner, code: str) -> tuple[str, ...]:
+    """The code's undefined names, except one whose absence is the reported error."""
+    error = runner.request.report.error
     reported = re.findall(r"'(\w+)'", error.message) if error and error.type == "NameError" else []
     return tuple(name for name in unbound_names(code) if name not in reported)
 
@@ -73,7 +75,7 @@ def lacking_names(bench: Bench, code: str) -> tuple[str, ...]:
 def usual_imports(
     code: str, names: Iterable[str], package: str, profiles: Profiles
 ) -> dict[str, str]:
-    """By the library's own custom first, then by that of the others that the code uses."""
+    """The customary import of each name: the library's own first, then other libraries'."""
     general = [profile.aliases for profile in profiles.all(package)]
     particular = [profile.imports for profile in profiles.for_code(package, code)]
     aliases = {
@@ -123,7 +125,7 @@ def companions_of(code: str, spec: EnvironmentSpec) -> tuple[str, ...]:
 
 
 def _with_companions(
-    bench: Bench,
+    runner: Runner,
     spec: EnvironmentSpec,
     workspace: Workspace,
     profiles: list[Profile],
@@ -140,7 +142,7 @@ def _with_companions(
     names -= {spec.package, *(distribution_of(module) for module in own)}
     wanted = replace(spec, companions=tuple(sorted({*spec.companions, *names})))
     try:
-        bench.environment(wanted)
+        runner.environment(wanted)
     except EnvironmentUnavailable as trouble:
         if wanted == spec or isinstance(trouble, IndexUnavailable):
             raise

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from packaging.specifiers import SpecifierSet
 
-from bot.repro.bench import Bench
 from bot.repro.environments.spec import EnvironmentSpec
+from bot.repro.runner import Runner
 from classifiers.profile import Backends, Profile
 from classifiers.reading.code.steps import RUN_COMMAND
 from classifiers.reading.workspace import Workspace
@@ -14,15 +14,15 @@ from classifiers.signatures.patterns import captured, found_in
 
 
 def ways_to_run(
-    bench: Bench, spec: EnvironmentSpec, readings: list[Workspace]
+    runner: Runner, spec: EnvironmentSpec, readings: list[Workspace]
 ) -> list[tuple[EnvironmentSpec, Workspace]]:
-    """The likeliest first."""
-    profile = bench.profiles.of(spec.package)
+    """Each reading of the code on each backend, the likeliest first."""
+    profile = runner.profiles.of(spec.package)
     readings = [*_given_to_command(readings[0], profile), *readings]
     backends = profile.backends
     if backends is None or spec.version not in SpecifierSet(backends.versions, prereleases=True):
         return [(spec, reading) for reading in readings]
-    first, *others = _backends_named(bench, backends, readings[0]) or [""]
+    first, *others = _backends_named(runner, backends, readings[0]) or [""]
     pairs = [(first, readings[0]), *((name, readings[0]) for name in others)]
     pairs += [(first, reading) for reading in readings[1:]]
     return [_on_backend(spec, reading, backends, name) for name, reading in pairs]
@@ -44,9 +44,9 @@ def _given_to_command(workspace: Workspace, profile: Profile) -> list[Workspace]
     ]
 
 
-def _backends_named(bench: Bench, backends: Backends, workspace: Workspace) -> list[str]:
+def _backends_named(runner: Runner, backends: Backends, workspace: Workspace) -> list[str]:
     """By the code, else the traceback, else the words around "backend"."""
-    error, text = bench.request.report.error, bench.request.text
+    error, text = runner.request.report.error, runner.request.text
     default = next(iter(backends.choices))
     setting = rf"{re.escape(backends.variable)}\W{{1,6}}(\w+)"
     in_code = captured(setting, f"{workspace.code} {workspace.variables}")[-1:]

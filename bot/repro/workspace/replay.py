@@ -21,7 +21,7 @@ for name, text in {{
 def replayable(
     script: str, environment: Environment, files: Mapping[str, str] | None = None
 ) -> str:
-    """Every package is pinned, since today's versions often break an old release."""
+    """The script with every package pinned, since today's versions often break an old release."""
     names = sorted(environment.installed, key=lambda name: (name != environment.package, name))
     pins = " ".join(f'"{name}=={environment.installed[name]}",' for name in names)
     minor = ".".join(environment.python.split(".")[:2])

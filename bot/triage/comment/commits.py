@@ -13,7 +13,7 @@ _WHAT = {"fix": "The fix", "break": "The change that broke it", "change": "The c
 
 
 def commits(evidence: Evidence | None) -> str | None:
-    """Titles are quoted as code, so that they mention nobody and close nothing."""
+    """The paragraphs on commits. Titles are code spans, so they mention and close nothing."""
     if evidence is None:
         return None
     sentences = [_on_main(evidence), *_named(evidence), *map(_on_pull, evidence.pull_requests)]
@@ -46,7 +46,7 @@ def commits_run(evidence: Evidence | None) -> str | None:
 
 
 def short(commit: str) -> str:
-    """GitHub links a bare hash."""
+    """A commit's hash, abbreviated. GitHub links it."""
     return commit[:10]
 
 

@@ -11,7 +11,7 @@ _DIFF_LINES = 40
 
 
 def best_fix(evidence: Evidence | None, tested_on: Literal["report", "example"]) -> Fix | None:
-    """Never the reporter's own, nor an upgrade, which the opening already names."""
+    """The first verified fix that is neither the reporter's own nor an upgrade."""
     for fix in evidence.fixes if evidence else ():
         suggestion = fix.suggestion
         is_news = not suggestion.by_reporter and suggestion.source != "upgrade"

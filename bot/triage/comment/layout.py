@@ -29,7 +29,7 @@ class Draft:
 def write_comment(
     assessment: Assessment, evidence: Evidence | None, asked: Sequence[Detail]
 ) -> Draft | None:
-    """None when no section has anything to report."""
+    """Joins the comment's sections. None when no section has anything to report."""
     report, voice = assessment.report, assessment.config.comment
     fix = best_fix(evidence, "report")
     needs_cuda = cuda_may_matter(report, assessment.known_error)

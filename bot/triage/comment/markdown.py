@@ -36,7 +36,7 @@ def block(text: str, language: str = "text", most_lines: int | None = None) -> s
 
 
 def plain(text: str, limit: int = 300) -> str:
-    """One of the bot's own sentences, which may quote a name or a tool's complaint."""
+    """Escapes one of the bot's own sentences, which may quote a name or a tool's message."""
     parts = _OWN_SPAN.split(_one_line(text, limit))
     return "".join(part if place % 2 else _inert(part) for place, part in enumerate(parts))
 

@@ -1,7 +1,7 @@
 """The minimal example in the comment, and the reply to `/triage minimise`."""
 
 from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest
-from bot.repro.minimise import why_left_alone
+from bot.repro.minimise import why_not_minimised
 from bot.triage.comment.markdown import block, folded, listed, plain, span
 from bot.triage.values import Triage
 
@@ -23,7 +23,7 @@ def minimal_example(evidence: Evidence | None) -> str | None:
 def minimise_reply(triage: Triage) -> str:
     """It has the example too, unless the comment does."""
     evidence = triage.evidence
-    reason = why_left_alone(evidence) if evidence else "the report was not run"
+    reason = why_not_minimised(evidence) if evidence else "the report was not run"
     made = (evidence and evidence.minimised) or Minimised(no_example=reason or "")
     if made.example is None:
         return f"I have no minimal example and no test: {plain(made.no_example)}."

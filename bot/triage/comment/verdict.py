@@ -144,7 +144,7 @@ def _other_run(run: RunRecord, evidence: Evidence) -> str:
 
 
 def why_not_run(evidence: Evidence | None) -> str | None:
-    """Never a comment by itself. Trouble on the bot's side is for maintainers to see."""
+    """Why the code gave no verdict. It is only added to a comment, and hides internal errors."""
     if evidence is None or evidence.verdict != "not_runnable":
         return None
     if evidence.obstacle in ("sandbox", "environment") and evidence.version is None:

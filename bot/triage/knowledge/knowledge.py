@@ -11,7 +11,7 @@ from bot.store.database import Database
 from bot.store.holds import held_numbers
 from bot.store.issues import get_thread
 from bot.triage.causes import cause_of
-from bot.triage.knowledge import by_cause, shelf
+from bot.triage.knowledge import by_cause, model_cache
 from bot.triage.knowledge.embedding import VARIABLE, embedder, embedding_problem
 from bot.triage.knowledge.labelling import Labeller
 from bot.triage.knowledge.linking import Linker, best_links
@@ -41,7 +41,7 @@ _MOST_FROM_THE_GROUP = 3  # threads
 
 
 class Knowledge:
-    """Safe to share between threads, and to keep: it follows the store."""
+    """Answers from the stored models and issues, as they change. Safe to share between threads."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -61,7 +61,7 @@ class Knowledge:
             project.config.labels,
             self.repository_labels(thread.repo, project),
             project.labels is not None,
-            shelf.label_model(self._db, thread.repo),
+            model_cache.label_model(self._db, thread.repo),
         )
         return labeller.guess(thread, report, kind, known_error)
 
@@ -77,10 +77,10 @@ class Knowledge:
     def leaves_alone(self, thread: Thread, guesses: tuple[LabelGuess, ...]) -> bool:
         """Whether the repository's people would not ask for details on an issue like this."""
         chances = {guess.name: guess.score for guess in guesses} | dict.fromkeys(thread.labels, 1.0)
-        return shelf.habits(self._db, thread.repo).leaves_alone(chances)
+        return model_cache.habits(self._db, thread.repo).leaves_alone(chances)
 
     def repository_labels(self, repo: str, project: Project) -> tuple[str, ...]:
-        return shelf.used_labels(self._db, repo) if project.labels is None else project.labels
+        return model_cache.used_labels(self._db, repo) if project.labels is None else project.labels
 
     def related(
         self,
@@ -98,7 +98,7 @@ class Knowledge:
             if repo != thread.repo:
                 query = replace(query, cited=cited_in(thread, repo), abroad=True)
             verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
-            catalogue = shelf.current_catalogue(db, repo)
+            catalogue = model_cache.current_catalogue(db, repo)
             linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
             rejected = {n for n, accepted in verdicts.items() if not accepted}
             links += linker.links(rejected | held_numbers(db, repo))  # a link would speak of them
@@ -155,16 +155,20 @@ class Knowledge:
 
     def notes(self, repo: str, project: Project | None = None) -> tuple[Problem, ...]:
         """What a maintainer should know of why labels or links may be poor."""
-        model = shelf.label_model(self._db, repo)
-        faults = shelf.faults(self._db, repo)
+        model = model_cache.label_model(self._db, repo)
+        faults = model_cache.faults(self._db, repo)
         problems = [
             Problem(
-                "labels" if name == shelf.LABEL_MODEL else "related",
+                "labels" if name == model_cache.LABEL_MODEL else "related",
                 f"the stored {name} model is not used, as {fault}; run `reprobot train {repo}`",
             )
             for name, fault in faults.items()
         ]
-        if not model and shelf.LABEL_MODEL not in faults and shelf.used_labels(self._db, repo):
+        if (
+            not model
+            and model_cache.LABEL_MODEL not in faults
+            and model_cache.used_labels(self._db, repo)
+        ):
             reason = f"only kinds are labelled until `reprobot train {repo}` has enough history"
             problems.append(Problem("labels", reason))
         if model and model.meanings and not embedder():
@@ -181,7 +185,7 @@ class Knowledge:
         """Earlier reports of this error whose threads hold the best confirmed fixes."""
         if report.error is None or not is_distinctive(report.error.signature):
             return []
-        index = shelf.current_catalogue(self._db, thread.repo).index
+        index = model_cache.current_catalogue(self._db, thread.repo).index
         same = index.records[
             (index.signatures == np.uint64(key_of(report.error.signature))) & index.alive
         ]

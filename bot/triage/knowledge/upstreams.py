@@ -9,7 +9,7 @@ from classifiers.thread import Thread
 
 
 def usable_upstreams(db: Database, repo: str, project: Project) -> tuple[list[str], list[Problem]]:
-    """Only those that GitHub has called public, unless neither repository came from GitHub.
+    """The upstreams that GitHub has called public, or that like the repository were imported.
 
     A private upstream and a missing one get the same words: a maintainer may name any repository,
     and must not learn that it exists.

@@ -96,7 +96,7 @@ def require_triage_role(repo: str) -> None:
 
 
 def seal(secret: str, token: str) -> str:
-    """Only the browser has `secret`, so a copy of the database yields no GitHub token."""
+    """Encrypts a token with the browser's `secret`, so a copy of the database yields no token."""
     return _cipher(secret).encrypt(token.encode()).decode()
 
 

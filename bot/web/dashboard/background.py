@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 1.5
+WAIT_SECONDS = 1.5
 
 
 class Background:
@@ -22,7 +22,7 @@ class Background:
                 self._latest[name] = Future()
                 threading.Thread(target=_run, args=(self._latest[name], work), daemon=True).start()
             future: Future[T] = self._latest[name]
-        if not wait([future], PATIENCE_SECONDS).done:
+        if not wait([future], WAIT_SECONDS).done:
             return None
         with self._lock:
             if self._latest.get(name) is future:

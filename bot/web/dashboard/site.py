@@ -64,7 +64,7 @@ def set_cookie(response: Response, name: str, value: str, seconds: float) -> Non
 
 
 def done(notice: str, otherwise: str) -> Response:
-    """Back to the page that sent the form, which shows the notice of this name once."""
+    """Redirects to the page that sent the form, which shows the notice of this name once."""
     return notify(redirect(local_path(request.form.get("back"), otherwise), 303), notice)
 
 

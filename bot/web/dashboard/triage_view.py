@@ -7,7 +7,7 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from bot.repro.evidence import Evidence, Minimised, RunRecord
-from bot.repro.minimise import why_left_alone
+from bot.repro.minimise import why_not_minimised
 from bot.triage.asking import why_unasked
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
@@ -19,7 +19,7 @@ MARKDOWN_BUDGET = 40_000  # characters a page; later posts are shown as typed
 
 
 @dataclass(frozen=True)
-class Stop:
+class StripEntry:
     """One release in the version strip."""
 
     place: int  # of its run among the logs
@@ -51,13 +51,13 @@ def _minimised(evidence: Evidence | None) -> Minimised | None:
     """Also says why a flaky failure or a hang has no example."""
     if evidence is None or evidence.reproduction is None or evidence.verdict != "reproduced":
         return None
-    reason = why_left_alone(evidence)
+    reason = why_not_minimised(evidence)
     return Minimised(no_example=reason) if reason else evidence.minimised
 
 
-def version_strip(evidence: Evidence) -> Sequence[Stop]:
-    """The last run on each release, oldest release first. Trials of fixes are left out."""
-    stops: dict[tuple[str, str], Stop] = {}
+def version_strip(evidence: Evidence) -> Sequence[StripEntry]:
+    """The last run on each release, oldest release first. Runs with a fix are left out."""
+    stops: dict[tuple[str, str], StripEntry] = {}
     for place, run in enumerate(evidence.runs):
         if run.purpose in ("fix", "repeat", "reading"):
             continue
@@ -66,7 +66,7 @@ def version_strip(evidence: Evidence) -> Sequence[Stop]:
         # Where a script can be read in several ways, the reading that gave the verdict counts.
         if key not in stops or stops[key].run.verdict != evidence.verdict:
             note = words.PURPOSES[apart] if apart else _note(evidence, run)
-            stops[key] = Stop(place, run, note, _is_mended(evidence, run))
+            stops[key] = StripEntry(place, run, note, _is_mended(evidence, run))
     return sorted(stops.values(), key=lambda stop: _order(stop.run.version))
 
 

@@ -9,9 +9,9 @@ from classifiers.reading.advice.settings import pins_in, variables_in
 from classifiers.reading.blocks import Block, split_blocks
 from classifiers.reading.code.edits import edits_in
 from classifiers.reading.code.lines import starts_output
-from classifiers.reading.code.mending import mend
 from classifiers.reading.code.pieces import read_pieces
 from classifiers.reading.code.syntax import squeezed
+from classifiers.reading.code.syntax_repair import repair_syntax
 from classifiers.reading.suggestion import Suggestion
 from classifiers.reading.workspace import Workspace
 from classifiers.thread import Comment, Thread
@@ -144,6 +144,6 @@ def _in_code(
     leftovers = {piece.output for piece in pieces if not piece.code}
     for block in blocks if not opening else ():
         if block.text in leftovers and re.fullmatch(r"\s*[a-z_][\w.\[\]'\"]* = .+\s*", block.text):
-            mended = mend(block.text)
+            mended = repair_syntax(block.text)
             if not mended.flaw and squeezed(mended.code) not in script:
                 yield Suggestion(code=mended.code)

@@ -127,7 +127,7 @@ def after_earlier_scripts(
 
 
 def with_peers(workspace: Workspace, commands: Sequence[Command]) -> Workspace:
-    """A cluster's worker, run alone, would wait for the others for ever."""
+    """Starts a cluster's other workers too, as one run alone would wait for them for ever."""
     same = dict.fromkeys(
         (c.variables, c.arguments) for c in commands if c.script == commands[0].script
     )

@@ -16,7 +16,6 @@ from classifiers.reading.code.lines import (
     looks_like_code,
     starts_output,
 )
-from classifiers.reading.code.mending import mend
 from classifiers.reading.code.sessions import is_session, read_session
 from classifiers.reading.code.shell import Command, read_commands
 from classifiers.reading.code.syntax import (
@@ -26,6 +25,7 @@ from classifiers.reading.code.syntax import (
     statements,
     unbound_names,
 )
+from classifiers.reading.code.syntax_repair import repair_syntax
 from classifiers.reading.code.unfenced import code_in_prose, unflatten
 
 Role = Literal["failing", "working", "expected", "quoted", "unknown"]
@@ -151,7 +151,7 @@ def piece_from(text: str, prose: str = "", repairs: tuple[str, ...] = ()) -> Pie
         code, more = lines, (*more, "put the line breaks back")
     if not _mostly_python(code):
         return piece
-    mended = mend(code)
+    mended = repair_syntax(code)
     if not mended.flaw and not _does_something(mended.code):
         return piece
     return replace(

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from classifiers.reading.code.lines import IMPORT, looks_like_code, open_brackets, starts_output
-from classifiers.reading.code.mending import mend
 from classifiers.reading.code.syntax import nodes, statements, syntax_error
+from classifiers.reading.code.syntax_repair import repair_syntax
 
 _PROMPT = re.compile(r"\s*(>>>|In ?\[[\d ]*\] ?:|\(Pdb\)|ipdb>)( |$|(?=\w))")
 _CONTINUATION = re.compile(r"\s*\.{3,}:?( |$)")
@@ -44,7 +44,7 @@ def read_session(text: str) -> Session:
         more = [entry for entry in entries if _is_statement(entry.code)]
         printed = [line for e in entries if e not in more for line in (*e.source, *e.output)]
         entries = [_Entry(script, printed), *more]
-    mended = [mend(entry.code) for entry in entries]
+    mended = [repair_syntax(entry.code) for entry in entries]
     sound = [(m.code, e) for m, e in zip(mended, entries, strict=True) if not m.flaw and m.code]
     sources = _with_last_value([code for code, _ in sound])
     answers = [

@@ -164,7 +164,7 @@ def with_replaced(code: str, edits: Iterable[tuple[ast.expr, str]]) -> str:
 
 
 def squeezed(text: str) -> str:
-    """For comparing code whatever its spacing and quotes."""
+    """The code without spaces and with one kind of quote, for comparing."""
     return "".join(text.replace('"', "'").split())
 
 

@@ -19,7 +19,7 @@ _FAILS = re.compile(r"(?i)\b(fails?|error|crash\w*|raises?|throws?|(not|n't) wor
 
 
 def variants(workspace: Workspace, error: Failure | None, text: str) -> Iterator[Workspace]:
-    """Each is a guess, so it can show the reported error and can never clear the report."""
+    """Guesses at the failing version of the code. A guess can reproduce, but never clear."""
     if workspace.flaw or error is None:
         return
     lines = workspace.code.rstrip("\n").split("\n")

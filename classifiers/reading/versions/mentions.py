@@ -46,7 +46,7 @@ def version_mentions(post: str, package: str | None, quotes: bool = True) -> lis
 
 
 def plausible(mention: Mention) -> Mention | None:
-    """Python's and TensorFlow's numbers get typed into each other's fields."""
+    """Whether the number fits its package: Python's and TensorFlow's get swapped in forms."""
     if mention.name == "python":
         found = _PYTHON_RELEASE.match(mention.version)
         return replace(mention, version=found[0]) if found else None

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.jobs import upkeep
+from bot.jobs import maintenance
 from bot.store import jobs
 from bot.store.corrections import get_bot_labels
 from bot.store.issues import get_thread
@@ -175,7 +175,7 @@ def test_deliveries_missed_while_down_are_fetched_once(app, github):
     for delivery, status in zip(github.unsent(), (0, 502), strict=True):
         delivery.status = status
     for _ in range(2):
-        upkeep.request_catch_up(app.db)
+        maintenance.request_catch_up(app.db)
         app.settle()
     assert [len(app.replies(number)) for number in numbers] == [1, 1]
     assert sum("/hook/deliveries/" in exchange.path for exchange in github.exchanges) == 2
@@ -184,7 +184,7 @@ def test_deliveries_missed_while_down_are_fetched_once(app, github):
 def test_upkeep_syncs_each_repository_once_a_day(app):
     app.report()
     for _ in range(2):
-        upkeep.schedule(app.context)
+        maintenance.schedule(app.context)
         jobs.add_job(app.db, "upkeep", "downloads")
         app.settle()
     assert (app.ran.count("sync"), app.ran.count("catch-up")) == (1, 1)

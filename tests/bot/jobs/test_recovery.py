@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.jobs import kinds, recovery, upkeep
+from bot.jobs import kinds, maintenance, recovery
 from bot.store import audit, jobs
 from tests.installed_app import REPO, VAGUE
 
@@ -72,7 +72,7 @@ def test_after_a_year_the_bots_entries_go_and_peoples_stay(app, monkeypatch):
         audit.record(app.db, REPO, 1, audit.BOT, "added the label", str(days))
         audit.record(app.db, REPO, 1, "maya", "removed the label", str(days))
         audit.record(app.db, REPO, 1, audit.BOT, "held it", f"hold {days}")
-    upkeep.tidy(app.context)
+    maintenance.tidy(app.context)
     kept = {(entry.actor, entry.detail) for entry in audit.entries(app.db, REPO)}
     assert (len(kept), (audit.BOT, "400") in kept) == (5, False)
 

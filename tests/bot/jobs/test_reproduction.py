@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot.jobs import upkeep
+from bot.jobs import maintenance
 from bot.jobs.context import Context
 from bot.jobs.requests import request_triage
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
@@ -111,10 +111,10 @@ def test_an_outage_is_retried_and_earlier_evidence_stands(app, github, monkeypat
     with monkeypatch.context() as outage:
         outage.setattr(app.context.lab, "environment", fail)
         outage.setattr("bot.jobs.reproduction.FRESH_SECONDS", 0)
-        outage.setattr(upkeep, "COMMENT_WAITS_SECONDS", 0)
+        outage.setattr(maintenance, "COMMENT_WAITS_SECONDS", 0)
         github.comment(REPO, number, "/triage", "maya")
         app.settle(clean=False)
-        upkeep.schedule(app.context)
+        maintenance.schedule(app.context)
         app.settle(clean=False, queues=WITHOUT_SANDBOX)
         [job] = jobs.open_jobs(app.db, [REPO], number)
         assert (job.kind, job.outage, "It is down" in job.error) == ("reproduce", True, True)
@@ -125,12 +125,12 @@ def test_an_outage_is_retried_and_earlier_evidence_stands(app, github, monkeypat
 
 
 def test_a_comment_does_not_wait_for_ever(app, github, monkeypatch):
-    monkeypatch.setattr(upkeep, "COMMENT_WAITS_SECONDS", 0)
+    monkeypatch.setattr(maintenance, "COMMENT_WAITS_SECONDS", 0)
     github.open_issue(REPO, TITLE, RUNNABLE)
     number = github.open_issue(REPO, TITLE, RUNNABLE)  # so the comment has a link to give
     app.settle(queues=WITHOUT_SANDBOX)
     assert app.replies(number) == []
-    upkeep.schedule(app.context)
+    maintenance.schedule(app.context)
     app.settle(queues=["fast"])
     assert len(app.replies(number)) == 1
 

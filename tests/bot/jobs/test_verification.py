@@ -181,8 +181,8 @@ def test_a_worker_without_github_gets_the_clone_from_the_database(
         for version in ("1.0", "1.1"):
             history.noise(1)
             history.release(version)
-            with fetcher.visit(REPO, None, None) as visit:
-                clones.fetch_clone(fetcher, visit)
+            with fetcher.scope(REPO, None, None) as scope:
+                clones.fetch_clone(fetcher, scope)
             copy = Clone(clones.local_clone(runner, REPO))
             assert copy.head == copy.tags[f"v{version}"] == history.head
             assert copy.read(copy.files(copy.head).values())

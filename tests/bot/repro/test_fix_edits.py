@@ -1,6 +1,6 @@
 import pytest
 
-from bot.repro.fixes.dodging import dodge_in
+from bot.repro.fixes.evasion import evasion_in
 from bot.repro.fixes.patches import apply_hunk, read_hunks
 from bot.repro.fixes.splicing import inserted, overwritten, with_keyword
 from classifiers.reading.code.replacing import replace_all
@@ -76,7 +76,7 @@ def test_a_keyword_is_changed_where_given_and_else_added_to_the_failing_call():
     ],
 )
 def test_removing_or_silencing_the_failing_call_is_no_fix(line):
-    assert dodge_in(SCRIPT, paying(line), FAILING, is_script=True)
+    assert evasion_in(SCRIPT, paying(line), FAILING, is_script=True)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_removing_or_silencing_the_failing_call_is_no_fix(line):
     ],
 )
 def test_doing_the_same_work_another_way_is_allowed(line):
-    assert dodge_in(SCRIPT, paying(line), FAILING, is_script=True) is None
+    assert evasion_in(SCRIPT, paying(line), FAILING, is_script=True) is None
 
 
 @pytest.mark.parametrize(
@@ -134,4 +134,4 @@ def test_a_new_line_goes_before_the_named_call_and_not_a_longer_name():
 
 def test_a_call_whose_name_ends_in_patch_replaces_nothing():
     fixed = paying("shop.dispatch('pay')\ntotal = shop.pay(cart)")
-    assert dodge_in(SCRIPT, fixed, FAILING, is_script=True) is None
+    assert evasion_in(SCRIPT, fixed, FAILING, is_script=True) is None

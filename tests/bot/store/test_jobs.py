@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.turns import Place, next_turn
+from bot.store.turns import QueuedTurn, next_turn
 
 REPO = "acme/widgets"
 ODD = 'nul \0, half a pair \ud83d, 100% "quoted"'
@@ -65,7 +65,7 @@ def test_the_sandbox_serves_others_ahead_of_a_flood_and_a_sweep_last(db):
 def test_a_newcomer_waits_only_for_the_current_turn(steps):
     queue = []
     for step in steps:  # a job arrives, or the first is finished
-        queue = [*queue, Place(*step, next_turn(queue, *step))] if step else queue[1:]
+        queue = [*queue, QueuedTurn(*step, next_turn(queue, *step))] if step else queue[1:]
         queue.sort(key=lambda place: place.turn)
     turn = next_turn(queue, "new", "x")
     ahead = [(place.repo, place.author) for place in queue if place.turn <= turn]

@@ -7,12 +7,12 @@ import pytest
 
 from bot.config import Config, Stages
 from bot.history.sweep_outcome import outcome_of
-from bot.repro.bench import Bench, OutOfTime
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise, quicker, still_failing
 from bot.repro.minimise.search import Search
 from bot.repro.reproduce import reproduce
+from bot.repro.runner import OutOfTime, Runner
 from bot.repro.runs import Limits, Program
 from bot.store.database import open_database
 from bot.triage.assess import assess
@@ -189,11 +189,11 @@ def test_a_slow_script_gives_way_to_its_example_in_searches(report, lab):
     code = "from packaging.version import parse\nspare = 1\nparse('release 7')"
     error = raised("InvalidVersion: Invalid version: 'release 7'")
     request, evidence = report(code, error, version="23.1")
-    with Bench(lab, request) as bench:
-        assert quicker(bench, replace(evidence, runs=()), 10) is None
+    with Runner(lab, request) as runner:
+        assert quicker(runner, replace(evidence, runs=()), 10) is None
         slow = replace(evidence, runs=(replace(evidence.runs[0], seconds=60),))
-        deadline, quick = bench.deadline, quicker(bench, slow, 10)
-        assert "spare" not in quick.program.script and bench.deadline == deadline
+        deadline, quick = runner.deadline, quicker(runner, slow, 10)
+        assert "spare" not in quick.program.script and runner.deadline == deadline
     run = lab.run(lab.environment(quick.spec), Program(quick.program.script), Limits())
     assert run.raised.type == "InvalidVersion"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from bot.repro.environments.spec import Environment
 from bot.repro.profiles import Profiles
 from bot.repro.runs import Observation, Raised, RaisedFrame, Run
-from bot.repro.verdicts.again import judge_again
 from bot.repro.verdicts.claim import Baseline, Claim
 from bot.repro.verdicts.judge import judge
+from bot.repro.verdicts.rerun import judge_rerun
 from bot.repro.verdicts.values import Reader
 from classifiers.reading.code.syntax import statement_sources
 from classifiers.reading.quotes import read_quotes
@@ -63,4 +63,4 @@ def later(claim, before, after, strict=False):
     assert first.verdict == "reproduced", first
     baseline = Baseline(first.symptoms, tuple(statement_sources(claim.workspace.code)))
     onward = replace(claim, baseline=baseline)
-    return judge_again(run_of(claim, *after), onward, ENVIRONMENT, strict).why.code
+    return judge_rerun(run_of(claim, *after), onward, ENVIRONMENT, strict).why.code

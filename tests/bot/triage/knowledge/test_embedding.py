@@ -8,7 +8,7 @@ from bot.config import Config
 from bot.history.train import train_repository
 from bot.store.issues import save_threads
 from bot.triage.assess import assess
-from bot.triage.knowledge import Knowledge, shelf
+from bot.triage.knowledge import Knowledge, model_cache
 from bot.triage.knowledge.embedding import VARIABLE, embedding_problem
 from bot.triage.knowledge.starters import link_starter
 from bot.triage.values import Project
@@ -43,7 +43,7 @@ def test_training_calibrates_it_and_evidence_still_decides(db, sentence_model):
     sentence_model()
     save_threads(db, [*invented(120), failing(121)])
     train_repository(db, REPO, Config())
-    assert shelf.current_catalogue(db, REPO).meaning_ranker != link_starter().meaning_ranker
+    assert model_cache.current_catalogue(db, REPO).meaning_ranker != link_starter().meaning_ranker
     assert shown(db, failing(122))[121] == "duplicate"
 
 

@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from bot.jobs.context import Context
-from bot.jobs.execution import work_off
+from bot.jobs.execution import run_due_jobs
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.web.app import create_app
@@ -40,9 +40,9 @@ class Desk:
 
     def settle(self):
         """Delivers GitHub's webhooks and runs the jobs, until nothing is left to do."""
-        work_off(self.context)
+        run_due_jobs(self.context)
         while self.deliver():
-            work_off(self.context)
+            run_due_jobs(self.context)
 
     def deliver(self):
         unsent, client = self.github.unsent(), self.app.test_client()
@@ -103,7 +103,7 @@ def store_url(request):
 
 @pytest.fixture
 def desk(tmp_path, monkeypatch, store_url):
-    monkeypatch.setattr(background, "PATIENCE_SECONDS", None)
+    monkeypatch.setattr(background, "WAIT_SECONDS", None)
     with FakeGitHub() as github:
         github.add_repo(REPO, private=True, roles={"maya": "triage", "rita": "read"})
         github.add_repo("rival/tools", private=True, roles={"omar": "admin"})

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from bot.cli.main import main
 from bot.jobs import action_jobs, retries
-from bot.jobs.execution import execute, work_off
+from bot.jobs.execution import execute, run_due_jobs
 from bot.store import actions, corrections, issues, jobs
 from bot.triage.records import load_triage
 from classifiers.issue_format import thread_to_json
@@ -210,7 +210,7 @@ def test_an_action_that_lost_its_job_is_started_again(desk, shadow, maya, monkey
     jobs.cancel_jobs(desk.db, REPO, 1, ["write"])
     monkeypatch.setattr(action_jobs, "LOST_AFTER_SECONDS", 0)
     action_jobs.resume(desk.context)
-    work_off(desk.context)
+    run_due_jobs(desk.context)
     assert len(desk.github.replies(REPO, 1)) == 1
 
 
@@ -261,5 +261,5 @@ def test_a_triage_from_the_command_line_reaches_the_dashboard(desk, tmp_path, mo
     maya = desk.sign_in("maya")
     assert listed(maya.read(f"{PAGE}?group=waiting")) == [1] and not desk.github.writes
     maya.post(f"{ISSUE}/post", **maya.seen(ISSUE))
-    work_off(desk.context)
+    run_due_jobs(desk.context)
     assert len(desk.github.replies(REPO, 1)) == 1

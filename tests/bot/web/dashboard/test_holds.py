@@ -1,6 +1,6 @@
 import pytest
 
-from bot.jobs.execution import work_off
+from bot.jobs.execution import run_due_jobs
 from bot.repro.evidence import Change, Evidence, RunRecord
 from bot.store import actions, jobs
 from bot.store.holds import get_hold
@@ -184,7 +184,7 @@ def test_a_hold_overrules_a_release_that_is_still_being_tried(desk, maya):
     desk.github.fail("GET", "/issues/1$", status=502)
     release(desk, maya)
     maya.post(f"{ISSUE}/hold")
-    work_off(desk.context, patience=5)
+    run_due_jobs(desk.context, wait_seconds=5)
     assert (is_held(desk), public(desk)) == (True, ([], []))
 
 

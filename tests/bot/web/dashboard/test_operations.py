@@ -1,6 +1,6 @@
 import pytest
 
-from bot.jobs.execution import work_off
+from bot.jobs.execution import run_due_jobs
 from bot.store import audit, jobs
 from tests.bot.web.dashboard.conftest import HOSTILE, REPO
 
@@ -25,7 +25,7 @@ def test_a_refused_job_is_shown_and_can_be_dismissed(desk, status):
     job = fail_at(desk, status)
     while job.state != "parked":
         jobs.postpone_job(desk.db, job, 0)
-        work_off(desk.context)
+        run_due_jobs(desk.context)
         job = jobs.get_job(desk.db, job.id)
     maya, dismiss = desk.sign_in("maya"), f"/operations/jobs/{job.id}/dismiss"
     assert f"answered {status}" in (page := maya.read("/operations")) and dismiss in page

@@ -255,7 +255,7 @@ def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatc
     real = errors.error_history
     monkeypatch.setattr(errors, "error_history", lambda *a: may_finish.wait() and real(*a))
     with monkeypatch.context() as impatient:
-        impatient.setattr(background, "PATIENCE_SECONDS", 0)
+        impatient.setattr(background, "WAIT_SECONDS", 0)
         assert "data-progress" in maya.read(f"{PAGE}/errors")
     assert maya.client.get(f"{PAGE}/errors/progress").json["busy"]
     may_finish.set()
@@ -279,7 +279,7 @@ def test_a_search_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
     real = search.index_issues
     monkeypatch.setattr(search, "index_issues", lambda *a: may_finish.wait() and real(*a))
     with monkeypatch.context() as impatient:
-        impatient.setattr(background, "PATIENCE_SECONDS", 0)
+        impatient.setattr(background, "WAIT_SECONDS", 0)
         assert "Some matches are missing" in maya.read(f"{PAGE}?q=morning")
     may_finish.set()
     assert listed(maya.read(f'{PAGE}?q="THIS MORNING"')) == [1]

@@ -24,7 +24,7 @@ def uses_a_library(workspace: Workspace) -> bool:
     return bool(tops - sys.stdlib_module_names - own)
 
 
-def stages_failure(workspace: Workspace, raised: Raised | None, seen: Failure) -> bool:
+def fakes_failure(workspace: Workspace, raised: Raised | None, seen: Failure) -> bool:
     script = workspace.code
     if seen.type.startswith("SIG"):
         return bool(_ENDS_ITSELF.search(workspace.sources))

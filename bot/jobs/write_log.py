@@ -1,38 +1,38 @@
-"""The tally of one turn of the writer, and its leave to go on."""
+"""Records what the writer changed, and stops it when a newer decision is made."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from bot.github.errors import RefusedError
-from bot.jobs.context import Visit
+from bot.jobs.context import RepoScope
 from bot.store import audit
 from bot.triage.values import Problem
 
 
-class Overruled(Exception):  # noqa: N818 (not an error)
+class Superseded(Exception):  # noqa: N818 (not an error)
     """A decision has been made since the writer began, and it must stop."""
 
 
 @dataclass
-class Written:
+class WriteLog:
     stands: Callable[[], bool] = lambda: True
     changes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     def check(self) -> None:
-        """Called just before each write, since reading GitHub can take a while."""
+        """Raises Superseded if a newer decision was made. Call it just before each write."""
         if not self.stands():
-            raise Overruled
+            raise Superseded
 
     @contextmanager
     def alone(self, stage: str) -> Iterator[None]:
-        """What GitHub refuses here is a problem, and does not stop the next stage."""
+        """Records GitHub's refusal within the block as a problem, so the next stage still runs."""
         try:
             yield
         except RefusedError as refusal:
             self.problems.append(Problem(stage, str(refusal)))
 
-    def note(self, visit: Visit, number: int, action: str, detail: str = "") -> None:
-        audit.record(visit.db, visit.repo, number, audit.BOT, action, detail)
+    def note(self, scope: RepoScope, number: int, action: str, detail: str = "") -> None:
+        audit.record(scope.db, scope.repo, number, audit.BOT, action, detail)
         self.changes.append(f"{action} {detail}".strip())

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from bot.errors import ReprobotError
-from bot.repro.environments.shelf import Shelf, size_cap
+from bot.repro.environments.environment_cache import EnvironmentCache, size_cap
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.runs import Limits, Program
 
@@ -35,7 +35,7 @@ def test_environments_in_use_or_just_handed_out_are_spared(lab, build, cache):
     running, just_built = build("1"), build("2")
     with lab.warm(running, Limits()):
         age(running, 1)
-        Shelf(cache).evict(cap=0)
+        EnvironmentCache(cache).evict(cap=0)
     assert running.site_packages.exists()
     assert just_built.site_packages.exists()
 
@@ -43,7 +43,7 @@ def test_environments_in_use_or_just_handed_out_are_spared(lab, build, cache):
 def test_an_evicted_environment_is_built_again(lab, build, cache):
     environment = build("1")
     age(environment, 1)
-    Shelf(cache).evict(cap=0)
+    EnvironmentCache(cache).evict(cap=0)
     with pytest.raises(EnvironmentUnavailable, match="removed from the cache"):
         lab.run(environment, Program(""), Limits())
     assert lab.run(build("1"), Program("import gadget"), Limits()).outcome == "passed"
@@ -52,7 +52,7 @@ def test_an_evicted_environment_is_built_again(lab, build, cache):
 def test_what_a_killed_process_left_is_cleared_but_live_work_is_not(cache):
     abandoned = cache.folder("scratch", "abandoned")
     with cache.scratch() as live:
-        Shelf(cache).evict(cap=0)
+        EnvironmentCache(cache).evict(cap=0)
         assert live.exists()
     assert not abandoned.exists()
 

@@ -11,7 +11,7 @@ from packaging.utils import parse_wheel_filename
 
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release
-from bot.repro.environments.spec import EnvironmentUnavailable, PassingTrouble
+from bot.repro.environments.spec import EnvironmentUnavailable, TemporaryFailure
 from bot.repro.environments.uv import Uv
 from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.bubblewrap import Mount, hand_to_sandbox
@@ -61,7 +61,7 @@ for module in list(sys.modules.values()):
 def compile_bytecode(
     sandbox: Sandbox, python: Python, site_packages: Path, only: Iterable[str] | None = None
 ) -> None:
-    """Without bytecode, every run of TensorFlow takes twice as long."""
+    """Compiles the installed packages. Without that, a run of TensorFlow takes twice as long."""
     names = (path.relative_to(site_packages).as_posix() for path in site_packages.rglob("*.py"))
     sources = [name for name in (names if only is None else only) if not _TESTS.search(name)]
     if not sources:
@@ -72,7 +72,7 @@ def compile_bytecode(
         program = Program(_COMPILE, helpers={"sources.txt": "\n".join(sources)})
         run = sandbox.run(Layout(python, mounts=mounts), program, _LIMITS)
         if run.outcome != "passed":
-            raise PassingTrouble(f"Its packages could not be compiled: {failure_of(run)}")
+            raise TemporaryFailure(f"Its packages could not be compiled: {failure_of(run)}")
         for compiled in list(output.rglob("*.pyc")):
             target = site_packages / compiled.relative_to(output)
             make_folder(target.parent)
@@ -131,7 +131,7 @@ def failure_of(run: Run) -> str:
 
 
 def built_wheel(output: Path, name: str) -> Path | None:
-    """The build script wrote this folder, so a link in it could point at any file of ours."""
+    """The wheel that a build left. Its script wrote the folder, so links there are not trusted."""
     for path in output.glob("*.whl"):
         with suppress(ValueError):
             if (

@@ -18,8 +18,8 @@ package_option = click.option("--package", metavar="NAME", help="The library und
 
 
 @dataclass(frozen=True)
-class Trial:
-    """Each part that was given takes the place of the repository's own, and is not stored."""
+class Overrides:
+    """Settings and rules that replace the repository's own for one command, and are not stored."""
 
     config: Config | None = None
     rule_files: dict[str, str] | None = None
@@ -32,8 +32,8 @@ class Trial:
         return replace(own, config=self.config or own.config, rule_files=rule_files)
 
 
-def trial_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds both options to a command, which gets them, read and checked, as `trial`."""
+def override_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds both options to a command, which gets them, read and checked, as `overrides`."""
 
     @click.option(
         "--config",
@@ -48,11 +48,13 @@ def trial_options(command: Callable[..., None]) -> Callable[..., None]:
         help="Use these rules in place of the repository's own.",
     )
     @functools.wraps(command)
-    def with_trial(config: Path | None, rules: Path | None, **arguments: Any) -> None:
-        trial = Trial(read_config(config) if config else None, _rules(rules) if rules else None)
-        command(trial=trial, **arguments)
+    def with_overrides(config: Path | None, rules: Path | None, **arguments: Any) -> None:
+        overrides = Overrides(
+            read_config(config) if config else None, _rules(rules) if rules else None
+        )
+        command(overrides=overrides, **arguments)
 
-    return with_trial
+    return with_overrides
 
 
 def _rules(path: Path) -> dict[str, str]:

@@ -25,7 +25,7 @@ _WORTH_SAVING = 1000  # issues; a smaller index is built again in a second or tw
 
 
 @dataclass
-class _Place:
+class _RepoModels:
     """One repository's. Labels have their own lock, so that indexing never holds them up."""
 
     label_lock: threading.Lock = field(default_factory=threading.Lock)
@@ -37,22 +37,22 @@ class _Place:
     used_labels: tuple[int, tuple[str, ...]] = (0, ())
 
 
-_places: WeakKeyDictionary[Database, OrderedDict[str, _Place]] = WeakKeyDictionary()
-_places_lock = threading.Lock()
+_caches: WeakKeyDictionary[Database, OrderedDict[str, _RepoModels]] = WeakKeyDictionary()
+_caches_lock = threading.Lock()
 
 
 def label_model(db: Database, repo: str) -> LabelModel | None:
-    place, stamp = _place(db, repo), models.freshness(db, repo).stamps.get(LABEL_MODEL)
-    with place.label_lock:
-        if stamp != place.stamps.get(LABEL_MODEL):
-            place.faults.pop(LABEL_MODEL, None)
+    cached, stamp = _cached(db, repo), models.freshness(db, repo).stamps.get(LABEL_MODEL)
+    with cached.label_lock:
+        if stamp != cached.stamps.get(LABEL_MODEL):
+            cached.faults.pop(LABEL_MODEL, None)
             try:
                 data = models.load_model(db, repo, LABEL_MODEL)
-                place.label_model = LabelModel.from_bytes(data) if data else None
+                cached.label_model = LabelModel.from_bytes(data) if data else None
             except UnreadableModelError as error:
-                place.label_model, place.faults[LABEL_MODEL] = None, str(error)
-            place.stamps[LABEL_MODEL] = stamp
-        return place.label_model
+                cached.label_model, cached.faults[LABEL_MODEL] = None, str(error)
+            cached.stamps[LABEL_MODEL] = stamp
+        return cached.label_model
 
 
 def habits(db: Database, repo: str) -> Habits:
@@ -70,41 +70,41 @@ def save_habits(db: Database, repo: str, learned: Habits) -> None:
 
 def current_catalogue(db: Database, repo: str) -> Catalogue:
     """With every issue stored so far, whether or not the repository was ever trained."""
-    place = _place(db, repo)
-    with place.index_lock:
+    cached = _cached(db, repo)
+    with cached.index_lock:
         fresh = models.freshness(db, repo)
         stamp = fresh.stamps.get(catalogue.NAME)
-        if stamp != place.stamps.get(catalogue.NAME):
-            place.faults.pop(catalogue.NAME, None)
+        if stamp != cached.stamps.get(catalogue.NAME):
+            cached.faults.pop(catalogue.NAME, None)
             try:
                 data = models.load_model(db, repo, catalogue.NAME)
-                place.catalogue = Catalogue.from_bytes(data) if data else None
+                cached.catalogue = Catalogue.from_bytes(data) if data else None
             except UnreadableModelError as error:
-                place.catalogue, place.faults[catalogue.NAME] = None, str(error)
-            place.stamps[catalogue.NAME] = stamp
-        if place.catalogue is None or place.catalogue.revision != fresh.revision:
-            place.catalogue = _refreshed(db, repo, place)
-        return place.catalogue
+                cached.catalogue, cached.faults[catalogue.NAME] = None, str(error)
+            cached.stamps[catalogue.NAME] = stamp
+        if cached.catalogue is None or cached.catalogue.revision != fresh.revision:
+            cached.catalogue = _refreshed(db, repo, cached)
+        return cached.catalogue
 
 
 def used_labels(db: Database, repo: str) -> tuple[str, ...]:
-    place, revision = _place(db, repo), models.freshness(db, repo).revision
-    with place.label_lock:
-        since, labels = place.used_labels
+    cached, revision = _cached(db, repo), models.freshness(db, repo).revision
+    with cached.label_lock:
+        since, labels = cached.used_labels
         if since != revision:
             newer = models.labels_in_use(db, repo, changed_after=since)
-            place.used_labels = revision, tuple(sorted({*labels, *newer})) if revision else ()
-        return place.used_labels[1]
+            cached.used_labels = revision, tuple(sorted({*labels, *newer})) if revision else ()
+        return cached.used_labels[1]
 
 
 def faults(db: Database, repo: str) -> dict[str, str]:
     """Why a stored model could not be read, by its name."""
-    return dict(_place(db, repo).faults)
+    return dict(_cached(db, repo).faults)
 
 
-def _refreshed(db: Database, repo: str, place: _Place) -> Catalogue:
-    config, old = stored_project(db, repo).config, place.catalogue
-    if old and place.stamps.get(catalogue.NAME) and catalogue.NAME not in place.faults:
+def _refreshed(db: Database, repo: str, cached: _RepoModels) -> Catalogue:
+    config, old = stored_project(db, repo).config, cached.catalogue
+    if old and cached.stamps.get(catalogue.NAME) and catalogue.NAME not in cached.faults:
         # A stored one lasts until the next training.
         return catalogue.caught_up(db, repo, config, old)
     stored = issues.count_issues(db, repo)
@@ -114,16 +114,16 @@ def _refreshed(db: Database, repo: str, place: _Place) -> Catalogue:
             return level
     built = catalogue.build_catalogue(db, repo, config)
     if len(built.index.records) >= _WORTH_SAVING:
-        place.stamps[catalogue.NAME] = catalogue.save_catalogue(db, repo, built)
-        place.faults.pop(catalogue.NAME, None)
+        cached.stamps[catalogue.NAME] = catalogue.save_catalogue(db, repo, built)
+        cached.faults.pop(catalogue.NAME, None)
     return built
 
 
-def _place(db: Database, repo: str) -> _Place:
-    with _places_lock:
-        places = _places.setdefault(db, OrderedDict())
-        place = places.setdefault(repo, _Place())
-        places.move_to_end(repo)
-        if len(places) > _MOST_REPOSITORIES:
-            places.popitem(last=False)
-        return place
+def _cached(db: Database, repo: str) -> _RepoModels:
+    with _caches_lock:
+        caches = _caches.setdefault(db, OrderedDict())
+        cached = caches.setdefault(repo, _RepoModels())
+        caches.move_to_end(repo)
+        if len(caches) > _MOST_REPOSITORIES:
+            caches.popitem(last=False)
+        return cached

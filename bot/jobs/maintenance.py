@@ -1,4 +1,4 @@
-"""The jobs that nobody asks for: missed deliveries, daily sync, retraining and tidying."""
+"""Periodic jobs: missed deliveries, daily sync, retraining and removal of old rows."""
 
 import logging
 import time
@@ -28,7 +28,7 @@ DELIVERIES_KEPT = 7 * DAY  # the longest that any GitHub keeps them
 
 
 def schedule(context: Context) -> None:
-    """Every worker calls this often; each job is added once a period between them."""
+    """Adds each periodic job once a period, however many workers call this."""
     now = time.time()
     jobs.add_job(context.db, "upkeep", "downloads", key="upkeep", once=f"upkeep:{now // HOUR:.0f}")
     if context.settings.app:
@@ -39,7 +39,7 @@ def schedule(context: Context) -> None:
 
 
 def request_catch_up(db: Database) -> None:
-    """For when the webhook is back after any time away."""
+    """Queues a fetch of the deliveries that failed while the webhook was down."""
     jobs.add_job(db, "catch-up", "downloads")
 
 

@@ -28,10 +28,10 @@ _WISHES_FOR_ERROR = re.compile(
 )
 
 
-def judge_again(
+def judge_rerun(
     run: Run, claim: Claim, environment: Environment, strict: bool = False
 ) -> Judgement:
-    """`strict` is for a fix, which must not fail anywhere and must give what is expected."""
+    """Judges a run against the baseline. With `strict`, for a fix, nothing at all may fail."""
     assert claim.baseline
     baseline = claim.baseline
     places = _counterparts(baseline, run)

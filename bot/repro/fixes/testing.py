@@ -9,17 +9,17 @@ from typing import Literal
 
 from packaging.requirements import Requirement
 
-from bot.repro.bench import NO_RUN, Attempt, Bench, OutOfTime
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Fix, Nature
 from bot.repro.fixes.changes import SCRIPT, Change, Target, changes_for, smaller
-from bot.repro.fixes.dodging import MARK, dodge_in, with_marks
+from bot.repro.fixes.evasion import MARK, evasion_in, with_marks
 from bot.repro.fixes.screening import hazard_in
 from bot.repro.lab import BadProgram
+from bot.repro.runner import NO_RUN, Attempt, OutOfTime, Runner
 from bot.repro.runs import Program
 from bot.repro.verdicts.claim import Claim
-from bot.repro.versions.moving import carried_over, run_again
+from bot.repro.versions.other_release import run_again, with_renamed_apis
 from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.suggestion import Suggestion
@@ -33,16 +33,16 @@ _MARKED_LINE = re.compile(rf"{MARK} (\d+)\.\n")
 _SOURCE_ORDER = ("thread", "related", "rule")
 
 
-def fixes_for_report(bench: Bench, failing: Attempt, evidence: Evidence) -> tuple[Fix, ...]:
-    fixes = try_fixes(bench, failing, bench.request.suggestions, "report")
+def fixes_for_report(runner: Runner, failing: Attempt, evidence: Evidence) -> tuple[Fix, ...]:
+    fixes = try_fixes(runner, failing, runner.request.suggestions, "report")
     newest = evidence.latest_version
     if newest and newest != evidence.version and evidence.latest == "reproduced":
-        return _on_newest(bench, failing, fixes, newest)
+        return _on_newest(runner, failing, fixes, newest)
     return fixes
 
 
 def with_upgrade(evidence: Evidence) -> Evidence:
-    """Upgrading is a fix where the error is gone, or the result is the expected one."""
+    """Adds upgrading as a fix, if the error is gone or the result is the expected one."""
     newest = evidence.latest_version
     if not newest or evidence.latest != "not_reproduced" or evidence.latest_code == "other_result":
         return evidence
@@ -57,17 +57,17 @@ def with_upgrade(evidence: Evidence) -> Evidence:
 
 
 def try_fixes(
-    bench: Bench, failing: Attempt, suggestions: Sequence[Suggestion], tested_on: TestedOn
+    runner: Runner, failing: Attempt, suggestions: Sequence[Suggestion], tested_on: TestedOn
 ) -> tuple[Fix, ...]:
-    """Verified fixes first, the smallest of them first."""
+    """Tests each suggestion, and returns the fixes: verified ones first, smallest first."""
     ranked = sorted(suggestions, key=lambda s: (_SOURCE_ORDER.index(s.source), -s.support))
     ranked = [
         s for place, s in enumerate(ranked) if place < _MOST_SUGGESTIONS or s.source == "rule"
     ]
-    trials, fixes = _Trials(bench, Target(failing), tested_on), list[Fix]()
+    tester, fixes = _FixTester(runner, Target(failing), tested_on), list[Fix]()
     with suppress(OutOfTime):
         for suggestion in ranked:
-            fixes += filter(None, [trials.of(suggestion)])
+            fixes += filter(None, [tester.of(suggestion)])
     distinct = {fix.brief: fix for fix in reversed(fixes)}
     return tuple(sorted((f for f in fixes if distinct[f.brief] is f), key=_merit))
 
@@ -77,7 +77,7 @@ def _merit(fix: Fix) -> tuple[bool, bool, int]:
 
 
 def _on_newest(
-    bench: Bench, failing: Attempt, fixes: tuple[Fix, ...], newest: str
+    runner: Runner, failing: Attempt, fixes: tuple[Fix, ...], newest: str
 ) -> tuple[Fix, ...]:
     """Try the best fix on the newest release too, where it is a change to the reporter's code."""
     best = fixes[0] if fixes else None
@@ -86,9 +86,9 @@ def _on_newest(
     with suppress(*NO_RUN):
         spec = replace(failing.spec, version=newest, pins=())
         mended = replace(failing, program=replace(best.program, checkout=failing.program.checkout))
-        script = carried_over(bench, mended, bench.environment(spec).installed)
+        script = with_renamed_apis(runner, mended, runner.environment(spec).installed)
         program = replace(mended.program, script=script)
-        if _final_run(bench, spec, program, failing.claim, best.brief).verdict == "not_reproduced":
+        if _final_run(runner, spec, program, failing.claim, best.brief).verdict == "not_reproduced":
             best = replace(best, passed_on=(*best.passed_on, newest))
         else:
             best = replace(best, failed_on=(newest,))
@@ -96,17 +96,17 @@ def _on_newest(
 
 
 def _final_run(
-    bench: Bench, spec: EnvironmentSpec, program: Program, claim: Claim, change: str
+    runner: Runner, spec: EnvironmentSpec, program: Program, claim: Claim, change: str
 ) -> Attempt:
     """In a fresh sandbox, and on the plain script."""
-    attempt = run_again(bench, "fix", spec, program, claim, change)
+    attempt = run_again(runner, "fix", spec, program, claim, change)
     needs_plain = attempt.program.watch and attempt.verdict == "not_reproduced"
-    return confirmed(bench, attempt)[0] if needs_plain else attempt
+    return confirmed(runner, attempt)[0] if needs_plain else attempt
 
 
-class _Trials:
-    def __init__(self, bench: Bench, target: Target, tested_on: TestedOn) -> None:
-        self._bench = bench
+class _FixTester:
+    def __init__(self, runner: Runner, target: Target, tested_on: TestedOn) -> None:
+        self._runner = runner
         self._target = target
         self._failing = target.attempt
         self._tested_on = tested_on
@@ -136,12 +136,12 @@ class _Trials:
             if failure is None:
                 change = self._reduced(change) if screened else change
                 spec, program = self._spec(change), self._program(change)
-                final = _final_run(self._bench, spec, program, self._failing.claim, change.diff)
+                final = _final_run(self._runner, spec, program, self._failing.claim, change.diff)
                 failure = _failure(final)
         except (EnvironmentUnavailable, BadProgram) as trouble:
             return replace(fix, failure=f"it could not be installed. {trouble}")
         if failure:
-            unclear = self._bench.runs[-1].verdict == "not_runnable"
+            unclear = self._runner.runs[-1].verdict == "not_runnable"
             return replace(fix, tested_on=self._tested_on, failure=failure, inconclusive=unclear)
         portable = spec == self._failing.spec and not program.library_edits
         return replace(
@@ -156,12 +156,12 @@ class _Trials:
 
     def _refusal(self, change: Change) -> str | None:
         dodges = (
-            dodge_in(old, new, self._target.failing_lines(file), file == SCRIPT)
+            evasion_in(old, new, self._target.failing_lines(file), file == SCRIPT)
             for file, (old, new) in change.files.items()
             if file[0] != "library"
         )
         silenced = (
-            dodge_in(old, new, (), False)
+            evasion_in(old, new, (), False)
             for file, (old, new) in change.files.items()
             if file[0] == "library"
         )
@@ -175,7 +175,7 @@ class _Trials:
         spec, program = self._spec(change), replace(self._program(change), script=marked)
         fresh = spec != self._failing.spec
         attempt = run_again(
-            self._bench, "fix", spec, program, self._failing.claim, change.diff, fresh
+            self._runner, "fix", spec, program, self._failing.claim, change.diff, fresh
         )
         reached = set(_MARKED_LINE.findall(attempt.run.stdout))
         return _failure(attempt) or ("it skips the failing call" if len(reached) < marks else None)
@@ -209,7 +209,7 @@ class _Trials:
         return replace(spec, companions=(*spec.companions, *sorted(added)))
 
     def _release(self, requirement: Requirement) -> str:
-        package, lab = self._failing.spec.package, self._bench.lab
+        package, lab = self._failing.spec.package, self._runner.lab
         fitting = list(requirement.specifier.filter(lab.releases(package)))
         if not fitting:
             raise EnvironmentUnavailable(f"no release fits {requirement}")
@@ -231,7 +231,7 @@ class _Trials:
         )
 
     def _nature(self, change: Change) -> Nature:
-        known = self._bench.request.known_error
+        known = self._runner.request.known_error
         if any(kind in ("checkout", "library") for kind, _ in change.files):
             return "library"
         if not change.files:

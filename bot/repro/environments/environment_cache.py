@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from bot.errors import ReprobotError
 from bot.repro.sandbox.cache import Cache
@@ -23,7 +24,8 @@ class Package:
     record: str  # its .dist-info folder
     size: int
     origin: str  # the environment that downloaded it; later ones hold hard links
-    lendable: bool  # no other package overwrote its files
+    # No other package overwrote its files. Manifests on disk have it under the alias.
+    reusable: Annotated[bool, Field(alias="lendable")]
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ MANIFEST = TypeAdapter(Manifest)
 
 
 def size_cap() -> int:
-    """In bytes."""
+    """The cache's size limit in bytes, from REPROBOT_CACHE_GB."""
     setting = os.environ.get("REPROBOT_CACHE_GB") or DEFAULT_GB
     with suppress(ValueError, OverflowError):
         if float(setting) > 0:
@@ -45,8 +47,8 @@ def size_cap() -> int:
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """A folder here is complete: it arrives and leaves by one rename."""
+class EnvironmentCache:
+    """The built environments. Each folder is complete, as it comes and goes by one rename."""
 
     cache: Cache
 
@@ -104,7 +106,7 @@ class Shelf:
 
 
 def total_size(manifests: dict[str, Manifest]) -> int:
-    """A package that several environments share counts once."""
+    """The bytes that the environments take, counting a shared package once."""
     sizes = {
         (name, package.origin): package.size
         for manifest in manifests.values()

@@ -18,10 +18,10 @@ from bot.repro.lab import BadProgram, Lab, WarmServer
 from bot.repro.profiles import Profiles
 from bot.repro.request import Request
 from bot.repro.runs import Program, Progress, Run
-from bot.repro.verdicts.again import judge_again
 from bot.repro.verdicts.claim import Claim, Judgement, Verdict
 from bot.repro.verdicts.judge import judge
 from bot.repro.verdicts.plain import inferred_trace
+from bot.repro.verdicts.rerun import judge_rerun
 from bot.repro.workspace.optional_packages import with_optional_packages
 from classifiers.reading.distributions import modules_of
 
@@ -56,8 +56,8 @@ class Attempt:
         return self.judgement.verdict
 
 
-class Bench(ExitStack):
-    """Closing it ends any warm server, and removes the library's source trees."""
+class Runner(ExitStack):
+    """Runs and records one report's programs. Closing it ends warm servers and removes trees."""
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class Bench(ExitStack):
     def run(
         self, spec: EnvironmentSpec, program: Program, fresh: bool = True, needed: bool = False
     ) -> tuple[Environment, Run]:
-        """The first run, and one that is `needed` to confirm another, outlast the deadline."""
+        """Runs a program. The first run, and one `needed` to confirm, ignore the deadline."""
         timed = bool(self.runs) and not needed
         self.check_time(timed)
         environment = self.environment(spec)
@@ -121,13 +121,13 @@ class Bench(ExitStack):
         fresh: bool = True,
         needed: bool = False,
     ) -> Attempt:
-        """If the library asks for an optional package that is allowed, it gets it."""
+        """Runs and judges a program, installing any allowed package that the library asks for."""
         claim = replace(claim, workspace=replace(claim.workspace, code=program.script))
 
         def judged(spec: EnvironmentSpec) -> Attempt:
             environment, run = self.run(spec, program, fresh, needed)
             if claim.baseline:
-                judgement = judge_again(run, claim, environment, strict=purpose == "fix")
+                judgement = judge_rerun(run, claim, environment, strict=purpose == "fix")
             else:
                 judgement = judge(run, claim, environment)
             return Attempt(spec, environment, program, claim, run, judgement)
@@ -142,7 +142,7 @@ class Bench(ExitStack):
         return self.note(purpose, attempt, change)
 
     def note(self, purpose: Purpose, attempt: Attempt, change: str = "") -> Attempt:
-        """Puts the run on record."""
+        """Adds the attempt to `runs`, and returns it with its record."""
         environment, judgement, run = attempt.environment, attempt.judgement, attempt.run
         record = RunRecord(
             purpose=purpose,

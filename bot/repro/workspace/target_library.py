@@ -20,11 +20,11 @@ _UNSAFE_VARIABLE = re.compile(
 
 
 def safe_variables(variables: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
-    """Without those that choose which code is loaded, or where it connects."""
+    """The variables, without those that choose which code is loaded, or where it connects."""
     return tuple(pair for pair in variables if not _UNSAFE_VARIABLE.match(pair[0]))
 
 
-def choose_subject(
+def choose_library(
     request: Request, lab: Lab, path: Path | None
 ) -> tuple[EnvironmentSpec, Path | None]:
     """The environment to start with, and the checkout if it is to be importable there."""

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from bot.errors import ReprobotError
-from bot.jobs.by_hand import apply_triage, fetch_issue, select_issues
+from bot.jobs.foreground import apply_triage, fetch_issue, select_issues
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from tests.installed_app import REPO, VAGUE

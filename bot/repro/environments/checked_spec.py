@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -19,7 +19,7 @@ _PLAIN = re.compile(r"""(?!.* -)[\w .,;<>=!~*+()\[\]"'-]{1,300}""", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Wishes:
+class CheckedSpec:
     package: str
     distribution: str  # the one that provides the package
     version: Version
@@ -31,8 +31,13 @@ class Wishes:
     # Of the wheel, where it is on another index. It is not in the repr, which is a cache key.
     address: str | None = field(default=None, repr=False)
 
+    @property
+    def cache_key(self) -> str:
+        """Spelt as 0.1.0 spelt it, so that the environments which that cached are still found."""
+        return repr(replace(self, notes=())).replace(type(self).__name__, "Wishes", 1)
 
-def read_wishes(spec: EnvironmentSpec) -> Wishes:
+
+def check_spec(spec: EnvironmentSpec) -> CheckedSpec:
     package = install_name(spec.package)
     distribution = install_name(spec.distribution or package)
     if not NAME.fullmatch(package) or not NAME.fullmatch(distribution):
@@ -46,7 +51,7 @@ def read_wishes(spec: EnvironmentSpec) -> Wishes:
     permitted = [name for name in asked if is_allowed(name, allow)]
     required = [_plain_requirement(text) for text in spec.requirements]
     settled = {package, distribution, *(item.name for item in required if item.specifier)}
-    return Wishes(
+    return CheckedSpec(
         package,
         distribution,
         version,

@@ -28,7 +28,7 @@ _CONTINUES_BLOCK = re.compile(r"(else|elif|except|finally)\b")
 
 
 @dataclass(frozen=True)
-class Mended:
+class Repaired:
     code: str
     repairs: tuple[str, ...] = ()
     guessed: bool = False
@@ -38,7 +38,7 @@ class Mended:
 _Repair = Callable[[list[str], int, str], list[str] | None]
 
 
-def mend(pasted: str) -> Mended:
+def repair_syntax(pasted: str) -> Repaired:
     code = textwrap.dedent(_INDENT.sub(lambda found: found[0].expandtabs(4), pasted)).strip("\n")
     code = original = _MISPLACED_LANGUAGE.sub("", code)
     first_error = error = syntax_error(code)
@@ -62,8 +62,8 @@ def mend(pasted: str) -> Mended:
         error = syntax_error(code)
     if error and first_error:
         where = f"line {first_error.lineno}: " if first_error.lineno else ""
-        return Mended(original, flaw=f"{where}{first_error.msg}")
-    return Mended(code.strip("\n"), tuple(dict.fromkeys(repairs)), guessed)
+        return Repaired(original, flaw=f"{where}{first_error.msg}")
+    return Repaired(code.strip("\n"), tuple(dict.fromkeys(repairs)), guessed)
 
 
 def _with(lines: list[str], at: int, *new: str) -> list[str]:

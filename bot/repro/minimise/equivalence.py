@@ -36,7 +36,7 @@ def is_own_check(error: Failure) -> bool:
 
 
 def same_error(original: Run, guarded: bool) -> Holds:
-    """`guarded`: a build that passes will tell the bug from a misuse, so sizes may differ."""
+    """A check that a run fails as `original` did. With `guarded`, the numbers in it may differ."""
     before = failure_of(original)
     assert before
 
@@ -66,7 +66,7 @@ def _last_call(run: Run) -> set[str]:
 
 
 def keeps_verdict(verdict: Verdict, before: Failure) -> Holds:
-    """For an error, on another build than the reported one."""
+    """A check that a run gets this verdict on an error, for a build other than the reported one."""
 
     def holds(run: Run) -> bool:
         error = failure_of(run)
@@ -82,7 +82,7 @@ def output_of(seen: Observation, reader: Reader) -> str:
 
 
 @dataclass(frozen=True)
-class Showing:
+class PrintedSymptom:
     """A symptom that is printed, and not raised. A smaller script's last statement must show it."""
 
     symptom: Symptom

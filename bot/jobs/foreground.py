@@ -16,7 +16,7 @@ from bot.github.errors import NotFoundError, RateLimitedError, UnavailableError
 from bot.github.issues import LiveIssue
 from bot.github.roles import role_of
 from bot.jobs.action_jobs import catch_up
-from bot.jobs.context import Context, Later, Visit
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.decisions import DecisionError, approve
 from bot.jobs.drafts import Draft, load_draft
 from bot.jobs.reasons import REASONS, reason_of
@@ -43,7 +43,7 @@ COMMAND_LINE = "command line"  # as the actor of a decision
 def fetch_issue(settings: Settings, repo: str, number: int) -> tuple[Thread, Project]:
     client, repo = open_repository(settings, repo)
     try:
-        issue = patiently(lambda: issues.fetch_issue(client, None, repo, number))
+        issue = with_retries(lambda: issues.fetch_issue(client, None, repo, number))
     except issues.IssueGoneError:
         raise
     except NotFoundError as error:
@@ -59,7 +59,7 @@ def select_issues(
     since: date | None = None,
     until: date | None = None,
 ) -> Iterator[tuple[Thread, Project]]:
-    """Those opened from `since` to `until`, oldest first, but for those the repository skips."""
+    """Fetches the issues opened from `since` to `until`, oldest first, except skipped ones."""
     client, repo = open_repository(settings, repo)
     project = fetch_project(settings, client, repo)
     first, last = (since or date.min).isoformat(), (until or date.max).isoformat()
@@ -74,18 +74,18 @@ def select_issues(
                 found.append(thread_from_json(issue, repo))
         return found
 
-    for listed in patiently(listing):
+    for listed in with_retries(listing):
         if listed.number and not skip_reason(project.config, listed):
             read = functools.partial(issues.fetch_issue, client, None, repo, listed.number)
             try:
-                thread = patiently(read).thread
+                thread = with_retries(read).thread
             except NotFoundError:
                 continue
             yield _as_the_app_would(client, thread, project)
 
 
 def keep_triage(db: Database, thread: Thread, triage: Triage, *, live: bool) -> Triage:
-    """Stores the triage of a stored issue for the dashboard, and gives it as its hold leaves it.
+    """Stores a stored issue's triage for the dashboard, and returns it with any hold applied.
 
     A `live` thread is fresh from GitHub. One from a file counts only if it is the stored one.
     """
@@ -110,15 +110,15 @@ def apply_triage(settings: Settings, db: Database, triage: Triage) -> tuple[str,
     if number is None or "/" not in repo:
         raise ReprobotError("only an issue that names its OWNER/NAME and number can be written to")
 
-    def decide(visit: Visit, issue: LiveIssue) -> Action | str:
+    def decide(scope: RepoScope, issue: LiveIssue) -> Action | str:
         if issue.thread.digest != triage.assessment.thread_digest:
             raise DecisionError("changed")
         # Only what the terminal showed is approved, so not a comment that `comment.when` keeps.
-        assessment = replace(triage.assessment, repo=visit.repo)
+        assessment = replace(triage.assessment, repo=scope.repo)
         record_triage(db, replace(triage, assessment=assessment, withheld=None))
-        draft = load_draft(db, visit.repo, number)
+        draft = load_draft(db, scope.repo, number)
         assert draft is not None
-        if stored_project(db, visit.repo).config.shadow:
+        if stored_project(db, scope.repo).config.shadow:
             return "the repository is in shadow mode"
         if draft.hold.held or draft.reply.muted:
             return REASONS["held" if draft.hold.held else "muted"]
@@ -135,10 +135,10 @@ def post_swept(settings: Settings, db: Database, draft: Draft) -> tuple[str, ...
     number = draft.thread.number
     assert number is not None
 
-    def decide(visit: Visit, issue: LiveIssue) -> Action:
-        if stored_project(db, visit.repo).config.shadow:
+    def decide(scope: RepoScope, issue: LiveIssue) -> Action:
+        if stored_project(db, scope.repo).config.shadow:
             raise ReprobotError("the repository is in shadow mode; approve it in the dashboard")
-        current = load_draft(db, visit.repo, number, from_sweep=True)
+        current = load_draft(db, scope.repo, number, from_sweep=True)
         assert current is not None
         return approve(db, current, draft.digest, COMMAND_LINE)
 
@@ -150,24 +150,24 @@ def _write(
     db: Database,
     repo: str,
     number: int,
-    decide: Callable[[Visit, LiveIssue], Action | str],
+    decide: Callable[[RepoScope, LiveIssue], Action | str],
 ) -> tuple[str, ...]:
     """`decide` stores the approval, or says why there is nothing to write."""
     context = Context(settings, db)
-    installation = patiently(lambda: context.access.installation_of(repo))
+    installation = with_retries(lambda: context.access.installation_of(repo))
     if installation is None and not settings.token:
         raise ReprobotError(f"writing to {repo} needs GITHUB_TOKEN, or the App installed there")
     decided: Action | str | None = None
 
     def write() -> list[str]:
         nonlocal decided
-        with context.visit(repo, installation, None) as visit:
-            issue = catch_up(visit, number)
-            decided = decided or decide(visit, issue)
-            return carry_out_actions(visit, issue) if isinstance(decided, Action) else []
+        with context.scope(repo, installation, None) as scope:
+            issue = catch_up(scope, number)
+            decided = decided or decide(scope, issue)
+            return carry_out_actions(scope, issue) if isinstance(decided, Action) else []
 
     try:
-        changes = patiently(write)
+        changes = with_retries(write)
     except DecisionError as refusal:
         raise ReprobotError(f"nothing was written: {refusal}") from refusal
     except ReprobotError as error:
@@ -188,21 +188,21 @@ def _write(
 def open_repository(settings: Settings, repo: str) -> tuple[Client, str]:
     """A client (the App's, else the token's, else anonymous) and the repository's present name."""
     access = Access(settings)
-    client = access.client(patiently(lambda: access.installation_of(repo)))
+    client = access.client(with_retries(lambda: access.installation_of(repo)))
     try:
-        return client, patiently(lambda: repositories.fetch_repository(client, repo)).name
+        return client, with_retries(lambda: repositories.fetch_repository(client, repo)).name
     except NotFoundError as error:
         hint = "" if settings.token else "; a private one needs GITHUB_TOKEN or the App"
         raise ReprobotError(f"GitHub shows no repository {repo}{hint}") from error
 
 
-def patiently(work: Callable[[], T]) -> T:
+def with_retries(work: Callable[[], T]) -> T:
     """Repeats work that is safe to repeat, through short rate limits and outages."""
     outages = iter((1, 2))
     while True:
         try:
             return work()
-        except (RateLimitedError, Later) as wait:
+        except (RateLimitedError, Postponed) as wait:
             if wait.seconds > LONGEST_WAIT_SECONDS:
                 minutes = round(wait.seconds / 60)
                 raise ReprobotError(f"{wait}. Try again in {minutes} minutes.") from wait
@@ -214,7 +214,7 @@ def patiently(work: Callable[[], T]) -> T:
 
 
 def fetch_project(settings: Settings, client: Client, repo: str) -> Project:
-    """Unlike the App, which keeps the last good one, this refuses a broken configuration."""
+    """Fetches settings, labels and rules. Unlike the App, it refuses a broken configuration."""
 
     def read() -> Project:
         name, text = repositories.fetch_config(client, repo) or ("", "")
@@ -223,12 +223,12 @@ def fetch_project(settings: Settings, client: Client, repo: str) -> Project:
         rules = repositories.fetch_yaml_files(client, repo, RULES_PATH)
         return Project(settings.cap(config), labels, rules)
 
-    return patiently(read)
+    return with_retries(read)
 
 
 def _as_the_app_would(client: Client, thread: Thread, project: Project) -> tuple[Thread, Project]:
     config = project.config
     if client.token():  # GitHub tells roles to nobody else
         roles = functools.partial(role_of, client, thread.repo)
-        config = patiently(lambda: for_author(project.config, thread.author, roles))
+        config = with_retries(lambda: for_author(project.config, thread.author, roles))
     return thread, replace(project, config=config)

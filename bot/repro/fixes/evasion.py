@@ -23,7 +23,7 @@ _PATCHERS = {"setattr", "__setattr__", "patch", "object"}
 _COMPOUND = (ast.FunctionDef, ast.ClassDef, ast.If, ast.For, ast.While, ast.With, ast.Try)
 
 
-def dodge_in(old: str, new: str, failing: Sequence[int], is_script: bool) -> str | None:
+def evasion_in(old: str, new: str, failing: Sequence[int], is_script: bool) -> str | None:
     if _silencers(new, is_script) > _silencers(old, is_script):
         return "it only hides the error"
     steps = [step for line in failing if (step := statement_at(old, line))]
