@@ -100,10 +100,8 @@ def purpose_of(thread: Thread, report: Report) -> Purpose:
 
 def _is_native(thread: Thread, report: Report) -> bool:
     """A build from source, or a use from another language. A wheel that pip can't build is not."""
-    if (
-        any(frame.path.endswith(".py") for frame in report.frames)
-        or "pip" in thread.title.lower().split()
-    ):
+    in_python = any(frame.path.endswith(".py") for frame in report.frames)
+    if in_python or "pip" in thread.title.lower().split():
         return False
     text = f"{report.error_output or ''}\n{visible_text(thread.body)[:30_000]}"
     native = _NATIVE_TITLE.search(thread.title.lower()) or _NATIVE_OUTPUT.search(text)

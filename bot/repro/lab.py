@@ -74,7 +74,7 @@ class Lab:
         self._cache = Cache(cache.resolve() if cache else default_cache_folder())
         self._uv = Uv(self._cache)
         self._index = Index(self._cache, self._uv)
-        self._environments = EnvironmentCache(self._cache)
+        self._built = EnvironmentCache(self._cache)
         self._proving = threading.Lock()
         self._proven: Sandbox | None = None
         self._nightly_index: Index | None = None
@@ -155,7 +155,7 @@ class Lab:
     @contextmanager
     def source_tree(self, base: Environment, library: Path, record: str) -> Iterator[SourceTree]:
         with (
-            self._environments.hold(base.site_packages.parent.name),
+            self._built.hold(base.site_packages.parent.name),
             self._cache.scratch() as folder,
         ):
             with _disk_trouble():
@@ -190,7 +190,7 @@ class Lab:
             self.check()
         except SandboxUnavailable as error:
             problem = str(error)
-        manifests = self._environments.manifests()
+        manifests = self._built.manifests()
         environments = []
         for manifest in manifests.values():
             name, largest = max(
@@ -225,7 +225,7 @@ class Lab:
         sandbox = self._sandbox()
         build = partial(build_wheel, sandbox, self._uv, self._index)
         planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
-        installer = Installer(sandbox, self._uv, self._index, self._environments)
+        installer = Installer(sandbox, self._uv, self._index, self._built)
         return Builder(planner, installer, self._nightly_index)
 
     def _sandbox(self) -> Sandbox:
@@ -238,8 +238,8 @@ class Lab:
     def _using(self, environment: Environment) -> Iterator[Layout]:
         require_linux()
         key = (environment.base or environment.site_packages).parent.name
-        with self._environments.hold(key):
-            if not self._environments.touch(key):
+        with self._built.hold(key):
+            if not self._built.touch(key):
                 raise EnvironmentUnavailable("The environment was removed from the cache.")
             python = fetch_python(self._cache, environment.python)
             mounts = graphviz_mounts(self._cache, environment.installed)

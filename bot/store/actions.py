@@ -178,8 +178,7 @@ def pending_actions(db: Database) -> list[Action]:
 
 
 def is_dismissed(db: Database, repo: str, number: int) -> bool:
-    query = sa.select(listings.c.dismissed).filter_by(repo=repo, number=number)
-    return bool(db.scalar(query))
+    return bool(db.scalar(sa.select(listings.c.dismissed).filter_by(repo=repo, number=number)))
 
 
 def set_dismissed(db: Database, repo: str, number: int, dismissed: bool) -> None:

@@ -22,6 +22,7 @@ metadata = sa.MetaData(
     naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s", "pk": "pk_%(table_name)s"}
 )
 
+Rows = Sequence[Mapping[str, Any]]
 _T = TypeVar("_T")
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATION_LOCK = 0x7265_7072_6F62  # any number that nothing else locks
@@ -93,7 +94,7 @@ class Database:
         with self.begin() as connection:
             connection.execute(statement)
 
-    def upsert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    def upsert(self, table: sa.Table, rows: Rows) -> None:
         with self.begin() as connection:
             upsert(connection, table, rows)
 
@@ -165,12 +166,12 @@ def insert(connection: sa.Connection, table: sa.Table) -> sqlite.Insert | postgr
     return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
 
 
-def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Inserts rows, or sets the given columns of those whose primary key exists."""
+def upsert(connection: sa.Connection, table: sa.Table, rows: Rows, key: Sequence[str] = ()) -> None:
+    """Inserts rows, or sets the given columns of those whose `key`, or primary key, exists."""
     if not rows:
         return
     statement = insert(connection, table)
-    key = table.primary_key.columns.keys()
+    key = key or table.primary_key.columns.keys()
     changes = {name: statement.excluded[name] for name in rows[0] if name not in key}
     if changes:
         connection.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)

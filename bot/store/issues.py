@@ -184,17 +184,8 @@ def _save(connection: sa.Connection, repo: str, threads: Sequence[Thread]) -> Co
 
 
 def _row(key: str, thread: Thread, at: int) -> dict[str, Any]:
-    return {
-        "repo": thread.repo,
-        "key": key,
-        "number": thread.number,
-        "revision": at,
-        "title": thread.title,
-        "author": thread.author,
-        "state": thread.state,
-        "labels": thread.labels,
-        "created_at": thread.created_at,
-    }
+    copied = ("repo", "number", "title", "author", "state", "labels", "created_at")
+    return {"key": key, "revision": at, **{name: getattr(thread, name) for name in copied}}
 
 
 def _listing(row: dict[str, Any]) -> dict[str, Any]:

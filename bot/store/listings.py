@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, SafeText, insert, metadata
+from bot.store.database import Database, SafeText, insert, metadata, upsert
 
 UNTRIAGED = "untriaged"
 
@@ -58,10 +58,7 @@ listings = sa.Table(
 
 def update_listings(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row names its `repo` and `number`, and all set the same columns."""
-    if rows:
-        statement, key = insert(connection, listings), ["repo", "number"]
-        changes = {name: statement.excluded[name] for name in rows[0] if name not in key}
-        connection.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    upsert(connection, listings, rows, key=["repo", "number"])
 
 
 def update_listing(connection: sa.Connection, repo: str, number: int, **columns: Any) -> None:

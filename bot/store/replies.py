@@ -66,7 +66,11 @@ class Reply:
 
 def get_reply(db: Database, repo: str, number: int) -> Reply:
     with db.begin() as connection:
-        row = connection.execute(replies.select().where(*_of(repo, number))).mappings().first()
+        row = (
+            connection.execute(replies.select().filter_by(repo=repo, number=number))
+            .mappings()
+            .first()
+        )
     stored = {name: value for name, value in (row or {}).items() if value is not None}
     return Reply(**{name: stored[name] for name in stored.keys() - {"repo", "number"}})
 
@@ -86,9 +90,10 @@ def claim_posting(db: Database, repo: str, number: int, seconds: float) -> bool:
     free = since.is_(None) | (since < now - seconds) | (since > now + seconds)
     with db.begin() as connection:
         upsert(connection, replies, [{"repo": repo, "number": number}])
-        claim = replies.update().where(*_of(repo, number), free).values(posting_since=now)
+        claim = (
+            replies.update()
+            .filter_by(repo=repo, number=number)
+            .where(free)
+            .values(posting_since=now)
+        )
         return connection.execute(claim).rowcount == 1
-
-
-def _of(repo: str, number: int) -> tuple[sa.ColumnElement[bool], ...]:
-    return replies.c.repo == repo, replies.c.number == number

@@ -133,15 +133,6 @@ def _first(db: Database, condition: sa.ColumnElement[bool]) -> Repository | None
 
 
 def _repository(row: sa.Row[Any]) -> Repository:
-    return Repository(
-        repo=row.repo,
-        github_id=row.github_id,
-        installation_id=row.installation_id,
-        private=row.private,
-        labels=None if row.labels is None else tuple(row.labels),
-        forms=row.forms or {},
-        config_text=row.config_text,
-        config_error=row.config_error,
-        rule_files=row.rule_files or {},
-        codeowners=row.codeowners or "",
-    )
+    stored = {k: v for k, v in row._asdict().items() if v is not None and k != "revision"}
+    stored["labels"] = None if row.labels is None else tuple(row.labels)
+    return Repository(**stored)

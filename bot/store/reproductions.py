@@ -58,8 +58,7 @@ def save_evidence(db: Database, ticket: str, evidence: dict[str, Any], commit: s
 
 
 def cancel_reproduction(db: Database, repo: str, number: int) -> None:
-    own = reproductions.c.repo == repo, reproductions.c.number == number
-    db.execute(reproductions.delete().where(*own))
+    db.execute(reproductions.delete().filter_by(repo=repo, number=number))
 
 
 def mark_overdue(db: Database, seconds: float) -> list[Reproduction]:

@@ -115,18 +115,18 @@ def save_result(db: Database, repo: str, result: Result, document: dict[str, Any
 
 
 def get_result(db: Database, repo: str, number: int) -> Result | None:
-    query = sa.select(*_RESULT).where(*_of_issue(sweep_results, repo, number))
+    query = sa.select(*_RESULT).filter_by(repo=repo, number=number)
     row = db.first(query)
     return Result(*row) if row else None
 
 
 def get_document(db: Database, repo: str, number: int) -> dict[str, Any] | None:
-    query = sa.select(sweep_documents.c.document).where(*_of_issue(sweep_documents, repo, number))
+    query = sa.select(sweep_documents.c.document).filter_by(repo=repo, number=number)
     return db.scalar(query)
 
 
 def mark_approved(db: Database, repo: str, number: int, by: str | None) -> None:
-    own = sweep_results.update().where(*_of_issue(sweep_results, repo, number))
+    own = sweep_results.update().filter_by(repo=repo, number=number)
     db.execute(own.values(approved_by=by))
 
 
@@ -166,10 +166,6 @@ def commonest_release(db: Database, repo: str) -> tuple[str, str] | None:
     query = query.group_by(*pair).order_by(sa.func.count().desc())
     row = db.first(query)
     return (row.package, row.release) if row else None
-
-
-def _of_issue(table: sa.Table, repo: str, number: int) -> list[sa.ColumnElement[bool]]:
-    return [table.c.repo == repo, table.c.number == number]
 
 
 def _swept(repo: str, with_held: bool) -> list[sa.ColumnElement[bool]]:

@@ -69,9 +69,7 @@ def save_triages(db: Database, entries: Iterable[tuple[str, int, dict[str, Any],
 
 
 def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
-    query = sa.select(triage_documents.c.document).where(
-        triage_documents.c.repo == repo, triage_documents.c.number == number
-    )
+    query = sa.select(triage_documents.c.document).filter_by(repo=repo, number=number)
     return db.scalar(query)
 
 

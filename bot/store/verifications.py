@@ -41,9 +41,7 @@ def save_wanted(db: Database, wanted: VerificationRequest) -> None:
 
 
 def get_wanted(db: Database, repo: str, number: int, ticket: str) -> VerificationRequest | None:
-    columns = verifications.c
-    own = columns.repo == repo, columns.number == number, columns.ticket == ticket
-    row = db.first(verifications.select().where(*own))
+    row = db.first(verifications.select().filter_by(repo=repo, number=number, ticket=ticket))
     return VerificationRequest(*row) if row else None
 
 

@@ -43,11 +43,8 @@ class Subject:
 
     @cached_property
     def error(self) -> str:
-        return (
-            text_to_match(self.report.error)
-            if self.report.error
-            else self.report.error_output or ""
-        )
+        error = self.report.error
+        return text_to_match(error) if error else self.report.error_output or ""
 
     @cached_property
     def text(self) -> str:

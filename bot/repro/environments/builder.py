@@ -88,7 +88,7 @@ class Builder:
     def _remembered_or_built(
         self, checked: CheckedSpec, release: Release, python: str, progress: Progress
     ) -> Environment:
-        environments = self.installer.environments
+        environments = self.installer.built
         day = usual_day(release, python)
         key = digest(_RECIPE, checked.cache_key, python, day or date.today())
         key = digest(key, checked.address) if checked.address else key
@@ -160,7 +160,7 @@ class Builder:
             str(checked.version),
             plan.resolution.python,
             installed,
-            self.installer.environments.site_packages(key),
+            self.installer.built.site_packages(key),
             plan.resolution.as_of,
             plan.notes,
             variables=variables_for(installed),

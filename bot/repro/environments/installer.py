@@ -36,7 +36,7 @@ class Installer:
     sandbox: Sandbox
     uv: Uv
     index: Index
-    environments: EnvironmentCache
+    built: EnvironmentCache
 
     def install(self, resolution: Resolution, progress: Progress) -> str:
         """Returns the environment's key, which is the same for the same set of packages."""
@@ -47,17 +47,17 @@ class Installer:
             for name, version in resolution.versions.items()
         }
         key = digest(resolution.python, sorted(wanted.items()), *resolution.addresses.values())
-        cache = self.environments.cache
-        if self.environments.touch(key):
+        cache = self.built.cache
+        if self.built.touch(key):
             return key
         cap = size_cap()
-        self.environments.evict(cap)
+        self.built.evict(cap)
         with cache.lock(f"build-{key}"), cache.scratch() as work:
-            if not self.environments.touch(key):
+            if not self.built.touch(key):
                 self._assemble(work / key, wanted, resolution, progress)
                 (work / key).rename(cache.folder("environments") / key)
-                self.environments.touch(key)
-        self.environments.evict(cap)
+                self.built.touch(key)
+        self.built.evict(cap)
         return key
 
     def _build_of(self, name: str, version: str, python: str) -> str:
@@ -69,7 +69,7 @@ class Installer:
         self, folder: Path, wanted: dict[str, str], resolution: Resolution, progress: Progress
     ) -> None:
         site_packages = make_folder(folder / "site-packages")
-        python = fetch_python(self.environments.cache, resolution.python)
+        python = fetch_python(self.built.cache, resolution.python)
         with ExitStack() as holds:
             usual = {name: v for name, v in wanted.items() if name not in resolution.addresses}
             reused = self._find_reusable(usual, python.minor, holds)
@@ -99,17 +99,13 @@ class Installer:
         self, wanted: dict[str, str], python: str, holds: ExitStack
     ) -> dict[str, tuple[Path, Package]]:
         reused: dict[str, tuple[Path, Package]] = {}
-        for key, manifest in self.environments.manifests().items():
+        for key, manifest in self.built.manifests().items():
             useful = {
-                name: (self.environments.site_packages(key), package)
+                name: (self.built.site_packages(key), package)
                 for name, package in manifest.packages.items()
                 if name not in reused and package.reusable and package.version == wanted.get(name)
             }
-            if (
-                manifest.python == python
-                and useful
-                and holds.enter_context(self.environments.hold(key))
-            ):
+            if manifest.python == python and useful and holds.enter_context(self.built.hold(key)):
                 reused |= useful
         return reused
 
