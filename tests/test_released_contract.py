@@ -104,7 +104,8 @@ def test_a_released_program_triages_on_a_released_database(tmp_path):
     with open_database(settings.database_url) as db:
         assessment = assess(thread, Project(Config(package="pyyaml")), Knowledge(db))
     evidence = Evidence("reproduced", "it raised the reported error", None, "pyyaml", "6.0.1")
-    triage = compose(assessment, evidence, release=False)
+    assert compose(assessment, evidence).held  # its text speaks of a vulnerability
+    triage = compose(assessment, evidence, release=True)
 
     assert (assessment.repo, assessment.number, assessment.kind) == (repo, 99, "bug")
     assert assessment.request.report.snippet
