@@ -22,7 +22,8 @@ from classifiers.issue_format import thread_from_json
 _REPO = "demo/tensorflow"
 _LABELS = ("bug", "enhancement", "question", "documentation", "needs-info")
 # Searching the releases in between would install TensorFlow several more times.
-_CONFIGURATION = "package: tensorflow\nstages:\n  bisect: false\n"
+# The first two installs may take all of the usual time budget on a slow machine.
+_CONFIGURATION = "package: tensorflow\nstages: {bisect: false}\nrun: {budget: 1800}\n"
 
 
 @click.command()
