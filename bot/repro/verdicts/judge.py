@@ -23,6 +23,7 @@ from bot.repro.verdicts.faking import fakes_failure, uses_a_library
 from bot.repro.verdicts.obstacles import obstacle_in
 from bot.repro.verdicts.results import judge_results, role_of
 from bot.repro.verdicts.shown import is_command, stands_beside
+from classifiers.reading.code.syntax import called_names, statements
 from classifiers.reading.findings import Failure
 from classifiers.reading.prose import own_prose
 from classifiers.reading.tracebacks import read_failures
@@ -177,12 +178,18 @@ def _printed_error(run: Run, claim: Claim, environment: Environment) -> Symptom 
     """One from a command, a thread or a child process, or one that the script catches."""
     for seen in run.trace if claim.report.error and not _fails_on_purpose(claim) else ():
         error = None if seen.raised else printed_failure(seen, claim.report.error)
-        if error:
+        if error and not _prints_own_text(seen, claim):
             failed = Failed(seen, error)
             if not failed.obstacle(claim, environment, True) and not _is_staged(failed, claim):
                 status = next(iter(seen.values), None) if is_command(seen) else None
                 return Symptom("printed_error", seen.index, seen.source, error, status=status)
     return None
+
+
+def _prints_own_text(seen: Observation, claim: Claim) -> bool:
+    """What it writes came through no library, so an error in it may be made up."""
+    writes = any({"print", "write"} & called_names(node) for node in statements(seen.source))
+    return writes and not libraries_behind(claim.workspace.code, seen.index)
 
 
 def _reported_warnings(claim: Claim) -> list[str]:

@@ -1,10 +1,12 @@
 import pytest
 
+from bot.history.recurring import recurring_errors
 from bot.jobs.trial import request_trial
 from bot.store import actions, audit, jobs, sessions
 from bot.web.dashboard import access, local_sign_in_link
 from classifiers.thread import Thread
 from tests.bot.web.dashboard.conftest import PAGE, REPO
+from tests.bot.web.dashboard.test_minimal import MADE, page_with
 
 PUBLIC = {"/sign-in", "/auth/link", "/auth/github", "/auth/callback", "/assets/<path:filename>"}
 ANYBODYS = {"/", "/try", "/operations", "/sign-out"}
@@ -15,6 +17,7 @@ FORM = {"number": 1, "action": "dismiss", "label": "bug", "decision": "reject", 
 @pytest.fixture
 def routes(desk):
     """Every route of the dashboard, aimed at things that exist in the private repository."""
+    page_with(desk, SECRET_TITLE, minimised=MADE)
     desk.open_issue(SECRET_TITLE)
     desk.open_issue(repo="rival/tools")
     trial = request_trial(desk.db, "maya", Thread(REPO, None, SECRET_TITLE), None, False)
@@ -23,6 +26,7 @@ def routes(desk):
     job = jobs.open_jobs(desk.db, [REPO])[-1]
     jobs.park_job(desk.db, job, SECRET_TITLE)
     values = {"repo": REPO, "number": 1, "trial_id": trial, "job_id": job.id}
+    values |= {"part": "test", "key": recurring_errors(desk.db, REPO).groups[0].key}
     values["action_id"] = actions.add_action(desk.db, REPO, 1, "hold", "hold", "maya").id
     adapter = desk.app.url_map.bind("localhost")
     found = [

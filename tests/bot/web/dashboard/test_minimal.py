@@ -20,8 +20,8 @@ MADE = Minimised(
 )
 
 
-def page_with(desk, **fields):
-    number = desk.open_issue()
+def page_with(desk, *title, **fields):
+    number = desk.open_issue(*title)
     evidence = Evidence("reproduced", reproduction=REPRODUCTION, **fields)
     record_triage(desk.db, replace(load_triage(desk.db, REPO, number), evidence=evidence))
     return f"{PAGE}/issues/{number}"

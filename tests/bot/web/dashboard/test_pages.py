@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.history.backtest import run_backtest
+from bot.history.recurring import recurring_errors
 from bot.repro.evidence import Change, Evidence, Fix, RunRecord
 from bot.store import corrections, issues, jobs, search
 from bot.store.repositories import save_repository
@@ -66,10 +67,14 @@ def test_hostile_text_stays_text_on_every_page(desk):
     trial = maya.post("/try", repo=REPO, text=f"{HOSTILE}\n\n{HOSTILE}").location
     desk.settle()
     searched = f"{PAGE}?q={HOSTILE}&label={HOSTILE}"
-    for address in (PAGE, searched, f"{PAGE}/issues/2", f"{PAGE}/errors", "/operations", trial):
+    group = f"{PAGE}/errors/groups/{recurring_errors(desk.db, REPO).groups[0].key}"
+    for address in (PAGE, searched, f"{PAGE}/issues/2", group, "/operations", trial):
         page = maya.read(address)
         assert "&lt;script&gt;" in page, address
         assert active_markup(page) == [], address
+    for address in (f"{PAGE}/errors", f"{group}/rule"):  # these mask what varies in a message
+        page = maya.read(address)
+        assert "…alert…" in page and active_markup(page) == [], address
 
 
 LINKS = ("![a](http://x/y)", "[a](javascript:b)", "[a](/b)", "<a href=j:x>")
@@ -244,9 +249,12 @@ def test_the_issue_page_says_what_was_asked_or_why_nothing_was(desk):
     desk.open_issue()
     desk.configure("comment: {when: requested}\nstages: {related: false}")
     desk.open_issue()
+    desk.configure("stages: {related: false, comment: false}")
+    desk.open_issue()
     rita = desk.sign_in("rita")
     assert "Asked version, code" in words_of(rita.read(f"{PAGE}/issues/1"))
-    assert "Asked Nothing: no comment is posted" in words_of(rita.read(f"{PAGE}/issues/2"))
+    assert "Would ask version, code" in words_of(rita.read(f"{PAGE}/issues/2"))
+    assert "Asked Nothing: no comment is posted" in words_of(rita.read(f"{PAGE}/issues/3"))
 
 
 def test_the_errors_page_does_not_wait_for_a_long_first_reading(desk, monkeypatch):
