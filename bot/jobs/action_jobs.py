@@ -16,6 +16,7 @@ from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_decisions import latest_label_action
 from bot.jobs.reconcile import carry_out_actions
 from bot.jobs.requests import start_action
+from bot.jobs.thread_state import record_thread_state
 from bot.jobs.verbs import ask_for_triage
 from bot.store import actions, jobs
 from bot.store.actions import APPROVALS, BY_TRIAGE, COMMENT, Action
@@ -57,7 +58,7 @@ def catch_up(scope: RepoScope, number: int) -> LiveIssue:
     project, _ = refresh_project(scope.db, scope.client, scope.repo)
     if new_commands(issue, get_reply(scope.db, scope.repo, number)):
         obey_commands(scope, issue, project.config, None)
-    triage.record_thread_state(scope, issue)
+    record_thread_state(scope, issue)
     return issue
 
 

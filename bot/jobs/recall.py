@@ -14,7 +14,7 @@ from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.permission_to_run import approvals
-from bot.jobs.triage import record_thread_state
+from bot.jobs.thread_state import record_thread_state
 from bot.store import audit
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.database import now

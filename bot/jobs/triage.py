@@ -6,7 +6,7 @@ only what is, so a repeated or late run does no harm.
 
 import functools
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.config import Config, skip_reason
@@ -23,7 +23,8 @@ from bot.jobs.minimising import answer_command, want_minimising
 from bot.jobs.permission_to_run import approvals, permitted
 from bot.jobs.reconcile import publish
 from bot.jobs.reproduction import evidence_of, want_reproduction
-from bot.jobs.writer import closed_to_writes, observe
+from bot.jobs.thread_state import RoleOf, record_thread_state
+from bot.jobs.writer import closed_to_writes
 from bot.repro.request import Request
 from bot.store.actions import Action, latest_actions, move_action
 from bot.store.checkouts import get_checkout
@@ -39,15 +40,13 @@ from bot.store.reproductions import cancel_reproduction
 from bot.store.verifications import pulls_naming
 from bot.triage.assess import assess
 from bot.triage.compose import compose
-from bot.triage.holds import check_thread, seems_a_maintainer
+from bot.triage.holds import check_thread
 from bot.triage.records import record_triage, stored_project
 from bot.triage.values import Assessment, Problem, Project, Triage
 from classifiers.reading.findings import CodeLink
 from classifiers.thread import Thread
 
 log = logging.getLogger(__name__)
-
-RoleOf = Callable[[str], Role]
 
 
 @dataclass(frozen=True)
@@ -126,17 +125,6 @@ def triage_issue(
     _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)
-
-
-def record_thread_state(scope: RepoScope, issue: LiveIssue, roles: RoleOf | None = None) -> None:
-    """Stores what the thread shows: any cause to hold it, and whether the comment is there."""
-    role = roles or functools.partial(role_of, scope.client, scope.repo)
-    check_thread(
-        scope.db,
-        issue.thread,
-        lambda c: seems_a_maintainer(c) or at_least(role(c.author), "triage"),
-    )
-    observe(scope, issue)
 
 
 def for_author(config: Config, author: str, roles: RoleOf) -> Config:
