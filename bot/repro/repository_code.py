@@ -1,12 +1,12 @@
 """Reads the Python files of a checkout or an installed library as text."""
 
-import os
-from itertools import islice
 from pathlib import Path
+
+from bot.repro.shared_files import shared_files
 
 _MOST_FILES = 3000
 _LARGEST_FILE = 500_000
-_SKIPPED = {"build", "dist", "node_modules", "site-packages", "venv", "__pycache__"}
+_SKIPPED = {"build", "dist", "site-packages", "venv"}
 
 
 def read_source(root: Path, relative: str) -> str | None:
@@ -20,17 +20,11 @@ def read_source(root: Path, relative: str) -> str | None:
 
 
 def sources_under(root: Path) -> dict[str, str]:
-    """Source text by relative path, the shallowest files first."""
-
-    def paths() -> list[str]:
-        found: list[str] = []
-        for folder, folders, files in os.walk(root):
-            folders[:] = sorted(f for f in folders if f not in _SKIPPED and not f.startswith("."))
-            here = Path(folder).relative_to(root)
-            found += [(here / name).as_posix() for name in sorted(files) if name.endswith(".py")]
-        return sorted(found, key=lambda path: path.count("/"))
-
-    texts = {path: read_source(root, path) for path in islice(paths(), _MOST_FILES)}
+    """Source text by relative path, the shallowest first, of the files that a script may see."""
+    names = (name for name in shared_files(root) if name.endswith(".py"))
+    paths = [name for name in names if _SKIPPED.isdisjoint(name.split("/"))]
+    paths.sort(key=lambda path: path.count("/"))
+    texts = {path: read_source(root, path) for path in paths[:_MOST_FILES]}
     return {path: text for path, text in texts.items() if text is not None}
 
 

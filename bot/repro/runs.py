@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 Progress = Callable[[str], None]
+CHECKOUT_MB = 1024
 WARNING = re.compile(r"\b[A-Z]\w{0,60}Warning: \s*\S.{0,400}")
 
 Outcome = Literal[

@@ -139,7 +139,7 @@ def _commit_runner(runner: Runner, evidence: Evidence, clone: Clone) -> Callable
         """For a repository that uses the library, and whose own code the script imports."""
         snapshot = snapshots.of_commit(clone, commit)
         with runner.lab.scratch() as folder:
-            snapshot.write(folder, snapshot.files)
+            snapshot.write_visible(folder)
             program = replace(stored.program, checkout=folder)
             attempt = run_again(runner, "commit", stored.spec, program, claim)
             return _run_of(confirmed(runner, attempt)[0], commit)

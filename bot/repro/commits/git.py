@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.repro.environments.spec import EnvironmentUnavailable
-from bot.repro.sandbox.staging import CHECKOUT_MB
+from bot.repro.runs import CHECKOUT_MB
 
 _SETTINGS = ("core.fsmonitor=false", "protocol.allow=never", "log.showSignature=false")
 _SECONDS = 120

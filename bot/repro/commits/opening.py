@@ -54,7 +54,7 @@ def _importable(runner: Runner, library: Library, head: Snapshot) -> Path:
     if library.problem or (path / ".git").exists():
         return path
     folder = runner.enter_context(runner.lab.scratch())
-    head.write(folder, head.files)
+    head.write_visible(folder)
     return folder
 
 

@@ -1,7 +1,6 @@
 """The files of a commit or of a working tree, and where a wheel puts them."""
 
 import hashlib
-import os
 import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable
@@ -9,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from bot.repro.checkout import Checkout, read_checkout
-from bot.repro.commits.git import Clone, GitError
+from bot.repro.commits.git import Clone
 from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.sandbox.cache import make_folder
+from bot.repro.shared_files import shared_files
 
 WORKING_TREE = "working tree"  # stands where a commit's hash would
 
@@ -49,6 +49,10 @@ class Snapshot:
             self.write(Path(folder), self.packaging_files)
             return read_checkout(Path(folder))
 
+    def write_visible(self, folder: Path) -> None:
+        """Writes all but the hidden files, so that no `.gitignore` hides a file that git tracks."""
+        self.write(folder, [path for path in self.files if not re.search(r"(^|/)\.", path)])
+
     def write(self, folder: Path, paths: Collection[str]) -> None:
         for path, content in self.read(paths).items():
             make_folder((folder / path).parent)
@@ -67,17 +71,11 @@ def of_commit(clone: Clone, commit: str) -> Snapshot:
 
 
 def of_folder(folder: Path) -> Snapshot:
-    """With uncommitted changes. Hidden files, where tokens live, and links are left out."""
-    clone, folder = Clone(folder), folder.resolve()
+    """With uncommitted changes, and without links or what a script may not see."""
+    folder = folder.resolve()
     try:
-        clone.check()
-        names = clone.working_files()
-    except GitError:
-        names = _walk(folder)
-    visible = (name for name in names if not re.search(r"(^|/)\.", name))
-    paths = {name: folder / name for name in visible}
-    try:
-        files = {n: blob_of(p) for n, p in paths.items() if p.is_file() and p.resolve() == p}
+        paths = {name: folder / name for name in shared_files(folder)}
+        files = {name: blob_of(path) for name, path in paths.items() if path.resolve() == path}
     except OSError as error:
         raise EnvironmentUnavailable(f"The checkout can't be read: {error}.") from error
     return Snapshot(files, lambda wanted: {name: paths[name].read_bytes() for name in wanted})
@@ -97,21 +95,6 @@ def is_packaging(path: str) -> bool:
 def is_compiled(path: str) -> bool:
     """Whether this is the source of an extension module."""
     return bool(_COMPILED.search(path)) and not _NOT_BUILT.search(path)
-
-
-def _walk(top: Path) -> list[str]:
-    names = []
-    for folder, folders, files in os.walk(top):
-        skipped = ("__pycache__", "node_modules")
-        folders[:] = [
-            name
-            for name in folders
-            if name[0] != "."
-            and name not in skipped
-            and not Path(folder, name, "pyvenv.cfg").exists()
-        ]
-        names += [Path(folder, name).relative_to(top).as_posix() for name in files]
-    return names
 
 
 def _stays_inside(path: str) -> bool:

@@ -2,19 +2,19 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from bot.errors import ReprobotError
+from bot.repro.runs import CHECKOUT_MB
 from bot.repro.sandbox.bubblewrap import NOBODY, Mount
 from bot.repro.sandbox.cache import make_folder
+from bot.repro.shared_files import shared_files
 
 RUNNER = "/opt/reprobot"
 CHECKOUT = "/checkout"
-CHECKOUT_MB = 1024
 
 _RUNNER_FILES = ("supervisor.py", "script_runner.py", "statement_watcher.py")
-_LEFT_OUT = {"__pycache__", "node_modules"}
 _SYSTEM_FILES = {
     "passwd": f"nobody:x:{NOBODY}:{NOBODY}::/tmp/home:/bin/sh\n",
     "group": f"nogroup:x:{NOBODY}:\n",
@@ -82,7 +82,7 @@ def stage_checkout(stage: Path, checkout: Path | None, edits: Mapping[str, str])
 
 def _copy(checkout: Path, copy: Path) -> None:
     room = CHECKOUT_MB << 20
-    for source in _files(checkout, checkout):
+    for source in (checkout / name for name in shared_files(checkout)):
         room -= source.stat().st_size
         if room < 0:
             raise BadProgram(f"The checkout is larger than {CHECKOUT_MB} MB.")
@@ -90,26 +90,6 @@ def _copy(checkout: Path, copy: Path) -> None:
         make_folder(target.parent)
         shutil.copyfile(source, target)
         target.chmod(0o755)
-
-
-def _files(folder: Path, checkout: Path) -> Iterator[Path]:
-    """Leaves out hidden files, where tokens live, and links that could lead to any."""
-    for path in folder.iterdir():
-        if path.name.startswith(".") or path.name in _LEFT_OUT:
-            continue
-        if path.is_symlink():
-            if path.is_file() and _is_visible_in(path.resolve(), checkout):
-                yield path
-        elif path.is_file():
-            yield path
-        elif path.is_dir() and not (path / "pyvenv.cfg").exists():
-            yield from _files(path, checkout)
-
-
-def _is_visible_in(path: Path, checkout: Path) -> bool:
-    return path.is_relative_to(checkout) and not any(
-        part.startswith(".") for part in path.relative_to(checkout).parts
-    )
 
 
 def _holds_top_level_code(folder: Path) -> bool:
