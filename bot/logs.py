@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
+from bot.masking import masked
 from bot.settings import Settings
 
 _fields: ContextVar[Mapping[str, object] | None] = ContextVar("log_fields", default=None)
@@ -39,7 +40,7 @@ def redact(text: str, settings: Settings) -> str:
     for secret in (*known, *((app.webhook_secret, app.client_secret) if app else ())):
         if secret and len(secret) >= 8:  # a shorter one would garble ordinary words
             text = text.replace(secret, "[secret]")
-    return _SECRETS.sub("[secret]", text)
+    return masked(_SECRETS.sub("[secret]", text))
 
 
 class JsonFormatter(logging.Formatter):

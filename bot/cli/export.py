@@ -11,6 +11,7 @@ from typing import IO
 import click
 
 from bot.errors import ReprobotError
+from bot.masking import masked
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.issues import iter_threads
@@ -31,7 +32,7 @@ from classifiers.issue_format import thread_to_json
 def command(repos: tuple[str, ...], output: Path) -> None:
     """Write stored issues as JSON Lines, in the format that import reads.
 
-    With no repository named, all of them are written.
+    With no repository named, all of them are written. Tokens and passwords are masked.
     """
     with open_database(Settings.from_environment().database_url) as db:
         chosen = [require_repository(db, name) for name in repos] or list_repositories(db)
@@ -41,7 +42,7 @@ def command(repos: tuple[str, ...], output: Path) -> None:
         with _opened(output) as stream:
             for name in dict.fromkeys(repository.repo for repository in chosen):
                 for thread in iter_threads(db, name):
-                    stream.write(json.dumps(thread_to_json(thread)).encode() + b"\n")
+                    stream.write(json.dumps(masked(thread_to_json(thread))).encode() + b"\n")
                     count += 1
     click.echo(f"Exported {counted(count, 'issue')}.", err=True)
 

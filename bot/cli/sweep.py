@@ -18,6 +18,7 @@ from bot.history.sweep_outcome import CAUSES
 from bot.jobs.drafts import load_draft
 from bot.jobs.foreground import COMMAND_LINE, post_swept
 from bot.jobs.reasons import REASONS
+from bot.masking import masked
 from bot.repro.lab import Lab
 from bot.settings import Settings
 from bot.store import issues, sweeps
@@ -156,7 +157,7 @@ def _as_json(repo: str, listed: Listed) -> dict[str, object]:
     return {
         "repo": repo,
         "number": result.number,
-        "title": listed.title,
+        "title": masked(listed.title),
         "outcome": result.outcome,
         "cause": result.cause,
         "reason": result.reason,
@@ -175,7 +176,9 @@ def _print(results: list[Listed]) -> None:
         table = Table.grid(padding=(0, 2))
         for listed in results:
             if (result := listed.result).outcome == outcome:
-                printable = "".join(c if c.isprintable() else " " for c in listed.title[:80])
+                printable = "".join(
+                    c if c.isprintable() else " " for c in masked(listed.title)[:80]
+                )
                 table.add_row(f"  #{result.number}", Text(printable), Text(result.reason, "dim"))
         if table.row_count:
             console.print(

@@ -9,6 +9,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from bot.masking import masked
 from bot.repro.evidence import Minimised
 from bot.triage.asking import why_unasked
 from bot.triage.values import Triage
@@ -21,6 +22,7 @@ _SUGGESTED_LABELS = 3
 
 
 def show_triage(console: Console, triage: Triage) -> None:
+    triage = masked(triage)
     assessment = triage.assessment
     name = assessment.repo + (f"#{assessment.number}" if assessment.number is not None else "")
     console.rule(plain_text(f"{name}  {assessment.title}"[:200].strip(), "bold"), align="left")

@@ -14,6 +14,7 @@ from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.cli.triage import read_issues
 from bot.errors import ReprobotError
 from bot.github.linked_code import fetch_linked_code
+from bot.masking import masked
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.verify import Verification, verify_working_tree
@@ -109,6 +110,7 @@ def _stored_evidence(db: Database, thread: Thread, package: str | None) -> Evide
 
 
 def _finish(result: Verification, as_json: bool) -> None:
+    result = masked(result)
     status, heading = _ENDINGS[result.state]
     if as_json:
         fields = asdict(result)

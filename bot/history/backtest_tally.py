@@ -10,6 +10,7 @@ from bot.history.backtest_result import (
     LabelResult,
     SampleComment,
 )
+from bot.masking import masked
 from bot.store.database import now
 from bot.triage.values import Triage
 from classifiers.habits import answers, asks_for_details, has_waiting_label
@@ -38,7 +39,7 @@ class Tally:
         number = thread.number or 0
         self.numbers.append(number)
         if triage.comment:
-            self.comments.append(SampleComment(number, thread.title, triage.comment))
+            self.comments.append(SampleComment(number, masked(thread.title), triage.comment))
         self._add_activity(thread, given, triage)
         self._add_labels({label for label in given if not is_workflow(label)}, triage, model)
         originals, links = self.originals.get(number, set()), triage.assessment.related

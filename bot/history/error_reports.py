@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from pydantic import TypeAdapter, ValidationError
 
 from bot.config import skip_reason
+from bot.masking import masked
 from bot.store import issues, models
 from bot.store.database import Database
 from bot.triage.records import stored_project
@@ -27,7 +28,7 @@ from classifiers.signatures.places import call_of
 from classifiers.thread import Thread
 
 _NAME = "errors"
-_FORMAT = 1
+_FORMAT = 2
 _MOST_ERRORS = 3  # of one issue
 _LONGEST_MESSAGE = 300
 _WORTH_SAVING = 200  # issues read
@@ -156,6 +157,7 @@ def _read(thread: Thread, project: Project, rulebook: Rulebook) -> ErrorReport |
 
 
 def _shown(failure: Failure) -> ShownError:
+    failure = masked(failure)
     call = call_of(failure)
     place = str(call.raised) if call else ""
     texts = failure.type, failure.message[:_LONGEST_MESSAGE], failure.signature, place

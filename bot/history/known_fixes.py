@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.history.recurring import Part
+from bot.masking import masked
 from bot.store.database import Database
 from bot.store.issues import get_threads
 from classifiers.duplicates.records import confirmed_fixes
@@ -32,7 +33,7 @@ def known_fixes(db: Database, repo: str, group: Part) -> list[KnownFix]:
     wanted = [report.number for report in supported[:_MOST_FIXES] if report.fix_support]
     for number, thread in get_threads(db, repo, wanted).items():
         for best in confirmed_fixes(thread, infer_package(thread, reported_failure(thread)))[:1]:
-            fixes.append(KnownFix(number, _summary(best)[:_LONGEST], False, best.support))
+            fixes.append(KnownFix(number, masked(_summary(best))[:_LONGEST], False, best.support))
     distinct = {fix.summary: fix for fix in reversed(fixes)}
     return [fix for fix in fixes if distinct[fix.summary] is fix][:_MOST_FIXES]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from bot.masking import masked
 from bot.repro.evidence import Evidence
 from bot.store.sweeps import Outcome, Result
+from bot.triage.memory_faults import public
 from bot.triage.values import Triage
 
 Newest = Callable[[str | None], str | None]
@@ -34,7 +36,7 @@ _TEMPORARY_CAUSES = ("environment", "index", "sandbox", "newest_not_run")
 
 
 def result_of(number: int, triage: Triage, inputs: str, newest: Newest) -> Result:
-    evidence = triage.evidence or Evidence("no_code", "there is no code to run")
+    evidence = public(masked(triage).evidence) or Evidence("no_code", "there is no code to run")
     outcome, cause, reason = outcome_of(evidence)
     release = evidence.latest_version
     if release is None and evidence.version and evidence.version == newest(evidence.package):

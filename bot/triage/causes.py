@@ -8,10 +8,12 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 from pydantic import TypeAdapter, ValidationError
 
+from bot.masking import masked
 from bot.repro.evidence import Evidence, Fix
 from bot.repro.fixes.testing import STILL_FAILS
 from bot.store import causes
 from bot.store.database import Database
+from bot.triage.memory_faults import public
 from classifiers.duplicates.link import Basis, Relation
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.places import call_of
@@ -60,7 +62,11 @@ _CAUSE = TypeAdapter(Cause)
 
 
 def cause_of(evidence: Evidence | None) -> Cause | None:
-    """What the runs show of the cause. None unless the reporter's code failed every time."""
+    """What the runs show of the cause. None unless the reporter's code failed every time.
+
+    Causes are named in comments, so this holds only what may be public.
+    """
+    evidence = masked(public(evidence))
     if not evidence or evidence.verdict != "reproduced" or evidence.flaky or not evidence.package:
         return None
     call = call_of(evidence.error) if evidence.error else None

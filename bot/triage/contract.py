@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from bot.masking import masked
 from bot.repro.evidence import Change, Evidence, Fix, Minimised
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
@@ -11,6 +12,7 @@ Json = dict[str, Any]
 
 
 def triage_to_json(triage: Triage) -> Json:
+    triage = masked(triage)
     assessment, evidence = triage.assessment, triage.evidence
     return {
         "repo": assessment.repo,

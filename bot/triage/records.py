@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from bot import config
+from bot.masking import masked
 from bot.store import repositories, triages
 from bot.store.database import Database
 from bot.store.holds import get_hold
@@ -24,7 +25,7 @@ def record_triage(db: Database, triage: Triage, *, swept: bool = False) -> None:
     repo, number = triage.assessment.repo, triage.assessment.number
     if number is not None:
         check_triage(db, triage)  # first, so that no page shows it before its hold
-        summary = replace(summarise(unheld(triage)), swept=swept)
+        summary = replace(summarise(masked(unheld(triage))), swept=swept)
         triages.save_triage(db, repo, number, to_document(triage), summary)
         record_cause(db, repo, number, "triage", triage.evidence)
 

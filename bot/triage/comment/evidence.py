@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 
+from bot.masking import MASK
 from bot.repro.evidence import Evidence, RunRecord
 from bot.triage.comment.fixes import in_brief
 from bot.triage.comment.markdown import block, folded, listed, plain, span
@@ -98,4 +99,6 @@ def _replay(summary: str, script: str, command: str) -> str | None:
     if len(script) > _LONGEST_SCRIPT:
         return None
     how = f"Save this as `repro.py`, read it, and run {span(command, 400)}."
+    if MASK in f"{script} {command}":
+        how += f" I wrote `{MASK}` for what looks like a secret: if it is real, revoke it."
     return folded(summary, f"{how}\n\n{block(script, 'python')}")

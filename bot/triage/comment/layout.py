@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.config import Outcome
+from bot.masking import masked
 from bot.repro.evidence import Evidence
 from bot.triage.comment.changes import changes
 from bot.triage.comment.commits import commit_outcomes, commits, commits_run
@@ -14,6 +15,7 @@ from bot.triage.comment.links import earlier_issues, link_outcomes
 from bot.triage.comment.minimal import minimal_example
 from bot.triage.comment.questions import no_such_version, questions
 from bot.triage.comment.verdict import verdict, why_not_run
+from bot.triage.memory_faults import public
 from bot.triage.values import Assessment
 from classifiers.missing import cuda_may_matter
 from classifiers.reading.findings import Detail
@@ -30,6 +32,7 @@ def write_comment(
     assessment: Assessment, evidence: Evidence | None, asked: Sequence[Detail]
 ) -> Draft | None:
     """Joins the comment's sections. None when no section has anything to report."""
+    assessment, evidence = masked((assessment, public(evidence)))
     report, voice = assessment.report, assessment.config.comment
     fix = best_fix(evidence, "report")
     needs_cuda = cuda_may_matter(report, assessment.known_error)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from bot.masking import masked
+
 _ZERO_WIDTH_SPACE = "\u200b"
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~&!$]")
 _OWN_SPAN = re.compile(r"(`[\w.]{1,80}`|`python -c`)")
@@ -10,7 +12,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 
 
 def _one_line(text: str, limit: int) -> str:
-    line = " ".join(_CONTROLS.sub("", text).split())
+    line = " ".join(masked(_CONTROLS.sub("", text)).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
@@ -25,7 +27,7 @@ def span(text: str, limit: int = 160) -> str:
 
 
 def block(text: str, language: str = "text", most_lines: int | None = None) -> str:
-    lines = _CONTROLS.sub("", text).strip("\n").split("\n")
+    lines = masked(_CONTROLS.sub("", text)).strip("\n").split("\n")
     if most_lines is not None:
         cut = len(lines) - most_lines
         lines = [line if len(line) <= 400 else line[:399] + "…" for line in lines[:most_lines]]

@@ -1,8 +1,10 @@
 """The minimal example in the comment, and the reply to `/triage minimise`."""
 
+from bot.masking import masked
 from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest
 from bot.repro.minimise import why_not_minimised
 from bot.triage.comment.markdown import block, folded, listed, plain, span
+from bot.triage.memory_faults import has_memory_fault
 from bot.triage.values import Triage
 
 _LINES_SAVED = 5
@@ -22,7 +24,9 @@ def minimal_example(evidence: Evidence | None) -> str | None:
 
 def minimise_reply(triage: Triage) -> str:
     """It has the example too, unless the comment does."""
-    evidence = triage.evidence
+    evidence = masked(triage).evidence
+    if evidence and has_memory_fault(evidence):
+        return "For a crash of this kind, the minimal example and the test are on the dashboard."
     reason = why_not_minimised(evidence) if evidence else "the report was not run"
     made = (evidence and evidence.minimised) or Minimised(no_example=reason or "")
     if made.example is None:

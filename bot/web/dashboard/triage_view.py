@@ -6,9 +6,11 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
+from bot.masking import masked
 from bot.repro.evidence import Evidence, Minimised, RunRecord
 from bot.repro.minimise import why_not_minimised
 from bot.triage.asking import why_unasked
+from bot.triage.memory_faults import public
 from bot.triage.next_action import next_action
 from bot.triage.values import Triage
 from bot.web.dashboard import words
@@ -30,6 +32,7 @@ class StripEntry:
 
 def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) -> dict[str, Any]:
     """`held` is the issue's stored hold, under which a maintainer sees what would be published."""
+    thread, triage, digest = *masked((thread, triage)), thread.digest
     view: dict[str, Any] = {"thread": thread, "posts": _posts(thread), "triage": None}
     if triage is None:
         return view
@@ -37,13 +40,15 @@ def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) ->
     view |= {"action": "held" if held else action, "finding": finding, "held": held or triage.held}
     if held and not viewer().can_act(thread.repo):
         return view | {"action": "unsure", "finding": "Its triage is shown to maintainers only"}
+    if not viewer().can_act(thread.repo):
+        triage = replace(triage, evidence=public(triage.evidence))
     related = tuple(link for link in triage.assessment.related if viewer().can_see(link.repo))
     return view | {
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "unasked": why_unasked(triage),
         "strip": version_strip(triage.evidence) if triage.evidence else [],
         "minimised": _minimised(triage.evidence),
-        "outdated": triage.assessment.thread_digest != thread.digest,
+        "outdated": triage.assessment.thread_digest != digest,
     }
 
 

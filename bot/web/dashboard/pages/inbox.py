@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bot.jobs import decisions
 from bot.jobs.requests import can_post, request_triage
+from bot.masking import masked
 from bot.store import inbox, search
 from bot.store.actions import count_actions
 from bot.store.inbox import Filters, Row
@@ -157,5 +158,6 @@ def _csv(rows: Iterable[Row]) -> Iterator[str]:
 def _cell(value: object) -> str:
     """An apostrophe keeps a spreadsheet from taking the text for a formula."""
     text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    text = masked(text)
     is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
     return f"'{text}" if is_formula else text
