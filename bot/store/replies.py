@@ -36,6 +36,7 @@ replies = sa.Table(
     sa.Column("minimise_for", sa.BigInteger),
     sa.Column("noted", sa.Boolean),
     sa.Column("checked", JsonText),
+    sa.Column("owed", sa.Boolean),
 )
 
 
@@ -62,6 +63,7 @@ class Reply:
     minimise_for: int | None = None  # the comment whose `/triage minimise` is owed a reply
     noted: bool | None = None  # it has posted other comments; False once they are taken down
     checked: list[str] | None = None  # commits that carry its check; empty once taken down
+    owed: bool = False  # somebody asked for a triage, and its runs are not all in the comment yet
 
 
 def get_reply(db: Database, repo: str, number: int) -> Reply:
