@@ -15,6 +15,7 @@ from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
 from bot.history.backtest_result import Backtest, DuplicateResult
 from bot.settings import Settings
 from bot.store.database import open_database
+from bot.store.inspection import inspect_database
 from bot.store.repositories import require_repository
 from bot.triage.records import stored_project
 from bot.triage.wording import percent
@@ -53,7 +54,8 @@ def command(
     no code, posts nothing and leaves the trained models alone. The dashboard shows the result,
     unless it came of --config or --rules.
     """
-    with open_database(Settings.from_environment().database_url) as db:
+    opened = inspect_database if overrides else open_database
+    with opened(Settings.from_environment().database_url) as db:
         repo = require_repository(db, repo).repo
         project = overrides.project(stored_project(db, repo))
         with Console(stderr=True).status("Reading history") as status:

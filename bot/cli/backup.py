@@ -7,8 +7,8 @@ import click
 from bot.errors import ReprobotError
 from bot.settings import CREDENTIALS_FILE, Settings
 from bot.store.backups import read_contents, write_backup
-from bot.store.database import StoreError, open_database, sqlite_path
-from bot.store.repositories import list_repositories
+from bot.store.database import StoreError, open_unchanged, sqlite_path
+from bot.store.repositories import count_repositories
 
 
 @click.command("backup")
@@ -16,8 +16,9 @@ from bot.store.repositories import list_repositories
 def command(file: Path) -> None:
     """Copy the database, the pending jobs and the App's credentials into FILE.
 
-    It is safe while serving, on SQLite and on PostgreSQL. FILE holds secrets and private issues,
-    so only you can read it. An earlier backup there is replaced once the new one is whole.
+    It is safe while serving, on SQLite and on PostgreSQL, and changes nothing there. FILE holds
+    secrets and private issues, so only you can read it. An earlier backup there is replaced once
+    the new one is whole.
     """
     settings = Settings.from_environment()
     if not file.parent.is_dir():
@@ -31,8 +32,8 @@ def command(file: Path) -> None:
             raise ReprobotError(f"{file} exists and is no backup; choose another name") from error
     credentials = settings.home / CREDENTIALS_FILE
     files = {CREDENTIALS_FILE: credentials.read_text("utf-8")} if credentials.exists() else {}
-    with open_database(settings.database_url) as db:
-        contents, repositories = write_backup(db, file, files), len(list_repositories(db))
+    with open_unchanged(settings.database_url) as db:
+        contents, repositories = write_backup(db, file, files), count_repositories(db)
     pending = len(contents.jobs) + len(contents.deliveries)
     held = f"repositories: {repositories}, pending jobs: {pending}"
     click.echo(f"Wrote {file} ({held}, credentials: {'yes' if files else 'no'}).")

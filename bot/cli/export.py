@@ -13,7 +13,7 @@ import click
 from bot.errors import ReprobotError
 from bot.masking import masked
 from bot.settings import Settings
-from bot.store.database import open_database
+from bot.store.inspection import inspect_database
 from bot.store.issues import iter_threads
 from bot.store.repositories import list_repositories, require_repository
 from bot.triage.wording import counted
@@ -34,7 +34,7 @@ def command(repos: tuple[str, ...], output: Path) -> None:
 
     With no repository named, all of them are written. Tokens and passwords are masked.
     """
-    with open_database(Settings.from_environment().database_url) as db:
+    with inspect_database(Settings.from_environment().database_url) as db:
         chosen = [require_repository(db, name) for name in repos] or list_repositories(db)
         if not chosen:
             raise ReprobotError("no issues are stored; see `reprobot sync` and `reprobot import`")

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from bot.errors import ReprobotError
-from bot.jobs.requests import request_sync
+from bot.jobs.requests import sync_job
 from bot.settings import CREDENTIALS_FILE, Settings, write_credentials
 from bot.store.backups import read_contents, restore_backup, set_aside_damaged, write_backup
-from bot.store.database import open_database, sqlite_path
-from bot.store.repositories import list_repositories
+from bot.store.database import open_database, open_unchanged, sqlite_path
+from bot.store.repositories import count_repositories
 
 
 @click.command("restore")
@@ -20,7 +20,8 @@ def command(file: Path, replace: bool) -> None:
     """Put the backup in FILE in place of the database.
 
     It is safe while serving, and a backup of either kind of database restores into the other. Jobs
-    that are pending now are kept. What it replaces is kept too, and it prints where.
+    that are pending now are kept. What it replaces is kept too, and it prints where. If it is
+    interrupted, the database is as it was or wholly restored, and it can be run again.
     """
     settings, contents = Settings.from_environment(), read_contents(file)
     url, path = settings.database_url, sqlite_path(settings.database_url)
@@ -30,24 +31,24 @@ def command(file: Path, replace: bool) -> None:
         click.echo(f"Set aside: {damaged}")
     if path is None or path.exists():
         _keep_present_state(settings, replace)
-    restore_backup(file, url, path)
-    if credentials := contents.files.get(CREDENTIALS_FILE):
+    if credentials := contents.files.get(CREDENTIALS_FILE):  # first: no restored store lacks them
         present = settings.home / CREDENTIALS_FILE
         if not present.exists():
             write_credentials(settings.home, credentials)
         elif present.read_text("utf-8") != credentials:
             click.echo(f"{present} differs from the backup's, and was left as it is.")
-    with open_database(url) as db:
-        stored = list_repositories(db)
-        for repository in stored:
-            if repository.installation_id:
-                request_sync(db, repository.repo)
+    stored = restore_backup(file, url, sync_job)
     click.echo(f"Restored the backup of {contents.made_at} (repositories: {len(stored)}).")
+    if any(repository.installation_id for repository in stored):
+        click.echo("The server syncs each one, and drops what was deleted or uninstalled since.")
+    for repository in stored:
+        if repository.github_id and not repository.installation_id:
+            click.echo(f"To drop what was deleted since: reprobot sync {repository.repo}")
 
 
 def _keep_present_state(settings: Settings, replace: bool) -> None:
-    with open_database(settings.database_url) as db:
-        if not list_repositories(db):
+    with open_unchanged(settings.database_url) as db:
+        if not count_repositories(db):
             return
         if not replace:
             raise ReprobotError(
@@ -57,3 +58,4 @@ def _keep_present_state(settings: Settings, replace: bool) -> None:
         kept = settings.home / f"before-restore-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"
         write_backup(db, kept, {})
     click.echo(f"The present state is kept in {kept}")
+    open_database(settings.database_url).close()  # which queues the jobs that its tables hold

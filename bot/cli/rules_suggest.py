@@ -32,10 +32,10 @@ def command(repo: str, count: int, min_reports: int, output: Path | None) -> Non
 
     from bot.history.rule_drafts import draft_rules
     from bot.settings import Settings
-    from bot.store.database import open_database
+    from bot.store.inspection import inspect_database
     from bot.store.repositories import require_repository
 
-    with open_database(Settings.from_environment().database_url) as db:
+    with inspect_database(Settings.from_environment().database_url) as db:
         repo = require_repository(db, repo).repo
         with Console(stderr=True).status("Grouping errors"):
             drafts = draft_rules(db, repo, count, min_reports)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
@@ -19,7 +18,8 @@ from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.verify import Verification, verify_working_tree
 from bot.settings import Settings
-from bot.store.database import Database, open_database
+from bot.store.database import Database
+from bot.store.inspection import inspect_database
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge
 from bot.triage.records import load_triage
@@ -71,7 +71,7 @@ def command(
     still fails and 125 if that can't be told, as `git bisect run` expects.
     """
     settings, lab = Settings.from_environment(), Lab()
-    with closing(open_database(settings.database_url)) as db:
+    with inspect_database(settings.database_url) as db:
         refused: list[str] = []
         found = list(islice(read_issues(settings, db, source, repo, refused), 2))
         if len(found) != 1:

@@ -97,6 +97,19 @@ def error_history(db: Database, repo: str) -> History:
     return history
 
 
+def level_stored_history(db: Database, repo: str) -> None:
+    """Brings the stored copy, if there is one, up to date: it quotes the issues' errors."""
+    if _NAME not in models.freshness(db, repo).stamps:
+        return
+    stored = _stored(db, repo)
+    if stored is None or stored.revision != issues.revision(db, repo):
+        _save(db, repo, error_history(db, repo))
+
+
+def _save(db: Database, repo: str, history: History) -> None:
+    models.save_model(db, repo, _NAME, zlib.compress(_HISTORY.dump_json(history), 1))
+
+
 def _has_strays(db: Database, repo: str, history: History) -> bool:
     """As when the repository was deleted and stored anew."""
     return len(history.days) > issues.count_issues(db, repo)
@@ -128,8 +141,8 @@ def _caught_up(
             if report := _read(thread, project, rulebook):
                 reports[thread.number] = report
     history = replace(old, revision=revision, reports=reports, days=days)
-    if read >= _WORTH_SAVING:
-        models.save_model(db, repo, _NAME, zlib.compress(_HISTORY.dump_json(history), 1))
+    if read >= _WORTH_SAVING and not db.read_only:
+        _save(db, repo, history)
     return history
 
 

@@ -1,11 +1,13 @@
 """How the dashboard and other jobs ask for work. No call waits for it."""
 
+import time
+
 from bot.errors import ReprobotError
 from bot.settings import Settings
 from bot.store import audit
 from bot.store.actions import Action, add_action
 from bot.store.database import Database
-from bot.store.jobs import add_job, unpark_job
+from bot.store.jobs import Job, add_job, job_id, unpark_job
 from bot.store.repositories import get_repository
 from bot.triage.slash_commands import VERSION
 
@@ -55,8 +57,14 @@ def request_training(db: Database, repo: str) -> None:
 
 
 def request_sync(db: Database, repo: str, installation: int | None = None) -> None:
-    arguments = {"installation": installation}
-    add_job(db, "sync", "history", repo, arguments=arguments, key=f"sync:{repo}:{installation}")
+    job = sync_job(repo, installation)
+    add_job(db, job.kind, job.queue, repo, arguments=job.arguments, key=job.key)
+
+
+def sync_job(repo: str, installation: int | None = None) -> Job:
+    """The job that `request_sync` queues."""
+    arguments, key, now = {"installation": installation}, f"sync:{repo}:{installation}", time.time()
+    return Job(job_id(), "sync", "history", repo, None, arguments, now, now, key=key)
 
 
 def retry_job(db: Database, job_id: int) -> bool:

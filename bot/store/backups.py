@@ -3,21 +3,22 @@
 import json
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from bot.store import integrity, jobs, sqlite_files
-from bot.store.database import Database, StoreError, now, open_database, open_file, tables_with
+from bot.store.copies import copy_file, copy_tables, draft_beside, snapshot
+from bot.store.database import Database, StoreError, now, open_database, open_file, sqlite_path
 from bot.store.jobs import Delivery, Job
-from bot.store.spool import Spool
+from bot.store.repositories import Repository, list_repositories
+from bot.store.restored_jobs import save_restored_jobs
+from bot.store.roll_calls import doubt_issues
+from bot.store.spool import spooled_deliveries
 
 _FORMAT = 1
-_NOT_KEPT = ("sessions", "workers")  # a restore must not sign anyone back in
-_ROWS = 200
+_NOT_KEPT = ("sessions", "sign_in_links", "workers")  # a restore must not sign anyone back in
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,22 @@ class Contents:
 
 
 def write_backup(db: Database, target: Path, files: Mapping[str, str]) -> Contents:
-    """Writes the tables as of one moment. The target is replaced only by a checked, whole file."""
-    with _draft_beside(target) as draft:
+    """Writes the tables as of one moment, in their own schema, so that their version can read it.
+
+    The target is replaced only by a checked, whole file.
+    """
+    with draft_beside(target) as draft:
         # Before and after, so that a job that was pending at that moment is in one of the two.
         spooled, pending = _pending(db)
-        _snapshot(db, draft)
+        snapshot(db, draft)
         spooled_since, pending_since = _pending(db)
         kept = {job.id: job for job in pending + pending_since}
         contents = Contents(now(), list(kept.values()), spooled + spooled_since, dict(files))
         with closing(sqlite_files.connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode = DELETE")  # so that it is a single file
-            copy.execute("PRAGMA secure_delete = ON")
-            for table in _NOT_KEPT:
-                copy.execute(f"DELETE FROM {table}")
+            for (table,) in copy.execute("SELECT name FROM sqlite_master").fetchall():
+                if table in _NOT_KEPT:
+                    copy.execute(f"DELETE FROM {table}")
             copy.execute("CREATE TABLE backup (format INTEGER, contents TEXT)")
             copy.execute(
                 "INSERT INTO backup VALUES (?, ?)", (_FORMAT, json.dumps(asdict(contents)))
@@ -74,26 +78,26 @@ def read_contents(backup: Path) -> Contents:
     )
 
 
-def restore_backup(backup: Path, url: str, path: Path | None) -> None:
-    """Replaces every table at once, and adds the backup's jobs to those now pending.
+def restore_backup(backup: Path, url: str, sync_job: Callable[[str], Job]) -> list[Repository]:
+    """Replaces every table, and adds the backup's jobs to those now pending, in one commit.
 
-    `path` is the database's file, on SQLite; it must be sound, or have been set aside.
+    Each installed repository also gets its `sync_job`. A SQLite database must be sound, or have
+    been set aside. Returns the repositories that it now holds.
     """
-    contents = read_contents(backup)
-    with _draft_beside(path or Path(tempfile.gettempdir(), "reprobot.db")) as draft:
-        _copy_file(backup, draft)
+    contents, path = read_contents(backup), sqlite_path(url)
+    with draft_beside(path or Path(tempfile.gettempdir(), "reprobot.db")) as draft:
+        copy_file(backup, draft)
         with open_file(draft) as source:  # which upgrades an old one
-            with source.begin() as connection:
-                connection.exec_driver_sql("DROP TABLE backup")
+            stored = _prepare(source, contents, sync_job)
             if path is None:
                 with open_database(url) as db:
-                    _copy_tables(source, db)
+                    copy_tables(source, db)
         if path and path.exists():
-            _copy_file(draft, path)  # under SQLite's lock, so others may have it open
+            copy_file(draft, path)  # under SQLite's lock, so others may have it open
         elif path:
             draft.replace(path)
-    with open_database(url) as db:
-        _add_pending(db, contents)
+    open_database(url).close()  # which queues the jobs
+    return stored
 
 
 def set_aside_damaged(path: Path) -> list[Path]:
@@ -109,65 +113,24 @@ def set_aside_damaged(path: Path) -> list[Path]:
 
 def _pending(db: Database) -> tuple[list[Delivery], list[Job]]:
     """In the order in which a delivery passes through them."""
-    if db.path is None:
-        return [], jobs.find_jobs(db)
-    with closing(Spool(db)) as spool:
-        return spool.waiting(), jobs.find_jobs(db)
+    return spooled_deliveries(db), jobs.find_jobs(db) if db.workflows.exists else []
 
 
-def _add_pending(db: Database, contents: Contents) -> None:
-    """As new jobs: they may have run since, but what they did has just been undone."""
-    still_open = {job.id for job in jobs.find_jobs(db)}
-    spooled = (jobs.delivery_job(delivery) for delivery in contents.deliveries)
-    for job in {job.id: job for job in (*spooled, *contents.jobs)}.values():
-        if job.id not in still_open:
-            jobs.enqueue(db, replace(job, id=jobs.job_id(), attempt=0))
-
-
-def _snapshot(db: Database, draft: Path) -> None:
-    if db.path:
-        _copy_file(db.path, draft)
-    else:
-        with open_file(draft) as copy:
-            _copy_tables(db, copy)
-
-
-def _copy_file(source: Path, target: Path) -> None:
-    """By SQLite's own backup, which includes what is still in the write-ahead log."""
-    with (
-        closing(sqlite_files.connect(source, mode="ro")) as reading,
-        closing(sqlite_files.connect(target)) as writing,
-    ):
-        reading.backup(writing)
-
-
-def _copy_tables(source: Database, target: Database) -> None:
-    """From one snapshot, in one transaction."""
-    tables = tables_with()
-    with source.engine.connect() as reading, target.begin() as writing:
-        if source.path is None:
-            reading.execution_options(isolation_level="REPEATABLE READ")
-        if target.path is None:
-            names = ", ".join(f'"{table.name}"' for table in tables)
-            writing.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
-        for table in tables:
-            writing.execute(table.delete())
-        for table in reversed(tables):
-            size = 1 if any(isinstance(c.type, sa.LargeBinary) for c in table.c) else _ROWS
-            found = reading.execute(table.select(), execution_options={"yield_per": size})
-            for rows in found.mappings().partitions():
-                writing.execute(table.insert(), [dict(row) for row in rows])
-            if target.path is None and (serial := table.autoincrement_column) is not None:
-                sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
-                writing.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
-
-
-@contextmanager
-def _draft_beside(path: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        try:
-            yield draft
-        except (sqlite3.Error, sa.exc.DBAPIError) as error:
-            raise StoreError(f"the copy failed: {integrity.reason_of(error)}") from error
+def _prepare(
+    draft: Database, contents: Contents, sync_job: Callable[[str], Job]
+) -> list[Repository]:
+    """Puts into the draft's own tables all that must follow from restoring it."""
+    with draft.begin() as connection:
+        connection.exec_driver_sql("DROP TABLE backup")
+    stored = list_repositories(draft)
+    for repository in stored:
+        if repository.github_id:
+            doubt_issues(draft, repository.repo)
+    syncs = [sync_job(repository.repo) for repository in stored if repository.installation_id]
+    # Upgrading a draft of version 0.1.0 moves its table of jobs to a queue file of its own.
+    upgraded = (
+        jobs.find_jobs(draft) if integrity.files_of(Path(str(draft.path)))[1].exists() else []
+    )
+    spooled = map(jobs.delivery_job, contents.deliveries)
+    save_restored_jobs(draft, [*contents.jobs, *upgraded, *spooled, *syncs])
+    return stored

@@ -22,3 +22,8 @@ def get_bookmark(db: Database, repo: str, name: str) -> Any:
 
 def save_bookmark(db: Database, repo: str, name: str, place: Any) -> None:
     db.upsert(bookmarks, [{"repo": repo, "name": name, "place": place}])
+
+
+def delete_bookmark(db: Database, repo: str, name: str, place: Any) -> None:
+    """Deletes it if it is still at that place."""
+    db.execute(bookmarks.delete().filter_by(repo=repo, name=name, place=place))

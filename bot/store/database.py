@@ -2,11 +2,12 @@
 
 import importlib
 import json
+import logging
 import pkgutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -17,6 +18,8 @@ from sqlalchemy.dialects import postgresql, sqlite
 from bot.errors import ReprobotError
 from bot.store import sqlite_files
 from bot.store.workflows import Workflows
+
+log = logging.getLogger(__name__)
 
 metadata = sa.MetaData(
     naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s", "pk": "pk_%(table_name)s"}
@@ -68,8 +71,9 @@ def issue_key() -> Iterator[sa.Column[Any]]:
 
 
 class Database:
-    def __init__(self, engine: sa.Engine) -> None:
+    def __init__(self, engine: sa.Engine, *, read_only: bool = False) -> None:
         self.engine = engine
+        self.read_only = read_only  # the engine refuses writes
         self._workflows: Workflows | None = None
         self._opening = threading.Lock()
 
@@ -82,7 +86,7 @@ class Database:
     def workflows(self) -> Workflows:
         """Opened on first use: most commands have no jobs."""
         with self._opening:
-            self._workflows = self._workflows or Workflows(self.engine)
+            self._workflows = self._workflows or Workflows(self.engine, read_only=self.read_only)
             return self._workflows
 
     def begin(self) -> AbstractContextManager[sa.Connection]:
@@ -125,30 +129,61 @@ class Database:
 
 
 def open_database(url: str) -> Database:
-    """Creates or upgrades the tables. Any number of processes may do so at once."""
-    return _upgraded(Database(_engine(url)))
+    """Creates or upgrades the tables. Any number of processes may do so at once.
 
+    A SQLite database is backed up before it is upgraded, to the file that `upgrade_backup` names.
+    """
+    from bot.store.restored_jobs import queue_restored_jobs  # it needs this module
 
-def open_file(path: Path) -> Database:
-    """As `open_database`, for a SQLite file whose name need not fit in a URL."""
-    return _upgraded(Database(sqlite_files.engine_for(path)))
-
-
-def _upgraded(db: Database) -> Database:
-    try:
-        if db.path:
-            _create_file(db.path)
-        _migrate(db)
-        if sa.inspect(db.engine).has_table("released_jobs"):
-            from bot.store.released_jobs import move_to_dbos  # it needs this module
-
-            move_to_dbos(db)
-    except (sa.exc.DBAPIError, sqlite3.Error, StoreError) as error:
-        db.close()
-        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-        shown = db.engine.url.set(query={}).render_as_string(hide_password=True)
-        raise StoreError(f"cannot open the database {shown}: {cause}") from error
+    db = Database(_engine(url))
+    with _explaining_failure(db):
+        _upgrade(db, newest_schema(), back_up=True)
+        queue_restored_jobs(db)
     return db
+
+
+def open_file(path: Path, schema: str | None = None) -> Database:
+    """Opens a scratch SQLite file, and upgrades it to `schema` or the newest, with no backup."""
+    db = Database(sqlite_files.engine_for(path))
+    with _explaining_failure(db):
+        _upgrade(db, schema or newest_schema(), back_up=False)
+    return db
+
+
+def open_unchanged(url: str) -> Database:
+    """Opens it for reading only. Its tables may be another version's: see `schema_of`."""
+    db = Database(_engine(url, read_only=True), read_only=True)
+    with _explaining_failure(db):
+        if db.path:
+            _refuse_if_lost(db.path)
+        schema_of(db)
+    return db
+
+
+def schema_of(db: Database) -> str | None:
+    """The last migration that it has had. None if it has no tables, or no file."""
+    if db.path and not db.path.exists():
+        return None
+    with db.begin() as connection:
+        return _schema_version(connection)
+
+
+def newest_schema() -> str:
+    return _schemas()[-1]
+
+
+def refuse_if_newer(schema: str | None) -> None:
+    if schema and schema not in _schemas():
+        raise StoreError(f"a newer reprobot wrote it (schema {schema}); upgrade reprobot")
+
+
+def upgrade_backup(path: Path, schema: str) -> Path:
+    """Where a SQLite database is saved before it is upgraded from that schema."""
+    return path.with_name(f"before-upgrade-{path.stem}-{schema}.backup")
+
+
+def shown_address(db: Database) -> str:
+    return db.engine.url.set(query={}).render_as_string(hide_password=True)
 
 
 def sqlite_path(url: str) -> Path | None:
@@ -186,7 +221,17 @@ def tables_with(*columns: str) -> list[sa.Table]:
     return [t for t in reversed(metadata.sorted_tables) if all(c in t.columns for c in columns)]
 
 
-def _engine(url: str) -> sa.Engine:
+@contextmanager
+def _explaining_failure(db: Database) -> Iterator[None]:
+    try:
+        yield
+    except (sa.exc.DBAPIError, sqlite3.Error, StoreError) as error:
+        db.close()
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        raise StoreError(f"cannot open the database {shown_address(db)}: {cause}") from error
+
+
+def _engine(url: str, *, read_only: bool = False) -> sa.Engine:
     try:
         address = sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
@@ -197,33 +242,42 @@ def _engine(url: str) -> sa.Engine:
             connect_args={"connect_timeout": 10},
             pool_pre_ping=True,
             max_overflow=30,
+            execution_options={"postgresql_readonly": True} if read_only else {},
         )
     if address.get_backend_name() != "sqlite" or address.database in (None, "", ":memory:"):
         raise StoreError(
             "the database URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH"
         )
-    return sqlite_files.engine_for(Path(str(address.database)))
+    return sqlite_files.engine_for(Path(str(address.database)), read_only=read_only)
 
 
-def _create_file(path: Path) -> None:
+def _refuse_if_lost(path: Path) -> None:
     queues = Path(f"{path}.queues")
     if queues.exists() and not (path.exists() and path.stat().st_size):
         raise StoreError(
             "the file was removed or emptied. Run `reprobot restore FILE`, or delete "
             f"{path.name}* to start afresh"
         )
+
+
+def _create_file(path: Path) -> None:
+    _refuse_if_lost(path)
     sqlite_files.create_file(path)
 
 
-def _migrate(db: Database) -> None:
-    known = sorted(path.name[:4] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
-    with db.begin() as connection:
-        current = _schema_version(connection)
-    if current == known[-1]:
-        return
-    if current and current not in known:
-        raise StoreError(f"a newer reprobot wrote it (schema {current}); upgrade reprobot")
+def _upgrade(db: Database, schema: str, *, back_up: bool) -> None:
+    if db.path:
+        _create_file(db.path)
+    if (current := schema_of(db)) != schema:
+        refuse_if_newer(current)
+        _migrate(db, schema, back_up)
+    if sa.inspect(db.engine).has_table("released_jobs"):
+        from bot.store.released_jobs import move_to_dbos  # it needs this module
 
+        move_to_dbos(db)
+
+
+def _migrate(db: Database, schema: str, back_up: bool) -> None:
     from alembic import command, config  # slow to import, and seldom needed
 
     with db.begin() as connection:
@@ -231,10 +285,28 @@ def _migrate(db: Database) -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        # Under the lock, so that only the process that migrates saves a copy, and of all writes.
+        if back_up and db.path and (old := _schema_version(connection)) and old != schema:
+            _back_up(db.path, upgrade_backup(db.path, old))
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         with _ALEMBIC:
-            command.upgrade(settings, "head")
+            command.upgrade(settings, schema)
+
+
+def _back_up(path: Path, target: Path) -> None:
+    from bot.store.backups import write_backup  # it needs this module
+
+    try:
+        with Database(sqlite_files.engine_for(path, read_only=True), read_only=True) as present:
+            write_backup(present, target, {})
+    except (OSError, StoreError) as error:
+        raise StoreError(f"it was not upgraded, as {target} can't be saved: {error}") from error
+    log.warning("upgrading the database; it is saved as it was in %s", target)
+
+
+def _schemas() -> list[str]:
+    return sorted(path.name[:4] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def _schema_version(connection: sa.Connection) -> str | None:

@@ -9,8 +9,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.store import sqlite_files
-from bot.store.bookmarks import save_bookmark
-from bot.store.database import Database
+from bot.store.bookmarks import bookmarks
+from bot.store.database import Database, upsert
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -38,14 +38,25 @@ def damage(path: Path) -> str | None:
     return None if found == "ok" else f"{path.name} is damaged: {found.splitlines()[-1]}"
 
 
-def write_failure(db: Database) -> str | None:
-    """Tries a write. SQLite's lock is not waited for: whoever holds it is writing."""
+def write_failure(db: Database, *, commit: bool = True) -> str | None:
+    """Tries a write. SQLite's lock is not waited for: whoever holds it is writing.
+
+    Without `commit` it is rolled back, which changes nothing but may miss a full disk.
+    """
     try:
         if db.path is None:
-            save_bookmark(db, "", "written", time.time())
+            with db.engine.connect() as connection:
+                connection.execution_options(postgresql_readonly=False)
+                upsert(
+                    connection, bookmarks, [{"repo": "", "name": "written", "place": time.time()}]
+                )
+                (connection.commit if commit else connection.rollback)()
         for path in files_of(db.path)[:2] if db.path else ():
-            with _unless_locked(), closing(sqlite_files.connect(path, timeout=0.5)) as connection:
-                connection.execute(f"PRAGMA user_version = {int(time.time()) % 2**31}")
+            if commit or path.exists():
+                with _unless_locked(), closing(sqlite_files.connect(path, timeout=0.5)) as file:
+                    file.execute("BEGIN IMMEDIATE")
+                    file.execute(f"PRAGMA user_version = {int(time.time()) % 2**31}")
+                    (file.commit if commit else file.rollback)()
     except (sa.exc.SQLAlchemyError, sqlite3.Error) as error:
         return reason_of(error)
     return None

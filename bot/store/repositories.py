@@ -9,7 +9,15 @@ from typing import Any, TypedDict, Unpack
 import sqlalchemy as sa
 
 from bot.errors import ReprobotError
-from bot.store.database import Database, JsonText, SafeText, metadata, tables_with, upsert
+from bot.store.database import (
+    Database,
+    JsonText,
+    SafeText,
+    metadata,
+    schema_of,
+    tables_with,
+    upsert,
+)
 
 repositories = sa.Table(
     "repositories",
@@ -88,6 +96,12 @@ def repository_with_id(db: Database, github_id: int) -> Repository | None:
 def list_repositories(db: Database) -> list[Repository]:
     rows = db.rows(repositories.select().order_by(repositories.c.repo))
     return [_repository(row) for row in rows]
+
+
+def count_repositories(db: Database) -> int:
+    """It works on the tables of every version, and on none."""
+    count = sa.select(sa.func.count()).select_from(repositories)
+    return (db.scalar(count) or 0) if schema_of(db) else 0
 
 
 def rename_repository(db: Database, old: str, new: str) -> None:

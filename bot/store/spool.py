@@ -8,6 +8,7 @@ import json
 import sqlite3
 import threading
 from collections import deque
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,18 @@ _SCHEMA = """
 PRAGMA synchronous = FULL;
 CREATE TABLE IF NOT EXISTS spool_v1 (id INTEGER PRIMARY KEY AUTOINCREMENT, delivery TEXT NOT NULL);
 """
+
+
+def spooled_deliveries(db: Database) -> list[Delivery]:
+    """Those that are not jobs yet, oldest first. It makes no file where there is none."""
+    path = Path(f"{db.path}.spool")
+    if db.path is None or not path.exists():
+        return []
+    with closing(sqlite_files.connect(path)) as file:
+        if not file.execute("SELECT 1 FROM sqlite_master WHERE name = 'spool_v1'").fetchone():
+            return []
+        rows = file.execute("SELECT delivery FROM spool_v1 ORDER BY id").fetchall()
+    return [Delivery(**json.loads(text)) for (text,) in rows]
 
 
 @dataclass(eq=False)
@@ -51,9 +64,6 @@ class Spool:
             self._run(f"INSERT INTO spool_v1 (delivery) VALUES {rows}", *(e.text for e in batch))
             for each in batch:
                 each.saved = True
-
-    def waiting(self) -> list[Delivery]:
-        return [delivery for _, delivery in self._oldest(-1)]
 
     def count(self) -> int:
         with self._lock:

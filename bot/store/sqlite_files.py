@@ -36,6 +36,7 @@ def connect(path: Path, timeout: float = BUSY_SECONDS, mode: str = "rw") -> sqli
     address = f"{path.absolute().as_uri()}?mode={mode}"
     connection = sqlite3.connect(address, timeout, uri=True, check_same_thread=False)
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # or deleted text stays in the free pages
     return connection
 
 
@@ -46,7 +47,7 @@ def inode(path: Path) -> int | None:
         return None
 
 
-def engine_for(path: Path) -> sa.Engine:
+def engine_for(path: Path, *, read_only: bool = False) -> sa.Engine:
     """An engine that checks the file at each use, as SQLite goes on writing to a removed one."""
     url = sa.URL.create("sqlite", database=str(path))
     engine = sa.create_engine(url, creator=lambda: connect(path), max_overflow=-1)
@@ -57,4 +58,6 @@ def engine_for(path: Path) -> sa.Engine:
         if record.info.setdefault("inode", current) != current:
             raise sa.exc.DisconnectionError(f"{path} was removed or replaced")
 
+    if read_only:  # `mode=ro` would leave its write-ahead log's files behind
+        sa.event.listen(engine, "connect", lambda file, _: file.execute("PRAGMA query_only = ON"))
     return engine

@@ -1,7 +1,7 @@
 """DBOS's record of workflows, which is the only record of jobs.
 
-Changes go through DBOS's client. Reads are SQL on its documented `workflow_status` table, because
-its own listing can't filter by attribute on SQLite.
+Changes of state go through DBOS's client. Reads are SQL on its documented `workflow_status` table,
+because its own listing can't filter by attribute on SQLite; so is the blanking of finished jobs.
 """
 
 import logging
@@ -31,6 +31,7 @@ _COLUMNS: dict[str, Any] = {
     "name": sa.Text,
     "status": sa.Text,
     "queue_name": sa.Text,
+    "queue_partition_key": sa.Text,
     "priority": sa.Integer,
     "executor_id": sa.Text,
     "delay_until_epoch_ms": sa.BigInteger,
@@ -42,19 +43,25 @@ _COLUMNS: dict[str, Any] = {
 class Workflows:
     """On SQLite they have a file of their own, so that a long write elsewhere stalls no queue."""
 
-    def __init__(self, main: sa.Engine) -> None:
+    def __init__(self, main: sa.Engine, *, read_only: bool = False) -> None:
         self.engine, schema = main, "dbos"
         self._path: Path | None = None
         if main.dialect.name == "sqlite":
             self._path = Path(f"{main.url.database}.queues")
-            sqlite_files.create_file(self._path)
-            self.engine, schema = sqlite_files.engine_for(self._path), ""
+            self.engine, schema = sqlite_files.engine_for(self._path, read_only=read_only), ""
         columns = (sa.column(name, kind) for name, kind in _COLUMNS.items())
         self.table = sa.table("workflow_status", *columns, schema=schema or None)
         self._client: DBOSClient | None = None
         self._lock = threading.Lock()
-        if not sa.inspect(self.engine).has_table(self.table.name, self.table.schema):
+        if not read_only and not self.exists:
             self.migrate()
+
+    @property
+    def exists(self) -> bool:
+        """Whether DBOS's tables were ever made."""
+        if self._path and not self._path.exists():
+            return False
+        return sa.inspect(self.engine).has_table(self.table.name, self.table.schema)
 
     @property
     def url(self) -> str:
@@ -97,6 +104,11 @@ class Workflows:
     def rows(self, query: sa.Executable) -> list[Any]:
         with self.engine.begin() as connection:
             return list(connection.execute(query))
+
+    def update(self, *conditions: Any, **columns: Any) -> None:
+        own = self.table.update().where(self.table.c.name == WORKFLOW, *conditions)
+        with self.engine.begin() as connection:
+            connection.execute(own.values(columns))
 
     def close(self) -> None:
         if self._client:

@@ -1,18 +1,29 @@
 """Checks of this machine: the database and its queues, the sandbox and the disk."""
 
+import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from bot.cli.doctor.finding import Finding
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.settings import Settings
 from bot.store import integrity, jobs
-from bot.store.database import open_database, sqlite_path
+from bot.store.database import (
+    Database,
+    StoreError,
+    newest_schema,
+    open_unchanged,
+    refuse_if_newer,
+    schema_of,
+    shown_address,
+    sqlite_path,
+    upgrade_backup,
+)
 from bot.store.repositories import list_repositories
-from bot.store.spool import Spool
+from bot.store.restored_jobs import restored_jobs
+from bot.store.spool import spooled_deliveries
 from bot.store.workers import live_workers
 
 _GB = 10**9
@@ -20,19 +31,46 @@ _NEEDED_GB = {"REPROBOT_HOME": 1, "REPROBOT_CACHE": 5}  # a TensorFlow environme
 
 
 def database(settings: Settings) -> Iterator[Finding]:
+    """Reads it as it is: nothing is created, upgraded or written."""
     path = sqlite_path(settings.database_url)
     if path and (faults := list(_files(path))):
         yield from faults
         return
-    with open_database(settings.database_url) as db:
-        stored, workers = list_repositories(db), live_workers(db)
-        counts, parked = jobs.queue_counts(db), jobs.open_jobs(db, states=["parked"])
-        where = db.engine.url.set(query={}).render_as_string(hide_password=True)
-        failure = integrity.write_failure(db)
-        if path:
-            with closing(Spool(db)) as spool:
-                counts |= {("fast", "queued"): spooled} if (spooled := spool.count()) else {}
-    if failure:
+    with open_unchanged(settings.database_url) as db:
+        refuse_if_newer(schema := schema_of(db))
+        if schema is None:
+            yield _not_made_yet(db)
+        elif schema != newest_schema():
+            yield _outdated(db, schema)
+        else:
+            yield from _contents(db)
+
+
+def _not_made_yet(db: Database) -> Finding:
+    if db.path:
+        folder = next(folder for folder in db.path.absolute().parents if folder.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise StoreError(f"{db.path} can't be created in {folder}")
+    return Finding("ok", f"{shown_address(db)} is empty, and is set up on first use")
+
+
+def _outdated(db: Database, schema: str) -> Finding:
+    text = f"{shown_address(db)} has an earlier version's tables (schema {schema})"
+    first = (
+        f"It first saves {upgrade_backup(db.path, schema)}."
+        if db.path
+        else "Run `reprobot backup FILE` first."
+    )
+    return Finding("warn", text, f"`reprobot serve` upgrades it. {first}")
+
+
+def _contents(db: Database) -> Iterator[Finding]:
+    stored, workers, where = list_repositories(db), live_workers(db), shown_address(db)
+    counts = jobs.queue_counts(db) if db.workflows.exists else {}
+    parked = jobs.open_jobs(db, states=["parked"]) if counts else []
+    counts |= {(job.queue, job.state): 1 for job in restored_jobs(db)}
+    counts |= {("fast", "queued"): 1} if spooled_deliveries(db) else {}
+    if failure := integrity.write_failure(db, commit=False):
         remedy = "Free some disk space, or mend its permissions. Jobs then resume by themselves."
         yield Finding("FAIL", f"{where} can't be written: {failure}", remedy)
     else:
@@ -51,7 +89,6 @@ def database(settings: Settings) -> Iterator[Finding]:
 
 
 def _files(path: Path) -> Iterator[Finding]:
-    """Before anything opens them, which would put an empty file in a missing one's place."""
     main, *others = integrity.files_of(path)
     lost = any(other.exists() for other in others) and integrity.absence(main)
     if fault := lost or integrity.damage(main):

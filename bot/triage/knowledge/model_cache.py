@@ -113,7 +113,7 @@ def _refreshed(db: Database, repo: str, cached: _RepoModels) -> Catalogue:
         if level.index.alive.sum() <= stored:  # else the repository was deleted and stored anew
             return level
     built = catalogue.build_catalogue(db, repo, config)
-    if len(built.index.records) >= _WORTH_SAVING:
+    if len(built.index.records) >= _WORTH_SAVING and not db.read_only:
         cached.stamps[catalogue.NAME] = catalogue.save_catalogue(db, repo, built)
         cached.faults.pop(catalogue.NAME, None)
     return built

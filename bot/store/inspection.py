@@ -1,0 +1,33 @@
+"""The store for commands that only inspect it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.store.copies import draft_beside, snapshot
+from bot.store.database import (
+    Database,
+    newest_schema,
+    open_file,
+    open_unchanged,
+    refuse_if_newer,
+    schema_of,
+)
+
+
+@contextmanager
+def inspect_database(url: str) -> Iterator[Database]:
+    """Gives this version's tables, and creates, upgrades and changes nothing at `url`.
+
+    A database that is missing, or of an earlier version, is read through a temporary copy.
+    """
+    with open_unchanged(url) as db:
+        refuse_if_newer(schema := schema_of(db))
+        if schema == newest_schema():
+            yield db
+            return
+        with draft_beside(Path(tempfile.gettempdir(), "reprobot.db")) as draft:
+            snapshot(db, draft)
+            with open_file(draft) as copy:
+                yield copy
