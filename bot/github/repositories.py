@@ -24,6 +24,7 @@ class RemoteRepository:
     archived: bool
     default_branch: str
     size_kb: int = 0
+    has_issues: bool = True
 
 
 def fetch_repository(client: Client, repo: str) -> RemoteRepository:
@@ -36,6 +37,7 @@ def fetch_repository(client: Client, repo: str) -> RemoteRepository:
         bool(found.get("archived")),
         found["default_branch"],
         found.get("size") or 0,
+        found.get("has_issues", True),
     )
 
 

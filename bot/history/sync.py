@@ -10,15 +10,17 @@ from bot.github.errors import NotFoundError, RefusedError
 from bot.github.history import Cursor, changed_items, duplicate_marks
 from bot.github.issues import fetch_comments, read_comments, with_comments
 from bot.github.repositories import fetch_forms
+from bot.history.sync_deletions import is_roll_call_due, note_roll_call_done, roll_call_steps
 from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.store import issues
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.database import Database
 from bot.store.repositories import save_repository
+from bot.store.roll_calls import doubt_issues
 from classifiers.issue_format import IssueFormatError, thread_from_json
 from classifiers.thread import Thread
 
-Stage = Literal["issues", "comments", "changes"]
+Stage = Literal["issues", "comments", "changes", "deletions"]
 
 # Renamed when stored issues must all be read again, as they were for their duplicate marks.
 _BOOKMARK = "sync 2"
@@ -35,14 +37,24 @@ class Step:
 
 def start_over(db: Database, repo: str) -> None:
     save_bookmark(db, repo, _BOOKMARK, None)
+    doubt_issues(db, repo)
 
 
 def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
     """Fetches and stores a page at each step. Calling it again resumes where it stopped.
 
     The first sync reads all issues and then all comments, a hundred to a request. Later ones read
-    each changed issue's comments by themselves, which also finds those that were deleted.
+    each changed issue's comments by themselves, which also finds those that were deleted. Last,
+    it drops the stored issues that GitHub says are gone.
     """
+    if first := not (get_bookmark(db, repo, _BOOKMARK) or issues.count_issues(db, repo)):
+        note_roll_call_done(db, repo)  # nothing is stored, so nothing is gone
+    yield from _copying_steps(db, client, repo)
+    if not first and is_roll_call_due(db, client, repo):
+        yield from (Step("deletions", count) for count in roll_call_steps(db, client, repo))
+
+
+def _copying_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
     _, problems = refresh_project(db, client, repo)
     refresh_codeowners(db, client, repo)
     save_repository(db, repo, forms=fetch_forms(client, repo))
@@ -69,7 +81,7 @@ def sync_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
             yield Step("comments", count)
     except NotFoundError:  # a server without that listing: go over the issues one by one
         advance(stage="changes", issues={})
-        yield from sync_steps(db, client, repo)
+        yield from _copying_steps(db, client, repo)
 
 
 def with_marks(

@@ -5,9 +5,12 @@ import re
 
 from bot.config import ConfigError, parse_config
 from bot.github import repositories as remote
+from bot.github.absence import installation_holding
+from bot.github.access import Access
 from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
 from bot.github.repositories import RemoteRepository
+from bot.history.erasure import forget_repository
 from bot.store import jobs, repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository, RepositoryChanges
@@ -69,9 +72,14 @@ def refresh_codeowners(db: Database, client: Client, repo: str) -> None:
     _save_changes(db, stored, repo, {"codeowners": remote.fetch_codeowners(client, repo)})
 
 
-def forget_repository(db: Database, repo: str) -> None:
-    repositories.delete_repository(db, repo)
-    jobs.drop_idle_jobs(db, repo)
+def confirm_installation(db: Database, access: Access, stored: Repository) -> int | None:
+    """The installation that has an installed repository now. If none has, it is forgotten."""
+    assert stored.github_id and stored.installation_id
+    found = installation_holding(access, stored.repo, stored.github_id, stored.installation_id)
+    if found is None:
+        log.info("%s is deleted or uninstalled, so its data is dropped", stored.repo)
+        forget_repository(db, stored.repo)
+    return found
 
 
 def _fetch(client: Client, name: str, github_id: int | None) -> RemoteRepository:

@@ -5,7 +5,8 @@ import logging
 from bot.github.errors import NotFoundError
 from bot.github.events import Event
 from bot.github.repositories import installed_repositories
-from bot.history.sync_repository import forget_repository
+from bot.history.erasure import forget_repository
+from bot.jobs.clones import remove_unused_clones
 from bot.jobs.context import Context
 from bot.jobs.requests import request_sync
 from bot.store.rate_limits import delete_rate_limit
@@ -37,6 +38,7 @@ def installation_changed(context: Context, event: Event) -> None:
         for repo in current:
             if repo not in names or repo in event.added or event.name == "installation":
                 request_sync(db, repo, installation)
+    remove_unused_clones(context)
 
 
 def _current_repositories(context: Context, event: Event, held: list[Repository]) -> dict[str, int]:

@@ -5,6 +5,7 @@ import time
 
 from bot.github.client import LONGEST_LIMIT_SECONDS, Client
 from bot.history.sync import sync_steps
+from bot.history.sync_repository import confirm_installation
 from bot.history.train import needs_training, train_repository
 from bot.jobs.context import Context, Postponed
 from bot.jobs.requests import request_training
@@ -21,15 +22,18 @@ RESERVE = 0.3  # of the rate limit, kept for triage
 def sync(context: Context, job: Job) -> None:
     assert job.repo is not None
     db, stored = context.db, context.reachable(job.repo)
-    place: tuple[int | None, int | None]
-    if job.arguments["installation"]:
-        place = (job.arguments["installation"], None)
-    elif stored:
-        place = (stored.installation_id, stored.github_id)
-    else:
-        return
+    installation, github_id = job.arguments["installation"], None
+    if not installation:
+        if stored is None:
+            return
+        installation, github_id = stored.installation_id, stored.github_id
+        if context.settings.app:
+            with context.github(installation):  # for its pause after a rate limit
+                installation = confirm_installation(db, context.access, stored)
+            if installation is None:
+                return
     turn_ends = time.monotonic() + TURN_SECONDS
-    with context.scope(job.repo, *place) as scope:
+    with context.scope(job.repo, installation, github_id) as scope:
         for step in sync_steps(db, scope.client, scope.repo):
             for note in step.notes:
                 log.warning("%s", note)

@@ -6,6 +6,7 @@ import time
 from bot.github.deliveries import failed_deliveries, payload_of
 from bot.github.errors import NotFoundError
 from bot.github.events import PayloadError, read_event
+from bot.history.erasure import forget_leftovers
 from bot.history.train import needs_training
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
@@ -18,6 +19,7 @@ from bot.store.database import Database
 from bot.store.jobs import Job
 from bot.store.repositories import list_repositories
 from bot.store.reproductions import mark_overdue
+from bot.store.roll_calls import get_roll_call
 
 log = logging.getLogger(__name__)
 
@@ -74,12 +76,14 @@ def tidy(context: Context) -> None:
     jobs.forget_done_jobs(context.db, time.time() - DELIVERIES_KEPT - DAY)
     forget_old_spending(context.db)
     audit.forget_old_entries(context.db)
+    forget_leftovers(context.db)
 
 
 def refresh_history(context: Context) -> None:
     db, now = context.db, time.time()
     for stored in list_repositories(db):
-        if 0 <= now - (get_bookmark(db, stored.repo, "upkeep") or 0) < DAY:
+        recent = 0 <= now - (get_bookmark(db, stored.repo, "upkeep") or 0) < DAY
+        if recent and not get_roll_call(db, stored.repo).in_doubt:
             continue
         if context.reachable(stored.repo):
             request_sync(db, stored.repo)  # which trains when it is done

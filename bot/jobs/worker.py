@@ -14,6 +14,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from dbos import error as dbos_error
 
 from bot.errors import ReprobotError
+from bot.history.erasure import undone_if_uninstalled
 from bot.jobs import maintenance
 from bot.jobs.context import Context
 from bot.jobs.execution import execute
@@ -21,6 +22,7 @@ from bot.jobs.recovery import Recovery, this_machine
 from bot.jobs.retries import RETRY_SECONDS
 from bot.store import jobs, workers
 from bot.store.jobs import Queue
+from bot.store.restored_jobs import queue_restored_jobs
 from bot.store.spool import Spool
 from bot.store.workers import Worker
 from bot.store.workflows import APPLICATION, VERSION, WORKFLOW
@@ -112,7 +114,9 @@ class WorkerProcess:
     def _attempt(self, workflow_id: str) -> None:
         started = time.monotonic()
         if job := jobs.get_attempt(self._db, workflow_id):
-            ended = job.kind, execute(self._context, job)
+            with undone_if_uninstalled(self._db, job.repo):
+                ended = job.kind, execute(self._context, job)
+            jobs.blank_attempt(self._db, job)
             with self._counting:
                 attempts, seconds = self._tally.get(ended, (0, 0.0))
                 self._tally[ended] = attempts + 1, seconds + time.monotonic() - started
@@ -151,6 +155,7 @@ class WorkerProcess:
     def _recover(self) -> None:
         registered = {queue.name for queue in DBOS.list_queues()}  # none in a file made anew
         self._register([queue for queue in QUEUES if queue not in registered])
+        queue_restored_jobs(self._db)  # of a restore that was killed right after its commit
         self._recovery.look(set(self._running))
 
     def _schedule(self) -> None:

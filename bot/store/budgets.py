@@ -1,5 +1,6 @@
 """Budgets over a sliding window, shared by all workers."""
 
+import hashlib
 import time
 import uuid
 from collections.abc import Sequence
@@ -27,6 +28,11 @@ class Budget:
     limit: int
     seconds: int = HOUR
 
+    @property
+    def key(self) -> str:
+        """What is stored in place of the name, which may hold a login."""
+        return hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:32]
+
 
 def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) -> float:
     """Takes one from each budget and returns 0, or takes none and returns the seconds to wait.
@@ -36,11 +42,11 @@ def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) 
     now, purchase = time.time(), purchase or uuid.uuid4().hex
     with db.begin() as connection:
         if connection.dialect.name == "postgresql":  # SQLite locks at the delete
-            for name in sorted(budget.name for budget in budgets):
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))
+            for key in sorted(budget.key for budget in budgets):
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(key))))
         unpaid, wait = [], 0.0
         for budget in budgets:
-            own = spending.c.budget == budget.name
+            own = spending.c.budget == budget.key
             # What seems to be spent in the future was spent before the clock was set back.
             counted = spending.c.at.between(now - budget.seconds, now + _CLOCK_SLACK_SECONDS)
             connection.execute(spending.delete().where(own, ~counted))
@@ -48,7 +54,7 @@ def spend(db: Database, budgets: Sequence[Budget], purchase: str | None = None) 
                 sa.select(spending.c.at).where(own, spending.c.purchase == purchase)
             ):
                 continue
-            unpaid.append({"budget": budget.name, "purchase": purchase, "at": now})
+            unpaid.append({"budget": budget.key, "purchase": purchase, "at": now})
             newest = sa.select(spending.c.at).where(own).order_by(spending.c.at.desc()).limit(1)
             if connection.scalar(newest.offset(budget.limit - 1)):
                 # Until a tenth is free, so that those waiting don't all wake for a single turn.

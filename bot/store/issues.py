@@ -10,8 +10,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata, tables_with, upsert
+from bot.store.database import Database, JsonText, SafeText, metadata, storable, tables_with, upsert
 from bot.store.listings import label_text, listings, update_listings
+from bot.store.mentions import retitle_mentions
 from bot.store.repositories import lock_revision, repositories, set_revision
 from classifiers.issue_format import thread_from_json, thread_to_json, updated_thread
 from classifiers.thread import Thread
@@ -73,6 +74,9 @@ def save_threads(db: Database, threads: Iterable[Thread]) -> Saved:
         for thread in batch:
             by_repo[thread.repo].append(thread)
         for repo, own in by_repo.items():
+            # First, so that a crash leaves the old title here, to be noticed again.
+            if titles := _new_titles(db, repo, own):
+                retitle_mentions(db, repo, titles)
             with db.begin() as connection:
                 counts += _save(connection, repo, own)
     return Saved(**counts)
@@ -128,14 +132,19 @@ def changed_since(db: Database, repo: str, since: int) -> Changes:
     if current == since:
         return Changes(current, (), ())
     threads = tuple(_load(db, repo, _keys(db, repo, issues.c.revision > since)))
-    gone = sa.select(deleted_issues.c.number).where(
+    return Changes(current, threads, tuple(deleted_since(db, repo, since)))
+
+
+def deleted_since(db: Database, repo: str, since: int) -> dict[int, int]:
+    """The issues deleted after a revision, each with the revision of its deletion."""
+    query = sa.select(deleted_issues.c.number, deleted_issues.c.revision).where(
         deleted_issues.c.repo == repo, deleted_issues.c.revision > since
     )
-    return Changes(current, threads, tuple(db.scalars(gone)))
+    return {row.number: row.revision for row in db.rows(query)}
 
 
 def delete_issue(db: Database, repo: str, number: int) -> None:
-    """Removes the thread and all that is stored about it."""
+    """Removes the thread and its own rows. `forget_issues` also removes what others copied."""
     with db.begin() as connection:
         at = lock_revision(connection, repo)
         removed = connection.execute(
@@ -155,6 +164,15 @@ def _key(thread: Thread) -> str:
         return str(thread.number)
     identity = json.dumps([thread.title, thread.created_at, thread.body])
     return "h" + hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _new_titles(db: Database, repo: str, threads: Sequence[Thread]) -> dict[int, str]:
+    """Of the stored issues whose title these threads change."""
+    titles = {t.number: t.title for t in threads if t.number and "title" not in t.unstated}
+    query = sa.select(issues.c.number, issues.c.title).where(
+        issues.c.repo == repo, issues.c.key.in_([str(number) for number in titles])
+    )
+    return {n: titles[n] for n, old in db.rows(query) if old != storable(titles[n])}
 
 
 def _save(connection: sa.Connection, repo: str, threads: Sequence[Thread]) -> Counter[str]:

@@ -3,7 +3,7 @@
 A job is a chain of DBOS workflows, one for each attempt, whose ids are `JOB.0`, `JOB.1` and so on.
 An attempt that has to be repeated enqueues the next with a delay. A parked job is an attempt on a
 queue that no worker listens to. Enqueueing an id twice adds nothing, so every change here can be
-repeated after a crash.
+repeated after a crash. A finished attempt keeps its id, and nothing of what it was about.
 """
 
 import hashlib
@@ -40,6 +40,7 @@ TIMEOUT_SECONDS: dict[Queue, float] = {
 }
 
 _PARKED = "parked"
+_ENDED = {"ended": True}  # all that a finished attempt's attributes hold
 _TURNS = 2**29  # in each priority; DBOS's priorities end at 2**31
 
 
@@ -222,8 +223,25 @@ def unpark_job(db: Database, job_id: int) -> bool:
 
 def end_job(db: Database, job: Job) -> None:
     """Takes it out of its queue for good. A timeout cancels too, but leaves no such mark."""
-    _annotate(db, job, ended=True)
+    db.workflows.update(db.workflows.table.c.workflow_uuid == job.workflow_id, attributes=_ENDED)
     db.workflows.client.cancel_workflow(job.workflow_id)
+
+
+def blank_attempt(db: Database, job: Job) -> None:
+    """Forgets what a worker's attempt was about, once it is over. One that timed out is not."""
+    columns = db.workflows.table.c
+    own = columns.workflow_uuid == job.workflow_id, columns.status == "PENDING"
+    db.workflows.update(*own, attributes=_ENDED)
+
+
+def blank_finished_jobs(db: Database) -> None:
+    """Also forgets their partitions, which name repositories and are needed until the very end."""
+    columns = db.workflows.table.c
+    over = (columns.status == "SUCCESS") | (
+        (columns.status == "CANCELLED") & db.workflows.attribute("ended").is_not(None)
+    )
+    telling = columns.queue_partition_key.is_not(None) | db.workflows.attribute("kind").is_not(None)
+    db.workflows.update(over, telling, attributes=_ENDED, queue_partition_key=None)
 
 
 def cancel_jobs(db: Database, repo: str, number: int | None, kinds: Collection[str]) -> None:
@@ -244,10 +262,21 @@ def move_jobs(db: Database, old_repo: str, new_repo: str) -> None:
         _annotate(db, job, repo=new_repo)
 
 
-def drop_idle_jobs(db: Database, repo: str) -> None:
-    """Ends a deleted repository's jobs. Deliveries stay: they may be for a new one of that name."""
+def drop_idle_jobs(db: Database, repo: str, github_id: int | None) -> None:
+    """Ends a deleted repository's jobs.
+
+    A delivery stays if it is for a new repository of that name, or is about to be looked at.
+    """
     for job in find_jobs(db, _within(db, [repo]), _state(db) != "running"):
-        if job.kind != "delivery":
+        stale = job.state != "queued" and job.arguments.get("repo_id") in (None, github_id)
+        if job.kind != "delivery" or stale:
+            end_job(db, job)
+
+
+def drop_issue_jobs(db: Database, repo: str, numbers: Collection[int]) -> None:
+    """Ends deleted issues' jobs. One that is running, or a delivery that is due, ends by itself."""
+    for job in find_jobs(db, _within(db, [repo]), _state(db) != "running"):
+        if job.number in numbers and (job.kind, job.state) != ("delivery", "queued"):
             end_job(db, job)
 
 

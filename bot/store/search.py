@@ -73,6 +73,15 @@ def index_issues(db: Database, repo: str) -> None:
             )
 
 
+def compact_index(db: Database) -> None:
+    """Drops the words of issues that have changed or gone. FTS5 only marks them until it merges."""
+    changed = sa.select(listings.c.id).where(listings.c.unindexed > 0)
+    with db.begin() as connection:
+        connection.execute(search_texts.delete().where(search_texts.c.id.in_(changed)))
+        if db.path:
+            connection.exec_driver_sql("INSERT INTO search_index(search_index) VALUES ('optimize')")
+
+
 def matching(db: Database, typed: str) -> Iterator[sa.ColumnElement[bool]]:
     """Conditions on `listings`: every word and "quoted phrase" is there. #N is that issue."""
     phrases = []

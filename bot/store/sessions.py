@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 
 import sqlalchemy as sa
@@ -69,6 +69,14 @@ def end_session(db: Database, secret: str) -> None:
 def end_sessions_of(db: Database, login: str) -> None:
     theirs = sa.func.lower(sessions.c.login, type_=SafeText) == login.lower()
     db.execute(sessions.delete().where(theirs))
+
+
+def end_sessions_within(db: Database, github_id: int, others: Collection[int | None]) -> None:
+    """Ends people's sessions that have a role on that repository, and on none of the others."""
+    elsewhere = set(map(str, others))
+    for secret_hash, roles in db.rows(sa.select(sessions.c.secret_hash, sessions.c.roles)):
+        if str(github_id) in roles and elsewhere.isdisjoint(roles):
+            db.execute(sessions.delete().where(sessions.c.secret_hash == secret_hash))
 
 
 def issue_link(db: Database, seconds: float) -> str:
