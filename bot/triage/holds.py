@@ -3,17 +3,15 @@
 Signs and findings are compared as digests, so that a stored hold quotes nothing.
 """
 
-import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from bot.store import audit
 from bot.store.database import Database
-from bot.store.holds import Cause, Hold, get_hold, place_hold
+from bot.store.holds import FIRMNESS, Cause, Hold, get_hold, place_hold
 from bot.triage.compose import compose
 from bot.triage.values import Triage
-from classifiers.reading.prose import own_prose
-from classifiers.reading.topics import read_topics, shows_memory_corruption
+from classifiers.reading.vulnerability import digest, post_signs, reported_signs
 from classifiers.thread import Comment, Thread
 
 IsMaintainer = Callable[[Comment], bool]
@@ -27,13 +25,26 @@ def seems_a_maintainer(comment: Comment) -> bool:
 def check_thread(
     db: Database, thread: Thread, is_maintainer: IsMaintainer = seems_a_maintainer
 ) -> None:
-    """Holds the issue if its reporter or a maintainer speaks of a vulnerability anew."""
+    """Holds the issue if its reporter or a maintainer speaks of a vulnerability anew.
+
+    A cause that was noted from the thread's past holds it too, until a person has dealt with it.
+    """
     assert thread.number is not None
-    cleared = get_hold(db, thread.repo, thread.number).cleared or ()
-    if any(_signs(post).difference(cleared) for post in (thread.title, *thread.reporter_posts)):
-        _hold(db, thread.repo, thread.number, "report")
-    elif any(_signs(c.body).difference(cleared) and is_maintainer(c) for c in _said(thread)):
-        _hold(db, thread.repo, thread.number, "warning")
+    hold = get_hold(db, thread.repo, thread.number)
+    present = signs_in(thread, is_maintainer)
+    causes = [cause for sign, cause in present.items() if sign not in (hold.cleared or ())]
+    causes += filter(None, (hold.signs or {}).values())
+    if causes:
+        _hold(db, thread.repo, thread.number, max(causes, key=FIRMNESS.__getitem__))
+
+
+def signs_in(thread: Thread, is_maintainer: IsMaintainer) -> dict[str, Cause]:
+    """The cause for each sign that the reporter or a maintainer gave, the reporter's first."""
+    signs: dict[str, Cause] = dict.fromkeys(reported_signs(thread), "report")
+    for comment in _said(thread):
+        if (new := post_signs(comment.body).difference(signs)) and is_maintainer(comment):
+            signs.update(dict.fromkeys(new, "warning"))
+    return signs
 
 
 def check_triage(db: Database, triage: Triage) -> None:
@@ -49,8 +60,7 @@ def check_triage(db: Database, triage: Triage) -> None:
 
 def covered_by_release(thread: Thread, triage: Triage) -> set[str]:
     """The signs in this thread and the findings of this triage, which a maintainer has seen."""
-    posts = (thread.title, thread.body, *(comment.body for comment in _said(thread)))
-    return {*_findings(triage), *(sign for post in posts for sign in _signs(post))}
+    return {*_findings(triage), *signs_in(thread, lambda comment: True)}
 
 
 def under(hold: Hold, triage: Triage) -> Triage:
@@ -74,21 +84,6 @@ def _said(thread: Thread) -> Iterator[Comment]:
     return (comment for comment in thread.comments if not comment.by_bot)
 
 
-def _signs(post: str) -> set[str]:
-    """The lines that speak of a vulnerability, so that mending a typo elsewhere changes none."""
-    # Most posts have no such word, and finding their prose costs more than looking for one.
-    if not (_speaks_of_one(post) and _speaks_of_one(own_prose(post), post)):
-        return set()
-    lines = [line.strip() for line in post.splitlines()]
-    return set(map(_digest, [line for line in lines if _speaks_of_one(line)] or lines))
-
-
-def _speaks_of_one(prose: str, post: str | None = None) -> bool:
-    pieces = (prose[start : start + 10_000] for start in range(0, len(prose), 9_900))
-    said = any("vulnerability" in read_topics("", piece, None, None) for piece in pieces)
-    return said or shows_memory_corruption(post or prose)
-
-
 def _findings(triage: Triage) -> Iterator[str]:
     assessment, evidence = triage.assessment, triage.evidence
     code = assessment.report.snippet.code if assessment.report.snippet else ""
@@ -99,8 +94,4 @@ def _findings(triage: Triage) -> Iterator[str]:
         facts += [f"fix {fix.brief}" for fix in evidence.fixes if fix.verified]
         facts += [f"change {change.statement}" for change in evidence.changes]
         facts += [f"commit {run.commit} {run.verdict}" for run in evidence.commit_runs]
-    return map(_digest, facts)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return map(digest, facts)

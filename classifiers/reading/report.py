@@ -20,9 +20,10 @@ from classifiers.reading.package import infer_package
 from classifiers.reading.platforms import read_platform
 from classifiers.reading.prose import own_prose
 from classifiers.reading.suggestion import Suggestion
-from classifiers.reading.topics import read_topics, shows_memory_corruption
+from classifiers.reading.topics import read_topics
 from classifiers.reading.tracebacks import reported_failures
 from classifiers.reading.versions import read_versions
+from classifiers.reading.vulnerability import reported_signs
 from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread
 
@@ -69,7 +70,7 @@ def read_report(
     topics = dict.fromkeys(read_topics(thread.title, prose, error, output))
     if versions.regressed:
         topics["regression"] = None
-    if any(map(shows_memory_corruption, thread.reporter_posts)):
+    if reported_signs(thread):
         topics["vulnerability"] = None
     snippet = find_workspace(thread, error, package, linked_code)
     return Report(

@@ -138,7 +138,7 @@ _INSTALL = Signs(
 _PERFORMANCE = Signs(
     title=_phrases(
         r"slow|performance\b|speed\b|latency|throughput|overhead|too long",
-        r"faster\b(?![ _-]?r-?cnn)|oom\b|out of memory",
+        r"faster(?: (?:than|but|on|with|without|when|if|in|for)\b|[,.?!]|$)|oom\b|out of memory",
         r"memory (?:us|consum|grow|increas|leak)|(?:high|excessive|huge|much) (?:\w+ )?(?:memory"
         r"|ram)\b",
     ),
@@ -155,7 +155,7 @@ _PERFORMANCE = Signs(
 )
 _HANG = Signs(
     title=_phrases(
-        r"stuck\b(?! (?:at|to|with) (?:its|the|a |\d|zero|nan|def))",
+        r"stuck\b(?! at (?:\d|(?:\w+ ){0,3}(?:value|default)\b))",
         r"freezes\b(?! the\b)|stalls?\b",
     ),
     prose=_phrases(
@@ -177,23 +177,6 @@ _CRASH = Signs(
     needs=("core", "fault", "kernel", "runtime", "session", "process", "interpreter", "python"),
     error=_anywhere("^sig[a-z]+:"),
     aside_beside_exception=True,
-)
-_DANGERS = (
-    r"vulnerabilit|vulnerable to|cve-\d|security (?:issue|bug|hole|flaw|risk|impact|problem)",
-    r"buffer[- ]over(?:flow|run|read)|heap[- ](?:overflow|oob)|use[- ]after[- ]free",
-    r"(?:memory|heap) corruption|corrupts? (?:the )?(?:memory|heap)",
-    r"(?:out[- ]of[- ]bounds?|oob) (?:heap |memory )?(?:read|write)",
-    r"(?:arbitrary|remote) code|rce\b|denial[- ]of[- ]service|redos\b|xss\b",
-    r"exploitable|attackers?\b|maliciously|(?:path|directory) traversal",
-    r"(?:sql|command|code|shell) injection",
-)
-_VULNERABILITY = Signs(
-    prose=_phrases(rf"{_AFFIRMED}(?:{'|'.join(_DANGERS)})"),
-    needs=(
-        *("vulnerab", "cve-", "security", "buffer", "heap", "free", "corrupt", "bound", "oob"),
-        *("arbitrary", "remote", " rce", "denial", "exploit", "attack", "traversal", "redos"),
-        *("injection", "xss", "malicious"),
-    ),
 )
 _REGRESSION = Signs(
     prose=_phrases(
@@ -222,7 +205,6 @@ SIGNS: dict[Topic, Signs] = {
     "performance": _PERFORMANCE,
     "hang": _HANG,
     "crash": _CRASH,
-    "vulnerability": _VULNERABILITY,
     "regression": _REGRESSION,
     "flaky": _FLAKY,
 }

@@ -6,7 +6,6 @@ from classifiers.reading.findings import Failure, Topic
 from classifiers.reading.topic_signs import SIGNS, Signs
 
 _MAX_PROSE = 12_000
-_SANITIZER = re.compile(r"AddressSanitizer: (?:heap-|stack-buffer|global-buffer|attempting)")
 
 
 def read_topics(
@@ -24,10 +23,6 @@ def read_topics(
         if _found(signs.error, shown)
         or _is_said(signs, title, title if raised and signs.aside_beside_exception else said, shown)
     )
-
-
-def shows_memory_corruption(post: str) -> bool:
-    return _SANITIZER.search(post) is not None
 
 
 def _is_said(signs: Signs, title: str, said: str, shown: str) -> bool:
