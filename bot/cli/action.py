@@ -113,9 +113,9 @@ def _recall(context: Context, event: Event, body: str | None) -> None:
     """Without it, old commands would be obeyed anew, so nothing is done if it fails."""
 
     def work() -> None:
-        assert event.repo and event.number
+        assert event.repo
         with suppress(IssueGoneError), context.scope(event.repo, None, event.repo_id) as scope:
-            recall(context, scope, event.number, event.comment_id, body)
+            recall(context, scope, event, body)
 
     with_retries(work)
 

@@ -91,8 +91,11 @@ class Client:
         self.before_write()
         return self._request(verb, path, body).data
 
-    def graphql(self, query: str, **variables: Any) -> Any:
-        """Runs a query. Partial data is returned, so one deleted issue doesn't fail a batch."""
+    def graphql(self, query: str, *, whole: bool = False, **variables: Any) -> Any:
+        """Runs a query. Partial data is returned, so one deleted issue doesn't fail a batch.
+
+        With `whole` it is a refusal, for callers that would take a missing part for an empty one.
+        """
         if not self.token():  # GitHub would answer with a rate limit that never ends
             raise RefusedError("GitHub's GraphQL API needs a token")
         address = self.api_url.removesuffix("/v3") + "/graphql"
@@ -101,7 +104,7 @@ class Client:
         if any(error.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for error in errors):
             raise RateLimitedError("GitHub's GraphQL rate limit is used up", 300)
         passing = [error for error in errors if _may_pass(error)]
-        if answer.get("data") and not passing:
+        if answer.get("data") and not (errors if whole else passing):
             return answer["data"]
         said = (passing or errors or [{}])[0].get("message", "no reason given")
         if errors and not passing:

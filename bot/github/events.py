@@ -1,20 +1,24 @@
 """Webhook deliveries: their signature, and the little of a payload that is worth keeping.
 
 Deliveries come late, twice and out of order, so an event only says where to look. What is true
-now is read from GitHub.
+now is read from GitHub. The exception is a sign of a vulnerability, which counts even when its
+words are gone by then: an event keeps its digest, and never the text.
 """
 
 import hashlib
 import hmac
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from bot.errors import ReprobotError
+from bot.github.issues import with_comments
+from classifiers.reading.vulnerability import post_signs, title_signs
+from classifiers.thread import Comment, Thread
 
 MAX_PAYLOAD_BYTES = 25 * 2**20  # GitHub sends nothing larger
 
@@ -56,6 +60,10 @@ class Event:
     added: tuple[str, ...] = ()  # repositories
     removed: tuple[str, ...] = ()
     bot_account: bool = False  # Copilot's login has no [bot]
+    reported: tuple[str, ...] = ()  # the signs in the title and the reporter's texts, old and new
+    warned: tuple[str, ...] = ()  # those in someone else's comment
+    warner: str = ""  # that comment's author
+    warner_association: str | None = None
 
     @property
     def by_bot(self) -> bool:
@@ -80,10 +88,16 @@ class _Installation(BaseModel):
 class _Issue(BaseModel):
     number: Annotated[int, Field(gt=0, lt=2**31)]
     pull_request: Any = None
+    title: Any = None  # texts are not validated, since no text may get a delivery refused
+    body: Any = None
+    user: _Account | None = None
 
 
 class _Comment(BaseModel):
     id: _Id
+    body: Any = None
+    user: _Account | None = None
+    author_association: _Text | None = None
 
 
 class _Label(BaseModel):
@@ -96,6 +110,8 @@ class _Before(BaseModel):
 
 class _Changes(BaseModel):
     name: _Before | bool | None = None
+    title: Any = None
+    body: Any = None
 
 
 class _Payload(BaseModel):
@@ -151,7 +167,7 @@ def read_event(name: str, document: Any) -> Event | None:
     if name == "pull_request" and payload.action not in _PULL_ACTIONS:
         return None
     event = _event(name, payload, sender)
-    return None if name == "issue_comment" and event.by_bot else event
+    return None if name == "issue_comment" and event.by_bot else _with_signs(event, payload)
 
 
 def _event(name: str, payload: _Payload, sender: str) -> Event:
@@ -176,3 +192,34 @@ def _event(name: str, payload: _Payload, sender: str) -> Event:
         removed=tuple(repo.full_name for repo in payload.repositories_removed or ()),
         bot_account=bool(payload.sender and payload.sender.type == "Bot"),
     )
+
+
+def _with_signs(event: Event, payload: _Payload) -> Event:
+    """Adds the signs in each text of the payload, those from before an edit included."""
+    issue, comment, changes = payload.issue, payload.comment, payload.changes or _Changes()
+    if issue is None:
+        return event
+    bodies = _versions(issue.body, None if comment else changes.body)
+    reported = {
+        sign for title in _versions(issue.title, changes.title) for sign in title_signs(title)
+    }
+    if comment and comment.user:
+        author = comment.user.login
+        said = _by_people(comment.user, _versions(comment.body, changes.body))
+        if issue.user and author == issue.user.login:
+            bodies += said
+        elif warned := {sign for text in said for sign in post_signs(text)}:
+            event = replace(event, warned=tuple(sorted(warned)), warner=author)
+            event = replace(event, warner_association=comment.author_association)
+    return replace(event, reported=tuple(sorted(reported.union(*map(post_signs, bodies)))))
+
+
+def _versions(text: Any, change: Any) -> list[str]:
+    before = change.get("from") if isinstance(change, dict) else None
+    return [version for version in (text, before) if isinstance(version, str)]
+
+
+def _by_people(author: _Account, texts: list[str]) -> list[str]:
+    """None of a bot's, nor what reprobot posted with a person's token."""
+    comments = [Comment(text, author.login, bot_account=author.type == "Bot") for text in texts]
+    return [c.body for c in with_comments(Thread("", None, ""), comments).comments if not c.by_bot]

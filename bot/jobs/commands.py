@@ -13,11 +13,13 @@ from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
 from bot.github.roles import Role, at_least, role_of
 from bot.jobs.context import RepoScope
+from bot.jobs.hold_causes import check_issue
 from bot.jobs.notes import write_note
-from bot.jobs.verbs import VERBS, Refusal, command_list, obey, refusal
+from bot.jobs.verbs import UNTOLD, VERBS, Refusal, command_list, obey, refusal
 from bot.jobs.writer import closed_to_writes
 from bot.store import audit
 from bot.store.budgets import Budget, spend
+from bot.store.holds import get_hold
 from bot.store.replies import Reply, get_reply, save_reply
 from bot.triage.slash_commands import Command, read_commands
 from classifiers.thread import Comment
@@ -66,14 +68,20 @@ def _answer(
     role: Role,
     results: list[tuple[Command, Refusal | None]],
 ) -> None:
-    """Always a reaction; and words where they are needed, welcome and within the budget."""
+    """Always a reaction; and words where they are needed, welcome and within the budget.
+
+    A held issue gets no words, and the same reaction as any other.
+    """
     assert comment.id is not None
-    sentences = [refusal(command, why) for command, why in results if why]
+    sentences = [refusal(command, why) for command, why in results if why and why != UNTOLD]
     with contextlib.suppress(RefusedError):  # the words are still worth saying
         issues.react(scope.client, scope.repo, comment.id, "confused" if sentences else "+1")
     sentences += [command_list() for command, _ in results if command.verb == "help"]
     maintainer = at_least(role, "triage")
     if not sentences or not (maintainer or config.comments_unasked):
+        return
+    check_issue(scope, issue)  # a command can come before the first triage
+    if get_hold(scope.db, scope.repo, issue.number).held:
         return
     # Maintainers have a budget of their own, so that strangers can't use it up.
     who = "maintainers" if maintainer else "others"

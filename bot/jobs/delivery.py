@@ -5,6 +5,7 @@ import logging
 from bot.github.events import Event
 from bot.history.sync_repository import forget_repository, refresh_project
 from bot.jobs.context import Context, Postponed, RepoScope
+from bot.jobs.hold_causes import note_delivered
 from bot.jobs.installations import installation_changed
 from bot.jobs.issue_copy import read_issue, rename_label
 from bot.jobs.label_decisions import note_label_change
@@ -74,6 +75,7 @@ def _changed(context: Context, job: Job, event: Event) -> None:
         if event.number is None:
             return
         issue = read_issue(scope, event.number)
+        note_delivered(scope, event)
         if triaging:
             new = event.name == "issues" and event.action in ("opened", "reopened")
             triage_issue(context, job, scope, issue, new=new, comment_id=event.comment_id)

@@ -7,18 +7,17 @@ handled, and GitHub keeps each earlier text and each deletion. A reporter can fo
 from dataclasses import replace
 
 from bot.config import skip_reason
-from bot.github.issue_past import Past, fetch_past, has_reacted
+from bot.github.events import Event
+from bot.github.issue_past import Past, has_reacted
 from bot.github.issues import LiveIssue
 from bot.history.sync_repository import refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
+from bot.jobs.hold_causes import check_issue, note_delivered
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.permission_to_run import approvals
-from bot.jobs.thread_state import record_thread_state
-from bot.store import audit
 from bot.store.bookmarks import get_bookmark, save_bookmark
 from bot.store.database import now
-from bot.store.holds import place_hold
 from bot.store.replies import get_reply, save_reply
 from bot.triage.assess import assess
 from bot.triage.values import Project
@@ -27,20 +26,18 @@ from classifiers.thread import Comment, Thread
 _DELETED = 0  # in place of the id of a comment that a person deleted
 
 
-def recall(
-    context: Context, scope: RepoScope, number: int, latest: int | None, body: str | None
-) -> None:
-    """`latest` is the comment that started the run, and `body` the issue's text at that moment."""
-    db, repo = scope.db, scope.repo
+def recall(context: Context, scope: RepoScope, event: Event, body: str | None) -> None:
+    """`event` started the run. If it is a new comment, `body` is the issue's text at that time."""
+    assert event.number is not None
+    db, repo, number, latest = scope.db, scope.repo, event.number, event.comment_id
     issue, (project, _) = read_issue(scope, number), refresh_project(db, scope.client, repo)
-    past = fetch_past(scope.client, scope.me, issue.node_id)
+    note_delivered(scope, event)
+    past = check_issue(scope, issue)
     thread = issue.thread
     if (thread.created_at or "") >= watched_since(scope) and not skip_reason(
         project.config, thread
     ):
         save_reply(db, repo, number, followed=True)
-    if past:
-        _recall_holds(scope, issue, past)
     asked_at = ""
     for comment, _ in new_commands(issue, get_reply(db, repo, number)):
         seen = _as_seen(thread, past, comment, body if comment.id == latest else None)
@@ -107,6 +104,8 @@ def _as_seen(
     thread: Thread, past: Past | None, command: Comment, body: str | None
 ) -> Thread | None:
     """The thread when the command was written; None if that can't be known."""
+    if past and past.unread:
+        return None
     earlier = thread.comments[: thread.comments.index(command)]
     moment = command.created_at or ""
     if past:
@@ -118,17 +117,3 @@ def _as_seen(
         return None
     comments = [replace(c, body=text or "") for c, text in zip(earlier, texts, strict=True)]
     return replace(thread, body=body, comments=(*comments, command))
-
-
-def _recall_holds(scope: RepoScope, issue: LiveIssue, past: Past) -> None:
-    """Words that got the issue held still count once they have been edited away."""
-    thread = issue.thread
-    posts = {None: Comment("", thread.author), **{c.id: c for c in thread.comments if not c.by_bot}}
-    earlier = [(post, r.text) for key, post in posts.items() for r in past.revisions.get(key, ())]
-    earlier += [(posts[None], title) for title in past.titles]
-    said = tuple(replace(post, body=text) for post, text in earlier if text)
-    if said:
-        record_thread_state(scope, replace(issue, thread=replace(thread, comments=said)))
-    erased = any(text is None and post.author == thread.author for post, text in earlier)
-    if erased and not issue.own_comments:  # what it said can't be known; `/triage release` lifts it
-        place_hold(scope.db, scope.repo, issue.number, "person", audit.BOT)

@@ -14,18 +14,19 @@ from bot.github.roles import Role, at_least
 from bot.github.triage_features import has_event
 from bot.jobs import decisions
 from bot.jobs.context import RepoScope
+from bot.jobs.hold_causes import check_issue
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.minimising import ask_for_minimising
 from bot.store import corrections
 from bot.store.actions import latest_actions
 from bot.store.database import Database
 from bot.store.replies import Asker, get_reply, save_reply
-from bot.triage.holds import check_thread
 from bot.triage.records import load_triage
 from bot.triage.slash_commands import Command, Syntax
 from classifiers.thread import Comment
 
-Refusal = str  # a key of _WHY, or "unknown"
+Refusal = str  # a key of _WHY, "unknown" or UNTOLD
+UNTOLD: Refusal = "untold"  # only the dashboard shows it, as it would give a hold away
 
 MAX_EXTRA_VERSIONS = 5
 _RANK: tuple[Asker | None, ...] = (None, "reporter", "triage", "write")
@@ -62,7 +63,6 @@ _WHY: dict[str, str] = {
     "run_off": "was not run, as `stages.run` is off in this repository's settings.",
     "no_such_pull": "was not run: I can't read a pull request of that number here.",
     "run_who": "needs the write role to run a pull request's code, as `run.who` says.",
-    "needs_review": "was not run: release it in the dashboard, where the result can be read first.",
 }
 
 
@@ -148,12 +148,12 @@ def _release(scope: RepoScope, issue: LiveIssue, comment: Comment) -> Refusal | 
     placed = latest_actions(*place).get("hold")
     written = datetime.fromisoformat(comment.created_at).timestamp() if comment.created_at else 0
     if placed and not placed.content.get("by_command") and placed.at >= written + 1:
-        return "needs_review"
-    check_thread(scope.db, issue.thread)
+        return UNTOLD
+    check_issue(scope, issue)
     try:
         decisions.retract_hold(*place, comment.author)
     except decisions.DecisionError:
-        return "needs_review"
+        return UNTOLD
     return None
 
 

@@ -182,7 +182,11 @@ def graphql():
     if "userContentEdits" in request.json["query"]:
         every = (issue for repo in g.github.repos.values() for issue in repo.issues.values())
         found = next(issue for issue in every if f"N_{issue.id}" == variables["id"])
-        return {"data": {"node": past(found, int(variables["after"] or 0))}}
+        node = past(found, int(variables["after"] or 0))
+        if not found.withheld:
+            return {"data": {"node": node}}
+        error = {"type": "FORBIDDEN", "path": ["node", found.withheld], "message": "Not accessible"}
+        return {"data": {"node": node | {found.withheld: None}}, "errors": [error]}
     if "ids" not in variables:
         repo = g.github.repos[f"{variables['owner']}/{variables['name']}"]
         count = sum(not issue.pull_request for issue in repo.issues.values())

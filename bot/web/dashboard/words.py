@@ -84,6 +84,8 @@ HOLD_CAUSES = {
     "warning": "A maintainer’s comment speaks, or spoke, of a vulnerability.",
     "findings": "It was released, but there is new code or a new result since.",
     "person": "",
+    "erased": "An earlier text is gone from the edit history, so what it said can’t be known.",
+    "unread": "GitHub did not give the whole edit history. A triage that can read it lifts this.",
 }
 OBSTACLES = {
     "untriaged": "It has not been triaged.",

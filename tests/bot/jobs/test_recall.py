@@ -138,3 +138,35 @@ def test_a_hold_outlasts_the_words_that_caused_it(workflow, github, erased):
     if erased:
         workflow.say("/triage release", "maya")
         assert workflow.replies
+
+
+@pytest.mark.parametrize("part", ["title", "body"])
+@pytest.mark.parametrize("source", ["payload", "history"])
+def test_words_edited_out_before_the_first_run_hold_it(workflow, github, part, source):
+    plain = {"title": "Loader crashes with a TypeError", "body": VAGUE}
+    github.open_issue(REPO, **plain | {part: f"An SSRF. {plain[part]}"})
+    github.edit_issue(REPO, 1, **{part: plain[part]})
+    if source == "payload":
+        github.fail("POST", "/graphql$", status=404, times=99)
+        workflow.run(github.deliveries[0])
+    else:
+        workflow.say("/triage\n/triage help", "maya")
+    assert (workflow.replies, github.issue(REPO, 1).labels) == ([], [])
+
+
+@pytest.mark.parametrize("field", ["userContentEdits", "comments", "timelineItems"])
+def test_a_history_that_comes_in_part_approves_nothing(workflow, github, field):
+    workflow.open(RUNNABLE, "run: {who: write}")
+    workflow.say("/triage", "maya")
+    github.issue(REPO, 1).withheld = field
+    assert workflow.edit(EDITED) == ""
+    assert workflow.say("/triage", "maya") == ""
+
+
+@pytest.mark.parametrize("field", ["userContentEdits", "comments", "timelineItems"])
+def test_a_history_that_comes_in_part_releases_nothing(workflow, github, field):
+    workflow.open(f"This is a security vulnerability.\n\n{VAGUE}")
+    github.issue(REPO, 1).withheld = field
+    workflow.edit(VAGUE)
+    workflow.say("/triage release\n/triage", "maya")
+    assert (workflow.replies, github.issue(REPO, 1).labels) == ([], [])
