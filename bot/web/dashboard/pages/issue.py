@@ -8,12 +8,15 @@ from bot.history.sweep_approval import swept_triage
 from bot.jobs.drafts import load_draft
 from bot.jobs.label_plan import folded
 from bot.jobs.requests import can_post
+from bot.masking import masked
 from bot.store import actions, audit, corrections, jobs
 from bot.store.actions import APPROVALS, COMMENT
 from bot.triage.holds import unheld
+from bot.triage.memory_faults import public
 from bot.triage.records import stored_project
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.progress import Progress, progress_of
+from bot.web.dashboard.public_changes import public_changes
 from bot.web.dashboard.site import ISSUE, site
 from bot.web.dashboard.triage_view import triage_view
 
@@ -33,6 +36,7 @@ def show(repo: str, number: int) -> str:
     on_comment = next((a for a in taken if a.latest and a.subject == COMMENT), None)
     parked = jobs.open_jobs(db, [repo], number, ["parked"]) if may_act else []
     own = folded(corrections.get_bot_labels(db, repo, number))
+    own_labels = [name for name in draft.thread.labels if name.casefold() in own]
     labels = corrections.get_label_corrections(db, repo, number)
     duplicates = corrections.get_duplicate_corrections(db, repo, number)
     return render_template(
@@ -40,7 +44,8 @@ def show(repo: str, number: int) -> str:
         **triage_view(draft.thread, unheld(swept) if swept else draft.triage, held=draft.hold.held),
         from_sweep=swept is not None,
         draft=None if hidden else draft,
-        own_labels=[name for name in draft.thread.labels if name.casefold() in own],
+        own_labels=own_labels,
+        public_changes=public_changes(db, draft.thread, own_labels) if draft.hold.held else [],
         posting=on_comment and on_comment.kind in APPROVALS and on_comment.state == "pending",
         taking_down=on_comment and (on_comment.kind, on_comment.state) == ("take_down", "pending"),
         label_corrections={c.label.casefold(): c for c in labels},
@@ -61,7 +66,8 @@ def show(repo: str, number: int) -> str:
 @blueprint.get(f"{ISSUE}/minimal/<any(example, test):part>")
 def download(repo: str, number: int, part: str) -> Response:
     draft = load_draft(site().db, repo, number) or abort(404)
-    evidence = draft.triage.evidence if draft.triage else None
+    evidence = masked(draft.triage).evidence if draft.triage else None
+    evidence = evidence if viewer().can_act(repo) else public(evidence)
     made = evidence.minimised if evidence else None
     if made is None or made.example is None or (draft.hold.held and not viewer().can_act(repo)):
         abort(404)

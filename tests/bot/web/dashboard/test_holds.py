@@ -169,15 +169,91 @@ def test_a_hold_tells_the_truth_and_the_comment_can_be_taken_down(desk, how):
     assert public(desk) == ([], []) and "was public, and is gone now" in maya.read(ISSUE)
 
 
-def test_a_reply_counts_as_said_in_public_and_is_taken_down_too(desk, maya):
+def test_a_reply_counts_as_said_in_public_and_is_taken_down_too(desk):
+    desk.configure("comment: {when: requested}")
+    desk.open_issue()
     desk.github.comment(REPO, 1, "/triage help", "maya")
     desk.settle()
+    maya = desk.sign_in("maya")
+    maya.post(f"{ISSUE}/hold")
     page = maya.read(ISSUE)
     assert public(desk)[0] and "Nothing was said" not in page
     assert "It has posted a reply" in page and f"{ISSUE}/take-down" in page
     maya.post(f"{ISSUE}/take-down")
     desk.settle()
     assert public(desk) == ([], []) and "replies were public, and are gone" in maya.read(ISSUE)
+
+
+def banner(maya):
+    return maya.read(ISSUE).partition('aria-label="Hold"')[2].partition("</section>")[0]
+
+
+def test_the_banner_tells_of_a_label_that_was_accepted_even_once_that_is_undone(desk, maya):
+    maya.post(f"{ISSUE}/label", label="bug", decision="accept")
+    desk.settle()
+    assert public(desk) == ([], ["bug"])
+    assert "accepted is public" in banner(maya) and "Nothing was said" not in banner(maya)
+    maya.post(f"{ISSUE}/label", label="bug", decision="undo")
+    desk.settle()
+    assert public(desk) == ([], [])
+    assert "was public, and is gone" in banner(maya) and "Nothing was said" not in banner(maya)
+
+
+@pytest.mark.parametrize(
+    ("fault", "told"),
+    [({"status": 403}, "Nothing was said"), ({"status": 502, "applied": True}, "may be public")],
+)
+def test_the_banner_tells_a_refused_label_from_one_whose_answer_was_lost(desk, maya, fault, told):
+    desk.github.fail("POST", "/labels$", times=9, **fault)
+    maya.post(f"{ISSUE}/label", label="bug", decision="accept")
+    run_due_jobs(desk.context)
+    assert told in banner(maya)
+
+
+def test_the_banner_tells_of_a_closing(desk, maya):
+    desk.github.comment(REPO, 1, f"/triage close-duplicate #{desk.open_issue()}", "maya")
+    desk.settle()
+    assert "It closed the issue" in banner(maya) and "Nothing was said" not in banner(maya)
+
+
+def test_the_banner_tells_of_labels_that_were_taken_down(desk):
+    desk.configure("stages: {comment: false}")
+    desk.open_issue()
+    maya = desk.sign_in("maya")
+    maya.post(f"{ISSUE}/hold")
+    maya.post(f"{ISSUE}/take-down")
+    desk.settle()
+    assert public(desk) == ([], []) and "was public, and is gone" in banner(maya)
+
+
+def test_a_label_that_a_person_set_on_github_is_not_the_bots_doing(desk, maya):
+    desk.github.add_label(REPO, 1, "bug", "maya")
+    desk.settle()
+    assert "Nothing was said" in banner(maya)
+
+
+@pytest.mark.parametrize("how", ["post", "release"])
+def test_a_release_covers_words_that_were_edited_out_until_they_come_back(desk, maya, how):
+    edit(desk, REPORT)
+    maya.post(f"{ISSUE}/{how}", **maya.seen(ISSUE))
+    desk.settle()
+    edit(desk, f"{REPORT}\n\nA typo, mended.")
+    assert not is_held(desk)
+    edit(desk, f"{DANGER}\n\n{REPORT}")
+    assert is_held(desk)
+
+
+def test_a_release_made_before_the_history_could_be_read_does_not_cover_what_it_says(desk):
+    desk.github.open_issue(REPO, "Crash when a gear turns", DANGER, withheld="userContentEdits")
+    desk.github.edit_issue(REPO, 1, body=REPORT)
+    desk.github.deliveries.clear()
+    desk.github.comment(REPO, 1, "/triage", "maya")
+    desk.settle()
+    maya = desk.sign_in("maya")
+    assert "whole edit history" in banner(maya)
+    desk.github.issue(REPO, 1).withheld = None
+    release(desk, maya)
+    assert (is_held(desk), public(desk)) == (True, ([], []))
 
 
 def test_a_hold_overrules_a_release_that_is_still_being_tried(desk, maya):
@@ -203,7 +279,7 @@ def test_a_command_undoes_only_a_hold_that_a_person_placed(desk, maya):
 
     other = desk.open_issue()
     assert said(1, "/triage hold") == ("+1", True)
-    assert said(1, "/triage release") == ("confused", True)
+    assert said(1, "/triage release") == ("+1", True)
     assert said(other, "/triage hold", "reporter") == ("confused", False)
     assert said(other, "/triage hold") == ("+1", True)
     assert said(other, "/triage release") == ("+1", False)
