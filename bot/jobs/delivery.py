@@ -3,7 +3,8 @@
 import logging
 
 from bot.github.events import Event
-from bot.history.sync_repository import forget_repository, refresh_project
+from bot.history.erasure import forget_issues, forget_repository
+from bot.history.sync_repository import refresh_project
 from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.hold_causes import note_delivered
 from bot.jobs.installations import installation_changed
@@ -13,7 +14,6 @@ from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
 from bot.jobs.verification import issue_closed
 from bot.store.budgets import Budget, spend
-from bot.store.issues import delete_issue
 from bot.store.jobs import Delivery, Job, add_job
 from bot.store.repositories import get_repository, repository_with_id
 from bot.store.sessions import end_sessions_of
@@ -50,7 +50,7 @@ def _gone(context: Context, job: Job, event: Event) -> None:
     if event.name == "repository" and event.action == "transferred":
         _changed(context, job, event)
     elif stored and event.number:
-        delete_issue(context.db, stored.repo, event.number)
+        forget_issues(context.db, stored.repo, [event.number])
     elif stored:
         forget_repository(context.db, stored.repo)
 
