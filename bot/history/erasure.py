@@ -13,6 +13,7 @@ from bot.store.budgets import forget_old_spending
 from bot.store.database import Database
 from bot.store.error_groups import delete_moves
 from bot.store.mentions import Document, restate_triage, rewrite_mentions, rewrite_samples
+from bot.store.removals import note_earlier_text
 from bot.store.replies import get_reply
 from bot.store.search import compact_index
 from bot.store.sessions import end_sessions_within
@@ -21,6 +22,7 @@ from bot.triage.compose import compose
 from bot.triage.holds import unheld
 from bot.triage.records import from_document, summarise, to_document
 from bot.triage.values import Triage
+from classifiers.thread import Thread
 
 _ERASED = "erased until"  # a revision: the issues deleted by then have been gone over again
 
@@ -79,6 +81,9 @@ def cited_issues(triage: Triage) -> set[tuple[str, int]]:
 
 
 def _erase(db: Database, repo: str, numbers: Collection[int]) -> None:
+    for thread in issues.get_threads(db, repo, numbers).values():
+        # As if it had all been edited out, so that posts which quote its fixes lose them too.
+        note_earlier_text(db, thread, Thread(repo, thread.number, ""))
     _drop_mentions(db, repo, numbers)
     rewrite_samples(db, repo, numbers, lambda sample: None)
     delete_moves(db, repo, [f"issue-{number}" for number in numbers])

@@ -238,7 +238,7 @@ def blank_finished_jobs(db: Database) -> None:
     """Also forgets their partitions, which name repositories and are needed until the very end."""
     columns = db.workflows.table.c
     over = (columns.status == "SUCCESS") | (
-        (columns.status == "CANCELLED") & db.workflows.attribute("ended").is_not(None)
+        sa.and_(sa.text(STOPPED), db.workflows.attribute("ended").is_not(None))
     )
     telling = columns.queue_partition_key.is_not(None) | db.workflows.attribute("kind").is_not(None)
     db.workflows.update(over, telling, attributes=_ENDED, queue_partition_key=None)
