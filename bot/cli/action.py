@@ -12,11 +12,13 @@ import click
 
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event, read_payload
-from bot.github.issues import IssueGoneError
+from bot.github.issues import IssueGoneError, read_comments
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
+from bot.jobs import scrubbing
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
+from bot.jobs.earlier_texts import note_comments
 from bot.jobs.execution import run_due_jobs
 from bot.jobs.foreground import with_retries
 from bot.jobs.learning import seconds_until_spare_quota
@@ -26,10 +28,12 @@ from bot.repro.environments.spec import EnvironmentSpec
 from bot.settings import Settings
 from bot.store import jobs
 from bot.store.database import open_database
+from bot.store.issues import get_thread
 from bot.store.models import freshness
 from bot.triage.records import load_triage, stored_project
 from bot.triage.values import Triage
 from classifiers.issue_format import thread_from_json
+from classifiers.thread import Comment
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +57,7 @@ def command(sync_minutes: float) -> None:
     api = {"REPROBOT_GITHUB_API_URL": os.environ.get("GITHUB_API_URL", "")}
     settings = replace(Settings.from_environment(api | dict(os.environ)), app=None)
     os.environ.pop("GITHUB_TOKEN", None)  # no child process needs it, the installer included
-    event, body = _event()
+    event, body, deleted = _event()
     repo = (event and event.repo) or _required("GITHUB_REPOSITORY")
     if not settings.token:
         raise ReprobotError("GITHUB_TOKEN is not set; pass it `${{ github.token }}`")
@@ -63,10 +67,14 @@ def command(sync_minutes: float) -> None:
         context = Context(settings, db)
         if sync_minutes:
             _learn(context, repo, sync_minutes, kept=not (event and event.number))
-        if event and event.number and event.action not in ("deleted", "transferred"):
+        if event and event.number and (deleted or event.action not in ("deleted", "transferred")):
             _recall(context, event, body)
+            if deleted and (thread := get_thread(db, repo, event.number)):
+                note_comments(db, thread, deleted)
         if event:
             jobs.add_deliveries(db, [as_delivery(guid, event)])
+        else:
+            scrubbing.schedule(context)
         click.echo(f"::stop-commands::{guid}")  # issue text in a log line is no workflow command
         run_due_jobs(context, _WAIT_SECONDS)
         click.echo(f"::{guid}::")
@@ -91,8 +99,8 @@ def _required(name: str) -> str:
     return os.environ[name]
 
 
-def _event() -> tuple[Event | None, str | None]:
-    """The event; and for a new comment, the issue's text as its writer saw it."""
+def _event() -> tuple[Event | None, str | None, tuple[Comment, ...]]:
+    """The event; the issue's text as a new comment's writer saw it; and a deleted comment."""
     name, path = _required("GITHUB_EVENT_NAME"), Path(_required("GITHUB_EVENT_PATH"))
     try:
         with path.open("rb") as file:
@@ -104,9 +112,11 @@ def _event() -> tuple[Event | None, str | None]:
         click.echo("Nothing to do for this event.")
         raise click.exceptions.Exit(0)
     if event is None:
-        return None, None
+        return None, None, ()
     commented = (name, event.action) == ("issue_comment", "created")
-    return replace(event, installation=None), thread_from_json(payload).body if commented else None
+    body = thread_from_json(payload).body if commented else None
+    deleted = [payload["comment"]] if (name, event.action) == ("issue_comment", "deleted") else []
+    return replace(event, installation=None), body, read_comments(deleted)
 
 
 def _recall(context: Context, event: Event, body: str | None) -> None:

@@ -167,7 +167,16 @@ def read_event(name: str, document: Any) -> Event | None:
     if name == "pull_request" and payload.action not in _PULL_ACTIONS:
         return None
     event = _event(name, payload, sender)
-    return None if name == "issue_comment" and event.by_bot else _with_signs(event, payload)
+    if name == "issue_comment" and event.by_bot and not _changes_a_persons_comment(payload):
+        return None
+    return _with_signs(event, payload)
+
+
+def _changes_a_persons_comment(payload: _Payload) -> bool:
+    """As a bot that takes secrets out of comments does."""
+    author = payload.comment.user if payload.comment else None
+    by_person = author and author.type != "Bot" and not author.login.endswith("[bot]")
+    return bool(by_person) and payload.action in ("edited", "deleted")
 
 
 def _event(name: str, payload: _Payload, sender: str) -> Event:

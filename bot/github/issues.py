@@ -95,6 +95,13 @@ def own_comments(comments: Sequence[Comment], me: Identity) -> tuple[Comment, ..
     )
 
 
+def own_posts(client: Client, me: Identity, repo: str, number: int) -> tuple[Comment, ...]:
+    """The bot's comment, and its replies and reminders."""
+    comments = fetch_comments(client, repo, number)
+    notes = (c for c in comments if c.author == me.login and _NOTE.search(c.body))
+    return (*own_comments(comments, me), *notes)
+
+
 def signed(comment: str) -> str:
     text = comment.strip().encode(errors="replace").decode()
     return f"{text[:MAX_COMMENT_CHARACTERS]}\n\n{MARKER}"

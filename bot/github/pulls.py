@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from markdown_it import MarkdownIt
 
@@ -71,11 +71,18 @@ def closed_by(description: str, repo: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(numbers))[:MAX_ISSUES]
 
 
+def fetch_check(client: Client, repo: str, commit: str, author: str, name: str) -> Check | None:
+    """The bot's check run of that name on a commit."""
+    own = _own_run(client, repo, commit, author, name)
+    if own is None:
+        return None
+    output = own["output"]
+    return Check(name, own["conclusion"], output["title"] or "", output["summary"] or "")
+
+
 def write_check(client: Client, repo: str, commit: str, author: str, check: Check) -> bool:
     """Creates or updates the bot's check run. Returns False if it says that already."""
-    path = f"/repos/{repo}/commits/{commit}/check-runs"
-    runs = client.items(path, under="check_runs", check_name=check.name)
-    own = next((run for run in runs if f"{(run['app'] or {}).get('slug')}[bot]" == author), None)
+    own = _own_run(client, repo, commit, author, check.name)
     output = {"title": check.title, "summary": check.summary}
     body = {"status": "completed", "conclusion": check.conclusion, "output": output}
     if own is None:
@@ -86,3 +93,9 @@ def write_check(client: Client, repo: str, commit: str, author: str, check: Chec
     else:
         return False
     return True
+
+
+def _own_run(client: Client, repo: str, commit: str, author: str, name: str) -> Any:
+    path = f"/repos/{repo}/commits/{commit}/check-runs"
+    runs = client.items(path, under="check_runs", check_name=name)
+    return next((run for run in runs if f"{(run['app'] or {}).get('slug')}[bot]" == author), None)

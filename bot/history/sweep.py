@@ -18,6 +18,7 @@ from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.store import audit, issues, sweeps
 from bot.store.database import Database, now
+from bot.store.removals import has_lost_text
 from bot.store.sweeps import Sweep
 from bot.triage.assess import assess
 from bot.triage.causes import record_cause
@@ -150,6 +151,9 @@ class Sweeper:
         )
         if self.interrupted():
             return False  # the signal may have ended a run, too
+        present = issues.get_thread(self.db, sweep.repo, number)
+        if present is None or has_lost_text(thread, present):
+            return True  # the result may quote what has gone since; the next sweep makes another
         if triage.evidence and triage.evidence.obstacle == "index":
             if self.wait_for_index:
                 raise IndexUnavailable(triage.evidence.reason)

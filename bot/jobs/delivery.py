@@ -8,7 +8,7 @@ from bot.history.sync_repository import refresh_project
 from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.hold_causes import note_delivered
 from bot.jobs.installations import installation_changed
-from bot.jobs.issue_copy import read_issue, rename_label
+from bot.jobs.issue_copy import read_issue, rename_label, request_scrub
 from bot.jobs.label_decisions import note_label_change
 from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
@@ -93,6 +93,9 @@ def _pay(context: Context, job: Job, event: Event) -> None:
         Budget(f"triages:{event.repo}:{event.sender}", limits.author_triages_per_hour),
     ]
     if wait := spend(context.db, budgets, str(job.id)):
+        if event.name != "pull_request" and event.action in ("edited", "deleted"):
+            assert event.repo and event.number
+            request_scrub(context.db, event.repo, event.number)  # what was taken out can't wait
         raise Postponed(wait, "over the hourly budget of triages")
 
 

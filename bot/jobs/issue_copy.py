@@ -9,6 +9,8 @@ from bot.jobs.label_plan import folded
 from bot.store import corrections
 from bot.store.database import Database
 from bot.store.issues import delete_issue, iter_threads, save_threads
+from bot.store.jobs import add_job
+from bot.store.removals import get_pending, pending_issues
 from bot.store.replies import get_reply, save_reply
 
 
@@ -20,7 +22,20 @@ def read_issue(scope: RepoScope, number: int) -> LiveIssue:
         raise
     (thread,), _ = with_marks(scope.client, scope.repo, {issue.node_id: issue.thread})
     save_threads(scope.db, [thread])
+    if get_pending(scope.db, scope.repo, number):
+        request_scrub(scope.db, scope.repo, number)
     return replace(issue, thread=thread)
+
+
+def request_scrub(db: Database, repo: str, number: int) -> None:
+    """Has the issue read, and what left its thread taken out of the bot's posts."""
+    add_job(db, "scrub", "fast", repo, number, key=f"scrub:{repo}#{number}")
+
+
+def request_scrubs(db: Database) -> None:
+    """For each issue that has lost text which its posts may still have."""
+    for repo, number in pending_issues(db):
+        request_scrub(db, repo, number)
 
 
 def rename_label(db: Database, repo: str, old: str, new: str | None) -> None:

@@ -15,6 +15,7 @@ from bot.jobs import (
     minimising,
     reminders,
     reproduction,
+    scrubbing,
     sweep,
     triage,
     trial,
@@ -32,6 +33,7 @@ HOURLY: list[Callable[[Context], None]] = [
     sweep.schedule,
     reminders.schedule,
     action_jobs.resume,
+    scrubbing.schedule,
 ]
 
 
@@ -57,6 +59,7 @@ HANDLERS: dict[str, Callable[[Context, Job], None]] = {
     "verify": verification.run,
     "verify-report": verification.report,
     "minimise": minimising.run,
+    "scrub": scrubbing.run,
     "retriage": action_jobs.retriage,
     "write": action_jobs.write,
     "post": action_jobs.post,

@@ -8,6 +8,7 @@ from bot.history.sync import sync_steps
 from bot.history.sync_repository import confirm_installation
 from bot.history.train import needs_training, train_repository
 from bot.jobs.context import Context, Postponed
+from bot.jobs.issue_copy import request_scrubs
 from bot.jobs.requests import request_training
 from bot.store.issues import count_issues
 from bot.store.jobs import Job, set_progress
@@ -43,6 +44,7 @@ def sync(context: Context, job: Job) -> None:
                 raise Postponed(wait, "keeping the rest of the rate limit for triage")
             if context.stopping.is_set() or time.monotonic() > turn_ends:
                 raise Postponed(0)
+    request_scrubs(db)
     if needs_training(db, scope.repo):
         request_training(db, scope.repo)
 

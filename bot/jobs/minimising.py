@@ -12,6 +12,7 @@ from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.reproduction import evidence_of, request_of, save_evidence, unpacked_checkout
 from bot.repro.minimise import Issue, minimise, why_not_minimised
 from bot.store.database import Database
+from bot.store.issues import get_thread
 from bot.store.jobs import LOW, NORMAL, Job, add_job, set_progress
 from bot.store.replies import get_reply, save_reply
 from bot.store.reproductions import get_reproduction, reproduction_with
@@ -51,7 +52,7 @@ def want_minimising(db: Database, job: Job, triage: Triage) -> bool:
         "minimise",
         "slow",
         *issue,
-        {"ticket": stored.ticket, "title": assessment.title, "seconds": seconds},
+        {"ticket": stored.ticket, "seconds": seconds},
         key=f"minimise:{stored.ticket}:{asked}",
         priority=NORMAL if asked else LOW,
         delivery=job.delivery,
@@ -63,11 +64,12 @@ def run(context: Context, job: Job) -> None:
     db, ticket = context.db, job.arguments["ticket"]
     stored = reproduction_with(db, ticket)
     evidence = evidence_of(stored) if stored and stored.evidence else None
-    if stored is None or evidence is None:  # the thread has changed, or the run is being repeated
+    thread = get_thread(db, stored.repo, stored.number) if stored else None
+    if not (stored and evidence and thread):  # the thread has changed, or the run is being repeated
         return
     if evidence.minimised is None:
         request = request_of(context, stored)
-        issue = Issue(stored.repo, stored.number, job.arguments["title"])
+        issue = Issue(stored.repo, stored.number, thread.title)
         seconds = min(job.arguments["seconds"], context.settings.limits.max_budget)
         progress = partial(set_progress, db, job.id)
         cancelled = cancellation(context, job, lambda: reproduction_with(db, ticket) is None)

@@ -13,6 +13,7 @@ from bot.github.issues import LiveIssue
 from bot.history.sync_repository import refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
+from bot.jobs.earlier_texts import note_edits
 from bot.jobs.hold_causes import check_issue, note_delivered
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.permission_to_run import approvals
@@ -34,6 +35,8 @@ def recall(context: Context, scope: RepoScope, event: Event, body: str | None) -
     note_delivered(scope, event)
     past = check_issue(scope, issue)
     thread = issue.thread
+    if past and event.action == "edited":
+        note_edits(db, thread, past)
     if (thread.created_at or "") >= watched_since(scope) and not skip_reason(
         project.config, thread
     ):

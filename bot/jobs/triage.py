@@ -36,9 +36,9 @@ from bot.store.jobs import Job, add_job
 from bot.store.listings import has_result
 from bot.store.offers import get_offers
 from bot.store.replies import Reply, get_reply, save_reply
-from bot.store.reproductions import cancel_reproduction
+from bot.store.reproductions import cancel_reproduction, get_reproduction
 from bot.store.verifications import pulls_naming
-from bot.triage.assess import assess
+from bot.triage.assess import FetchCode, assess
 from bot.triage.compose import compose
 from bot.triage.holds import check_thread
 from bot.triage.records import record_triage, stored_project
@@ -98,6 +98,7 @@ def triage_issue(
     obey_commands(scope, issue, project.config, comment_id)
     reply = get_reply(db, repo, number)
     owed = bool(reply.asked_by or job.arguments.get("owed") or any(a.begun for a in asked))
+    owed = owed or (reply.owed and not reply.muted)
     by_maintainer = reply.asked_by in ("triage", "write")
     exempt = followed or by_maintainer or asked
     skipped = None if exempt else skip_reason(project.config, issue.thread)
@@ -107,7 +108,7 @@ def triage_issue(
     )
     if skipped or not (speaks or asked):
         log.info("left alone: %s", skipped or "it is switched off, closed or older than the bot")
-        save_reply(db, repo, number, asked_by=None)
+        save_reply(db, repo, number, asked_by=None, owed=False)
         return
     if speaks:
         restored = {"comment_id": None} if by_maintainer and not issue.own_comments else {}
@@ -120,11 +121,37 @@ def triage_issue(
     writes = speaks and not (project.config.shadow or reply.muted or closed_to_writes(scope, issue))
     if writes:
         _publish(scope, issue, outcome)
-    if outcome.settled and not want_minimising(db, job, outcome.triage):
+    finished = outcome.settled and not want_minimising(db, job, outcome.triage)
+    if finished:
         answer_command(scope, issue, outcome.triage, may_write=writes)
+    if owed or reply.owed:  # else the results would find a closed issue, and leave it alone
+        save_reply(db, repo, number, owed=owed and not finished)
     _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)
+
+
+def triage_quietly(context: Context, thread: Thread, roles: RoleOf) -> None:
+    """Stores a triage of the thread for the dashboard. It runs, fetches and writes nothing."""
+    assert thread.number is not None
+    db, issue = context.db, (thread.repo, thread.number)
+    reply, project = get_reply(db, *issue), stored_project(db, thread.repo)
+
+    def kept_code(links: Sequence[CodeLink]) -> tuple[str, ...]:
+        return tuple(code for link in links for code in reply.linked_code.get(link.url, ()))
+
+    assessment = _assess(context, thread, project, roles, kept_code)
+    request, stored = assessment.request, get_reproduction(db, *issue)
+    same = request and stored and stored.digest == request.digest
+    evidence = evidence_of(stored) if stored and same else None
+    if request and not same:
+        problem = Problem(
+            "run", "its run quoted text that has left the thread; /triage runs it anew"
+        )
+        assessment = with_problems(assessment, [problem])
+    assessment = context.knowledge.after_run(assessment, evidence, project)
+    release = not get_hold(db, *issue).held
+    record_triage(db, compose(assessment, evidence, release=release, requested=reply.requested))
 
 
 def for_author(config: Config, author: str, roles: RoleOf) -> Config:
@@ -178,21 +205,9 @@ def _work_out(
     assert thread.number is not None
     db, issue = context.db, (thread.repo, thread.number)
     reply = get_reply(db, *issue)
-    config = for_author(context.settings.cap(project.config), thread.author, roles)
-    config = _with_stages(config, bisect=True) if reply.bisect else config
-    # The bot's own labels and type are no evidence of anything.
-    own = folded(get_bot_labels(db, *issue))
-    labels = tuple(name for name in thread.labels if name.casefold() not in own)
-    own_type = thread.issue_type and thread.issue_type in get_offers(db, *issue, "type")
-    assessment = assess(
-        replace(thread, labels=labels, issue_type=None if own_type else thread.issue_type),
-        replace(project, config=config),
-        context.knowledge,
-        fetch_code=lambda links: _linked_code(context, issue, reply, links, problems),
-        also_on=tuple(reply.also_on),
-        published=context.lab.published,
-    )
-    request = assessment.request
+    fetch_code = functools.partial(_linked_code, context, issue, reply, problems=problems)
+    assessment = _assess(context, thread, project, roles, fetch_code)
+    request, config = assessment.request, assessment.config
     finish = functools.partial(
         compose, release=not get_hold(db, *issue).held, requested=reply.requested
     )
@@ -213,6 +228,28 @@ def _work_out(
     assessment = context.knowledge.after_run(assessment, evidence, project)
     triage = finish(with_problems(assessment, problems), evidence)
     return Outcome(triage, settled=evidence is not None, overdue=wanted.overdue)
+
+
+def _assess(
+    context: Context, thread: Thread, project: Project, roles: RoleOf, fetch_code: FetchCode
+) -> Assessment:
+    assert thread.number is not None
+    db, issue = context.db, (thread.repo, thread.number)
+    reply = get_reply(db, *issue)
+    config = for_author(context.settings.cap(project.config), thread.author, roles)
+    config = _with_stages(config, bisect=True) if reply.bisect else config
+    # The bot's own labels and type are no evidence of anything.
+    own = folded(get_bot_labels(db, *issue))
+    labels = tuple(name for name in thread.labels if name.casefold() not in own)
+    own_type = thread.issue_type and thread.issue_type in get_offers(db, *issue, "type")
+    return assess(
+        replace(thread, labels=labels, issue_type=None if own_type else thread.issue_type),
+        replace(project, config=config),
+        context.knowledge,
+        fetch_code=fetch_code,
+        also_on=tuple(reply.also_on),
+        published=context.lab.published,
+    )
 
 
 def _permitted(

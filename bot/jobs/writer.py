@@ -108,6 +108,15 @@ def withdraw_comment(
     record_question(scope.db, issue.thread, ())
 
 
+def delete_post(scope: RepoScope, issue: LiveIssue, post: Comment, written: WriteLog) -> None:
+    """Deletes the bot's comment, which a later triage may then post anew, or one of its replies."""
+    if post.id in issue.notes:
+        issues.delete_comment(scope.client, scope.repo, post.id)
+        written.note(scope, issue.number, "deleted a reply of its own")
+    else:
+        _delete(scope, issue.number, post, written)
+
+
 def _only_comment(scope: RepoScope, issue: LiveIssue, written: WriteLog) -> Comment | None:
     for extra in issue.own_comments[1:]:
         if extra.body.rstrip().endswith(issues.MARKER):

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from bot.store.database import Database, JsonText, SafeText, metadata, storable, tables_with, upsert
 from bot.store.listings import label_text, listings, update_listings
 from bot.store.mentions import retitle_mentions
+from bot.store.removals import note_changes
 from bot.store.repositories import lock_revision, repositories, set_revision
 from classifiers.issue_format import thread_from_json, thread_to_json, updated_thread
 from classifiers.thread import Thread
@@ -183,7 +184,10 @@ def _save(connection: sa.Connection, repo: str, threads: Sequence[Thread]) -> Co
     for thread in threads:
         key = _key(thread)
         old = stored.get(key)
-        merged = updated_thread(_thread(repo, old), thread) if old else thread
+        merged = thread
+        if old:
+            before = _thread(repo, old)
+            merged = note_changes(connection, before, updated_thread(before, thread))
         stored[key] = thread_to_json(merged)
         del stored[key]["repo"]  # so that a rename need not rewrite it
         counts["unchanged" if old == stored[key] else "updated" if old else "added"] += 1

@@ -40,10 +40,25 @@ class _Rows:
         self._connection.execute(_table(table).delete().filter_by(**self._issue, **which))
 
 
-def erase(
+def mask_kept_comments(
+    connection: sa.Connection, repo: str, number: int, gone: Removal, spare: str | None = None
+) -> None:
+    """Masks the comment as last posted, and those in actions. `spare` is as in `erase_results`."""
+    rows = _Rows(connection, repo, number)
+    comment, triage = rows.value("replies", "comment"), rows.value("triage_documents", "document")
+    spared = (triage["triage"]["comment"] or "") if _made_from(triage, spare) else ""
+    if comment and comment.strip() != spared.strip():
+        rows.update("replies", {"comment": gone.mask(comment)})
+    for action in rows.all("actions"):
+        content = _masked_content(action.content, gone, spare)
+        if content != action.content:
+            rows.update("actions", {"content": content}, id=action.id)
+
+
+def erase_results(
     connection: sa.Connection, repo: str, number: int, gone: Removal, spare: str | None = None
 ) -> bool:
-    """Erases what quotes `gone` from the issue's records, and returns whether its triage did.
+    """Erases the issue's triage, run and sweep if they quote `gone`. True if the triage did.
 
     What was made from the thread with the digest `spare` is left, as the text was gone by then.
     """
@@ -52,14 +67,7 @@ def erase(
     if not _made_from(swept, spare):
         _erase_sweep(rows, gone, swept)
     triage = rows.value("triage_documents", "document")
-    fresh = _made_from(triage, spare)
-    comment = rows.value("replies", "comment")
-    if comment and not (fresh and comment.strip() == (triage["triage"]["comment"] or "").strip()):
-        rows.update("replies", {"comment": gone.mask(comment)})
-    for action in rows.all("actions") if spare is None else ():  # only people add these
-        if (content := _masked_content(action.content, gone)) != action.content:
-            rows.update("actions", {"content": content}, id=action.id)
-    if fresh:
+    if _made_from(triage, spare):
         return False
     if ran := gone.quoted_in(rows.value("reproductions", "request")):
         rows.delete("reproductions")  # a run that is under way then has nowhere to report
@@ -139,13 +147,13 @@ def _made_from(document: Any, digest: str | None) -> bool:
     return digest is not None and assessment.get("thread_digest") == digest
 
 
-def _masked_content(content: dict[str, Any], gone: Removal) -> dict[str, Any]:
+def _masked_content(content: dict[str, Any], gone: Removal, spare: str | None) -> dict[str, Any]:
     """An action holds the comment that was approved, and the one that Undo would put back."""
     masked = dict(content)
-    if content.get("comment"):
+    if content.get("comment") and not (spare and content.get("thread") == spare):
         masked["comment"] = gone.mask(content["comment"])
     if isinstance(content.get("before"), dict):
-        masked["before"] = _masked_content(content["before"], gone)
+        masked["before"] = _masked_content(content["before"], gone, None)
     return masked
 
 

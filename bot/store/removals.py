@@ -71,8 +71,10 @@ def erase_again(db: Database, thread: Thread, gone: Removal) -> bool:
     """Erases what a job with the earlier text has stored since. True if that was a triage."""
     assert thread.number is not None
     with db.begin() as connection:
-        lock_issue(connection, thread.repo, thread.number)
-        return quotes.erase(connection, thread.repo, thread.number, gone, spare=thread.digest)
+        place = connection, thread.repo, thread.number
+        lock_issue(*place)
+        quotes.mask_kept_comments(*place, gone, spare=thread.digest)
+        return quotes.erase_results(*place, gone, spare=thread.digest)
 
 
 def finish(db: Database, repo: str, number: int, done: Pending) -> bool:
@@ -96,13 +98,15 @@ def _note(connection: sa.Connection, old: Thread, new: Thread) -> None:
     report = read_report(old)
     # Of other people's words the bot keeps only what it read as a fix. The rest, such as "I
     # reproduced it too", would be mistaken for its own.
+    said = [c.body for c in old.comments if not c.by_bot]
     read = [old.title, old.body, *map(_unquoted, old.reporter_posts[1:]), *linked]
-    read += strings_in(report)
-    read += [text for c in old.comments if not c.by_bot for text in _fenced(_unquoted(c.body))]
-    gone = everything.only(read).without(_projects_words(connection, new.repo))
-    if not gone:
+    read += [*strings_in(report), *(code for post in said for code in _fenced(_unquoted(post)))]
+    public = _projects_words(connection, new.repo)
+    kept = everything.only([*read, *old.reporter_posts]).without(public)
+    if not kept:
         return
-    _erase(connection, *issue, gone)
+    gone = kept.only(read)
+    _erase(connection, *issue, gone, kept)
     if gone.quoted_in([report.error, report.other_errors, report.error_output]):
         quotes.mask_error_headlines(connection, new.repo, gone)
     if gone.quoted_in([report.suggestions, find_suggestions(old, None, report.package)]):
@@ -121,9 +125,13 @@ def _erase_borrowed(connection: sa.Connection, repo: str, number: int, gone: Rem
             )
 
 
-def _erase(connection: sa.Connection, repo: str, number: int, gone: Removal) -> None:
+def _erase(
+    connection: sa.Connection, repo: str, number: int, gone: Removal, kept: Removal | None = None
+) -> None:
+    """`gone` is what a post may quote, and `kept` what a result may hold, if that is more."""
     before = _read(connection, repo, number) or Pending(Removal())
-    triaged = quotes.erase(connection, repo, number, gone)
+    quotes.mask_kept_comments(connection, repo, number, gone)
+    triaged = quotes.erase_results(connection, repo, number, kept or gone)
     _write(connection, repo, number, Pending(before.removal | gone, before.triaged or triaged))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.store.database import Database, JsonText, SafeText, issue_key, metadata, now, upsert
-from bot.store.listings import label_text, update_listings
+from bot.store.listings import UNTRIAGED, label_text, listings, update_listings
 
 triages = sa.Table(
     "triages",
@@ -71,6 +71,12 @@ def save_triages(db: Database, entries: Iterable[tuple[str, int, dict[str, Any],
 def get_triage(db: Database, repo: str, number: int) -> dict[str, Any] | None:
     query = sa.select(triage_documents.c.document).filter_by(repo=repo, number=number)
     return db.scalar(query)
+
+
+def numbers_with_results(db: Database, repo: str) -> list[int]:
+    """The issues that have been triaged or swept."""
+    found = (listings.c.next_action != UNTRIAGED) | listings.c.sweep_outcome.is_not(None)
+    return db.scalars(sa.select(listings.c.number).where(listings.c.repo == repo, found))
 
 
 def triaged_at(db: Database, repo: str, number: int) -> str | None:
