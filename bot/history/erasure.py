@@ -13,7 +13,7 @@ from bot.store.budgets import forget_old_spending
 from bot.store.database import Database
 from bot.store.error_groups import delete_moves
 from bot.store.mentions import Document, restate_triage, rewrite_mentions, rewrite_samples
-from bot.store.removals import note_earlier_text
+from bot.store.removals import note_earlier_text, pending_issues
 from bot.store.replies import get_reply
 from bot.store.search import compact_index
 from bot.store.sessions import end_sessions_within
@@ -81,15 +81,22 @@ def cited_issues(triage: Triage) -> set[tuple[str, int]]:
 
 
 def _erase(db: Database, repo: str, numbers: Collection[int]) -> None:
-    for thread in issues.get_threads(db, repo, numbers).values():
-        # As if it had all been edited out, so that posts which quote its fixes lose them too.
-        note_earlier_text(db, thread, Thread(repo, thread.number, ""))
+    _erase_borrowed_text(db, repo, numbers)
     _drop_mentions(db, repo, numbers)
     rewrite_samples(db, repo, numbers, lambda sample: None)
     delete_moves(db, repo, [f"issue-{number}" for number in numbers])
     jobs.drop_issue_jobs(db, repo, numbers)
     for number in numbers:
         issues.delete_issue(db, repo, number)
+
+
+def _erase_borrowed_text(db: Database, repo: str, numbers: Collection[int]) -> None:
+    """As if it had all been edited out, so that posts which quote its fixes lose them too."""
+    known = {*pending_issues(db), *((repo, number) for number in numbers)}
+    for thread in issues.get_threads(db, repo, numbers).values():
+        note_earlier_text(db, thread, Thread(repo, thread.number, ""))
+    for borrower in set(pending_issues(db)) - known:
+        jobs.add_job(db, "triage", "fast", *borrower)  # which has its posts scrubbed
 
 
 def _drop_mentions(db: Database, repo: str, numbers: Collection[int] | None) -> None:

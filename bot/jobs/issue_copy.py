@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from bot.github.issues import IssueGoneError, LiveIssue, fetch_issue
+from bot.history.erasure import forget_issues
 from bot.history.sync import with_marks
 from bot.jobs.context import RepoScope
 from bot.jobs.label_plan import folded
 from bot.store import corrections
 from bot.store.database import Database
-from bot.store.issues import delete_issue, iter_threads, save_threads
+from bot.store.issues import iter_threads, save_threads
 from bot.store.jobs import add_job
 from bot.store.removals import get_pending, pending_issues
 from bot.store.replies import get_reply, save_reply
@@ -18,7 +19,8 @@ def read_issue(scope: RepoScope, number: int) -> LiveIssue:
     try:
         issue = fetch_issue(scope.client, scope.me, scope.repo, number)
     except IssueGoneError:
-        delete_issue(scope.db, scope.repo, number)
+        if scope.repository.has_issues:  # else every issue answers 410, until they are back on
+            forget_issues(scope.db, scope.repo, [number])
         raise
     (thread,), _ = with_marks(scope.client, scope.repo, {issue.node_id: issue.thread})
     save_threads(scope.db, [thread])

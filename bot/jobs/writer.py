@@ -11,6 +11,7 @@ from bot.github.errors import GitHubError, RefusedError, UnavailableError
 from bot.github.issues import LiveIssue
 from bot.jobs.context import Postponed, RepoScope
 from bot.jobs.label_writer import write_labels
+from bot.jobs.link_check import check_links
 from bot.jobs.write_log import Superseded, WriteLog
 from bot.store.holds import get_hold
 from bot.store.questions import record_question
@@ -84,8 +85,10 @@ def write_comment(
             _delete(scope, issue.number, existing, written)
     elif existing is None:
         if reply.comment_id is None:  # else a person deleted it
+            check_links(scope, issue.number, triage)
             _create(scope, issue.number, triage.comment, written)
     elif triage.comment != reply.comment:
+        check_links(scope, issue.number, triage)
         _edit(scope, issue.number, existing, triage.comment, written)
     record_question(scope.db, issue.thread, triage.asked if get_reply(*place).posted else ())
 
