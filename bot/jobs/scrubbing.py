@@ -15,8 +15,9 @@ from bot.github.roles import role_of
 from bot.history.outdated_records import erase_outdated_records
 from bot.jobs import writer
 from bot.jobs.context import Context, Postponed, RepoScope
+from bot.jobs.hold_causes import RoleOf
 from bot.jobs.issue_copy import read_issue, request_scrubs
-from bot.jobs.thread_state import RoleOf, record_thread_state
+from bot.jobs.thread_state import record_thread_state
 from bot.jobs.triage import triage_quietly
 from bot.jobs.write_log import WriteLog
 from bot.store import removals

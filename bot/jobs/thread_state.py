@@ -5,8 +5,6 @@ from bot.jobs.context import RepoScope
 from bot.jobs.hold_causes import RoleOf, check_issue
 from bot.jobs.writer import observe
 
-__all__ = ["RoleOf", "record_thread_state"]
-
 
 def record_thread_state(scope: RepoScope, issue: LiveIssue, roles: RoleOf | None = None) -> None:
     """Stores what the thread shows: any cause to hold it, and whether the comment is there."""

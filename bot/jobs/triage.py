@@ -17,13 +17,14 @@ from bot.github.roles import Role, at_least, role_of
 from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
+from bot.jobs.hold_causes import RoleOf
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
 from bot.jobs.minimising import answer_command, want_minimising
 from bot.jobs.permission_to_run import approvals, permitted
 from bot.jobs.reconcile import publish
 from bot.jobs.reproduction import evidence_of, want_reproduction
-from bot.jobs.thread_state import RoleOf, record_thread_state
+from bot.jobs.thread_state import record_thread_state
 from bot.jobs.writer import closed_to_writes
 from bot.repro.request import Request
 from bot.store.actions import Action, latest_actions, move_action

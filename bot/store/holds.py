@@ -54,7 +54,7 @@ class Hold:
     version: int = 0  # rises with each placing, so that an earlier release can't lift it
     cleared: list[str] | None = None  # digests of what releases covered; None if there was none
     # By digest, each cause that the thread's past has given; None once a person has dealt with it.
-    signs: dict[str, Cause | None] | None = None
+    signs: Mapping[str, Cause | None] | None = None
 
 
 def get_hold(db: Database, repo: str, number: int) -> Hold:
@@ -75,7 +75,7 @@ def note_signs(db: Database, repo: str, number: int, signs: Mapping[str, Cause])
         lock_issue(connection, repo, number)
         before = _read(connection, repo, number)
         new = {sign: cause for sign, cause in signs.items() if sign not in (before.cleared or ())}
-        _write(connection, repo, number, replace(before, signs=new | (before.signs or {})))
+        _write(connection, repo, number, replace(before, signs={**new, **(before.signs or {})}))
 
 
 def place_hold(db: Database, repo: str, number: int, cause: Cause, actor: str) -> bool:
