@@ -29,6 +29,7 @@ MARKED = {
             "test_serve.py",
             "test_setup.py",
             "test_backup.py",
+            "test_restore.py",
             "test_database.py",
             "test_trying_settings.py",
             "history/test_learning.py",

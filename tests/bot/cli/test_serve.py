@@ -39,6 +39,11 @@ def test_what_was_acknowledged_survives_a_kill_and_sigterm_stops_cleanly(
         second.process.terminate()
         assert second.process.wait(60) == 0
     assert {len(github.replies(REPO, number)) for number in numbers} == {1}
+    with open_database(app_settings.database_url) as db:
+        done = db.workflows.table.select().where(db.workflows.table.c.status == "SUCCESS")
+        assert {json.dumps(row.attributes) for row in db.workflows.rows(done)} == {
+            '{"ended": true}'
+        }
     lines = [json.loads(line) for line in second.output.splitlines() if line.startswith("{")]
     posted = {line["delivery"] for line in lines if "posted its comment" in line["message"]}
     assert posted == {d.guid for d in github.deliveries if d.payload["action"] == "opened"}
