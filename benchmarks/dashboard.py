@@ -26,7 +26,8 @@ from flask import Flask, render_template_string
 from bot.cli.issue_files import read_threads
 from bot.history.recurring import recurring_errors
 from bot.history.sweep_outcome import result_of
-from bot.repro.evidence import Evidence, RunRecord
+from bot.repro.evidence import Evidence
+from bot.repro.findings import RunRecord
 from bot.settings import Settings
 from bot.store import actions, issues, search, sweeps, triages
 from bot.store.database import open_database, upsert

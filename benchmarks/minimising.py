@@ -13,7 +13,8 @@ from itertools import pairwise
 from textwrap import dedent
 
 from bot.repro.environments.spec import EnvironmentSpec
-from bot.repro.evidence import Evidence, Reproduction
+from bot.repro.evidence import Evidence
+from bot.repro.evidence import Reproduction
 from bot.repro.lab import Lab
 from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.search import Search
@@ -22,7 +23,8 @@ from bot.repro.minimise.subject import study
 from bot.repro.request import Request
 from bot.repro.runner import Runner
 from bot.repro.runs import Limits, Program
-from bot.repro.verdicts.claim import Baseline, Symptom
+from bot.repro.verdicts.claim import Baseline
+from bot.repro.verdicts.claim import Symptom
 from bot.repro.verdicts.errors import failure_of
 from bot.repro.verdicts.plain import inferred_trace
 from classifiers.reading.code.syntax import parse, statement_sources

@@ -1,5 +1,6 @@
 """Chains assess, reproduce and compose in one process, with progress on the terminal."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ from bot.github.linked_code import fetch_linked_code
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise
+from bot.repro.recording import RecordingLab
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.repro.runs import Progress
@@ -38,7 +40,8 @@ class Pipeline:
 
     @cached_property
     def _lab(self) -> Lab:
-        return Lab()
+        folder = os.environ.get("REPROBOT_RECORDINGS")
+        return RecordingLab(Path(folder)) if folder else Lab()
 
     @cached_property
     def _codeowners(self) -> str:

@@ -13,7 +13,7 @@ from bot.masking import masked
 from bot.repro.evidence import Minimised
 from bot.triage.asking import why_unasked
 from bot.triage.values import Triage
-from bot.triage.wording import VERDICTS
+from bot.triage.wording import RUN_RESULTS, VERDICTS
 
 _MOST_VERSIONS = 4
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -96,13 +96,13 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
         return
     on = f" on {evidence.version}" if evidence.version else ""
     verdict = f"{VERDICTS[evidence.verdict].lower()}{on}: {evidence.reason}"
+    verdict += f"; not posted, as {evidence.doubt}" * bool(evidence.doubt)
     yield "Verdict", verdict, _COLOURS.get(evidence.verdict, "")
     if evidence.latest and evidence.latest_version != evidence.version:
-        latest = f"{VERDICTS[evidence.latest].lower()} on {evidence.latest_version}"
-        yield "Newest", latest, _COLOURS.get(evidence.latest, "")
+        result = RUN_RESULTS[evidence.on_newest].lower()
+        yield "Newest", f"{evidence.latest_version}: {result}", _COLOURS.get(evidence.latest, "")
     if main := evidence.main:
-        on_main = f"{VERDICTS[main.verdict].lower()} at {main.commit[:10]}: {main.reason}"
-        yield "Branch", on_main, _COLOURS.get(main.verdict, "")
+        yield "Branch", f"at {main.commit[:10]}, {main.reason}", _COLOURS.get(main.verdict, "")
     for heading, commit in (("Broke by", evidence.broke_by), ("Fixed by", evidence.fixed_by)):
         yield heading, f"{commit.label} {commit.title}" if commit else "", ""
     for note in evidence.commit_notes:

@@ -14,7 +14,7 @@ CAUSES = {
     "no_code": "No code to run",
     "not_reproduced": "Did not fail on the reported version",
     "different_error": "Failed another way on the reported version",
-    "changed": "Fails another way on the newest release",
+    "changed": "Does something else on the newest release",
     "newest_not_run": "Could not be run on the newest release",
     "pins": "Caused by the versions of other packages",
     "flaky": "Fails only sometimes",
@@ -63,10 +63,9 @@ def still_valid(result: Result, newest: Newest) -> bool:
 
 def _commits(evidence: Evidence) -> str:
     main, fix, parts = evidence.main, evidence.fixed_by, []
-    if main and not main.behind and main.verdict != evidence.latest:
-        verbs = {"reproduced": "fails again", "not_reproduced": "passes"}
-        if verb := verbs.get(main.verdict):
-            parts.append(f"{verb} on {main.name or 'the default branch'}, not yet released")
+    verb = {"present": "fails again", "fixed": "passes"}.get(evidence.on_main)
+    if main and verb and evidence.on_main != evidence.on_newest:
+        parts.append(f"{verb} on {main.name or 'the default branch'}, not yet released")
     parts += [f"the fix is {fix.label}"] if fix else []
     parts += [f"it began with {evidence.broke_by.label}"] if evidence.broke_by else []
     return "".join(f"; {part}" for part in parts)
@@ -75,7 +74,7 @@ def _commits(evidence: Evidence) -> str:
 def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
     """The sweep's outcome for this evidence, the code of its cause, and a sentence."""
     old, new = evidence.version, evidence.latest_version
-    if evidence.latest == "reproduced":
+    if evidence.on_newest == "present":
         both = evidence.verdict == "reproduced" and old != new
         fails = f"Fails on {old} and {new}" if both else f"Fails on {new}"
         if evidence.latest_by_example:
@@ -86,13 +85,13 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
         return "unknown", cause, evidence.reason[:1].upper() + evidence.reason[1:] or CAUSES[cause]
     if evidence.flaky:
         return "unknown", "flaky", "Failed {} of {} runs on {}".format(*evidence.flaky, old)
-    if evidence.pins_at_fault:
+    if evidence.standing == "pins":
         return "unknown", "pins", f"Fails on {old} only with the reporter's other packages"
-    if evidence.latest == "not_reproduced":
+    if evidence.status == "fixed":
         since = f"; fixed in {evidence.fixed_in}" if evidence.fixed_in else ""
         return "fixed", "reproduced", f"Fails on {old}, passes on {new}{since}{_commits(evidence)}"
     run = evidence.run_for("latest")
     if run is None or run.obstacle in _TEMPORARY_CAUSES:
         return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"
-    detail = run.error.line if run.error else run.reason
+    detail = run.error.line if run.error else f"it gives {run.gave}" if run.gave else run.reason
     return "unknown", "changed", f"Fails on {old}; on {new}: {detail}"

@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import re
 import tomllib
 import warnings
 from collections.abc import Iterable
@@ -24,7 +25,7 @@ class Checkout:
     path: Path
     name: str | None = None  # of the distribution that it builds
     requirements: tuple[str, ...] = ()  # names and versions only: no addresses or options
-    python: str | None = None  # the versions that pyproject.toml admits
+    python: str | None = None  # the versions that it admits
 
 
 def read_checkout(path: Path) -> Checkout:
@@ -46,7 +47,9 @@ def read_checkout(path: Path) -> Checkout:
 def _requires_python(checkout: Path) -> str | None:
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         return str(tomllib.loads(_text(checkout, "pyproject.toml"))["project"]["requires-python"])
-    return None
+    stated = "\n".join(_text(checkout, name) for name in ("setup.cfg", "setup.py"))
+    found = re.search(r"python_requires\s*=\s*['\"]?([<>=!~][<>=!~\d.,* ]+)", stated)
+    return found[1].strip(", ") if found else None
 
 
 def _text(checkout: Path, name: str) -> str:

@@ -1,67 +1,19 @@
 """What running a report showed. Every claim in a comment rests on one of these runs."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-from bot.repro.commits.findings import Commit, CommitRun, Range
+from bot.repro.conclusion import Conclusion
 from bot.repro.environments.spec import EnvironmentSpec
-from bot.repro.reasons import Obstacle
-from bot.repro.runs import Outcome, Program
-from bot.repro.verdicts.claim import Baseline, Verdict
+from bot.repro.findings import Purpose, RunRecord
+from bot.repro.reasons import Reason
+from bot.repro.runs import Program
+from bot.repro.verdicts.claim import Baseline
 from classifiers.reading.findings import Failure
 from classifiers.reading.suggestion import Suggestion
 
-Purpose = Literal[
-    "reported",
-    "reading",  # another reading of the same report, which was set aside
-    "repeat",
-    "latest",
-    "search",
-    "requested",
-    "nightly",
-    "legacy",
-    "unpinned",
-    "fix",
-    "example",
-    "main",
-    "commit",
-    "minimal",  # the minimal example, in place of the reporter's code
-]
 Nature = Literal["usage", "workaround", "library", "environment"]
 Expects = Literal["post", "fixed_code", "no_error"]  # where a test's expectation comes from
-
-
-@dataclass(frozen=True)
-class RunRecord:
-    """One run, and how it was judged."""
-
-    purpose: Purpose
-    package: str
-    version: str
-    python: str
-    verdict: Verdict
-    reason: str = ""
-    error: Failure | None = None
-    output: str = ""  # the end of both streams
-    printed: str = ""  # the end of standard output alone
-    seconds: float = 0
-    obstacle: Obstacle | None = None
-    change: str = ""  # the diff that was being tried
-    code: str = ""  # of the reason
-    outcome: Outcome | None = None
-    commit: str | None = None  # whose source was laid over the release
-
-
-@dataclass(frozen=True)
-class Change:
-    """A statement whose result differs between the reported release and the newest."""
-
-    statement: str
-    before: str
-    after: str
-    version: str | None = None  # the first release that no longer gives `before`
-    last_version: str | None = None  # the one before that
-    commit: Commit | None = None
 
 
 @dataclass(frozen=True)
@@ -123,13 +75,10 @@ class Fix:
         return self.summary or self.diff
 
 
-@dataclass(frozen=True)
-class Evidence:
-    verdict: Verdict
-    reason: str = ""
-    obstacle: Obstacle | None = None  # set with not_runnable
-    package: str | None = None
-    version: str | None = None
+@dataclass(frozen=True, kw_only=True)
+class Evidence(Conclusion):
+    """A conclusion, with what was run to reach it."""
+
     python: str | None = None
     error: Failure | None = None
     printed: str = ""
@@ -141,40 +90,25 @@ class Evidence:
     notes: tuple[str, ...] = ()  # how the environment differs from the reporter's
     guessed: bool = False  # a repair may have changed what the code does
     stand_in: str | None = None  # such as "stand-in data"
-    latest: Verdict | None = None
-    latest_version: str | None = None
-    fixed_in: str | None = None
-    broke_in: str | None = None
-    last_reproducing: str | None = None  # the release before `fixed_in`, or before the API went
-    last_working: str | None = None  # the release before `broke_in`
-    api_removed: bool = False  # the newest release lacks something that the script uses
-    pins_at_fault: bool = False  # it passes on the same release without the reporter's pins
-    flaky: tuple[int, int] | None = None  # failures, and runs
-    pins: tuple[str, ...] = ()  # the reporter's versions of other packages, as installed
+    chosen_by: Literal["date", "rule"] | None = None  # how `version` was, if the report names none
+    renamed: tuple[tuple[str, str], ...] = ()  # lines of the script, as rewritten for the newest
+    legacy: str | None = None  # what the run in a library's legacy mode used
+    reproduction: Reproduction | None = None  # of the problem, or else of the first change
+    runs: tuple[RunRecord, ...] = ()  # on releases
+    commit_runs: tuple[RunRecord, ...] = ()
+    out_of_time: bool = False  # the deadline came before all runs were made
     example: RunRecord | None = None  # the known error's own example
     example_script: str | None = None
     fixes: tuple[Fix, ...] = ()
-    runs: tuple[RunRecord, ...] = ()
-    code: str = ""  # of the reason
-    latest_code: str = ""  # of the reason for `latest`, once it has reproduced
-    chosen_by: Literal["date", "rule"] | None = None  # how `version` was, if the report names none
-    changes: tuple[Change, ...] = ()  # the most telling first
-    api_added: bool = False  # the reported release lacks something that the script uses
-    renamed: tuple[tuple[str, str], ...] = ()  # lines of the script, as rewritten for the newest
-    pins_cleared: bool = True  # False if it was not seen to fail without the reporter's pins
-    legacy: str | None = None  # what the run in a library's legacy mode used
-    out_of_time: bool = False  # the deadline came before all runs were made
-    reproduction: Reproduction | None = None  # of the problem, or else of the first change
-    main: CommitRun | None = None  # on the default branch
-    pull_requests: tuple[CommitRun, ...] = ()  # that a maintainer asked for
-    broke_by: Commit | None = None
-    fixed_by: Commit | None = None
-    ranges: tuple[Range, ...] = ()  # where no single commit could be named
-    commit_runs: tuple[RunRecord, ...] = ()  # `runs` has those on releases
-    commit_notes: tuple[str, ...] = ()  # why a commit was not run or not found
-    not_fixed_by: tuple[str, ...] = ()  # commits that fixed related issues, and that it fails on
     files: tuple[str, ...] = ()  # of the library, that the fault ran, where it raised nothing
     minimised: Minimised | None = None  # by a later stage
+
+    @property
+    def doubt_about_a_pass(self) -> Reason | None:
+        """Neither a failure that comes only sometimes, nor made-up data, is cleared by a pass."""
+        if self.stand_in:
+            return Reason("passed_stand_in", self.stand_in)
+        return Reason("sometimes") if self.flaky else None
 
     @property
     def seconds_to_fail(self) -> float:
@@ -195,11 +129,12 @@ class Evidence:
         newest = {run.purpose for run in self.runs if run.version == self.latest_version}
         return newest == {"minimal"}
 
-    def with_change(self, place: int, **found: Any) -> "Evidence":
-        """With more known of one of the changes."""
-        changes = list(self.changes)
-        changes[place] = replace(changes[place], **found)
-        return replace(self, changes=tuple(changes))
-
     def run_for(self, purpose: Purpose) -> RunRecord | None:
-        return next((run for run in self.runs if run.purpose == purpose), None)
+        """The last word on the build that was run for this purpose."""
+        return next((run for run in reversed(self.runs) if run.purpose == purpose), None)
+
+    def run_on(self, build: str | None) -> RunRecord | None:
+        """The last word on the reporter's code on a release or a commit."""
+        purposes = ("reported", "latest", "search", "requested", "main", "commit")
+        runs = (run for run in (*self.runs, *self.commit_runs)[::-1] if run.purpose in purposes)
+        return next((run for run in runs if (run.commit or run.version) == build), None)

@@ -33,7 +33,7 @@ from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.graphviz import graphviz_mounts
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python, fetched_pythons
-from bot.repro.sandbox.session import StripEntry
+from bot.repro.sandbox.session import Stop
 from bot.repro.sandbox.staging import BadProgram
 from bot.repro.sandbox.warm import WarmServer
 from classifiers.reading.distributions import install_name
@@ -167,7 +167,7 @@ class Lab:
         environment: Environment,
         program: Program,
         limits: Limits,
-        stop: StripEntry | None = None,
+        stop: Stop | None = None,
     ) -> Run:
         """Runs in a fresh sandbox. Raises BadProgram if an edit names a file that isn't there."""
         with self._using(environment) as layout, _disk_trouble():

@@ -1,31 +1,30 @@
 """Proves that each rule's example fails as worded, and passes with its fix, where it claims to."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.examples import example_build, run_example
 from bot.repro.lab import Lab
-from bot.repro.profiles import Profiles
-from bot.repro.runs import Limits, Program, Run
+from bot.repro.probe import probe
+from bot.repro.request import Request
+from bot.repro.runner import Attempt, Runner
+from bot.repro.runs import Limits, Program, Progress
+from bot.repro.verdicts.claim import Baseline
 from bot.repro.verdicts.errors import failure_of
-from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.report import Report, read_report
 from classifiers.signatures.known_error import Example
 from classifiers.signatures.matching import example_of, text_to_match
-from classifiers.signatures.patterns import found_in
 from classifiers.signatures.rule import Rule
 from classifiers.signatures.rulebook import Rulebook
 from classifiers.thread import Thread
 
-Runner = Callable[[Program], Run]
-
-_LIMITS = Limits(seconds=120)
+_REQUEST = Request(Report(), limits=Limits(seconds=120))
 
 
 @dataclass(frozen=True)
@@ -47,105 +46,68 @@ class Proof:
 
 def claims_of(rules: Sequence[Rule], allow: Sequence[str] = ()) -> list[Claim]:
     """In an order that keeps those of one environment together."""
-    claims = []
-    for rule in rules:
-        if example := example_of(rule):
-            for version in example.versions:
-                spec = EnvironmentSpec(
-                    example.package, version, requirements=example.requirements, allow=tuple(allow)
-                )
-                spec = replace(spec, companions=companions_of(example.code, spec))
-                claims.append(Claim(rule, example, spec))
+    claims = [
+        Claim(rule, example, example_build(example, version, allow))
+        for rule in rules
+        if (example := example_of(rule))
+        for version in example.versions
+    ]
     return sorted(claims, key=lambda c: (c.spec.package, Version(c.spec.version), repr(c.spec)))
 
 
 def prove(
-    claims: Sequence[Claim],
-    rulebook: Rulebook,
-    lab: Lab,
-    progress: Callable[[str], None] | None = None,
+    claims: Sequence[Claim], rulebook: Rulebook, lab: Lab, progress: Progress | None = None
 ) -> Iterator[Proof]:
     for spec, group in groupby(claims, key=lambda claim: claim.spec):
-        together = list(group)
-        problems = _problems(together, rulebook, lab, progress)
-        for claim, problem in zip(together, problems, strict=True):
-            yield Proof(claim.rule.id, spec.package, spec.version, problem)
+        with Runner(lab, _REQUEST, progress) as runner, runner.whatever_the_time():
+            for claim in group:
+                # Forks share files and state, so only a fresh sandbox may fail a claim.
+                holds = runner.is_slow(spec) and not _problem(runner, claim, rulebook, False)
+                problem = None if holds else _problem(runner, claim, rulebook, True)
+                yield Proof(claim.rule.id, spec.package, spec.version, problem)
 
 
-def _problems(
-    claims: Sequence[Claim], rulebook: Rulebook, lab: Lab, progress: Callable[[str], None] | None
-) -> Iterator[str | None]:
-    """One answer for each of the claims that share an environment."""
+def _problem(runner: Runner, claim: Claim, rulebook: Rulebook, fresh: bool) -> str | None:
+    wordings = [w.pattern for w in claim.rule.errors if w.is_used_by(claim.spec.version)]
     try:
-        environment = lab.environment(claims[0].spec, progress)
+        shown = run_example(runner, claim.example.code, claim.spec, wordings, fresh)
+        if shown.status != "present":
+            return f"the example should fail as worded for this version, but {_ending(shown)}"
+        known = rulebook.match(*_as_reported(claim, shown))
+        if known is None or known.id != claim.rule.id:
+            return f"a report of the example would match {known.id if known else 'no rule'}"
+        mended = _with_fix(runner, claim, shown, fresh)
     except EnvironmentUnavailable as error:
-        yield from (f"no environment could be built: {error.reason}" for _ in claims)
-        return
-
-    def fresh(program: Program) -> Run:
-        return lab.run(environment, program, _LIMITS)
-
-    with ExitStack() as stack:
-        runners: list[Runner] = [fresh]
-        if Profiles().of(environment.package).slow_import and len(claims) > 1:
-            warm = lab.warm(environment, _LIMITS, preload=(environment.package,))
-            runners.insert(0, stack.enter_context(warm).run)
-        for claim in claims:
-            # Forks share files and state, so only a fresh sandbox may fail a claim.
-            for run in runners:
-                problem = _example_problem(claim, environment, run, rulebook)
-                if not (problem := problem or _fix_problem(claim, run, lab)):
-                    break
-            yield problem
+        return f"no environment could be built: {error.reason}"
+    passes = mended.status == "fixed" and mended.run.outcome == "passed"
+    return None if passes else f"the fix should pass, but {_ending(mended)}"
 
 
-def _example_problem(
-    claim: Claim, environment: Environment, run: Runner, rulebook: Rulebook
-) -> str | None:
-    result = run(Program(claim.example.code))
-    failure = failure_of(result)
-    wordings = (w.pattern for w in claim.rule.errors if w.is_used_by(claim.spec.version))
-    if failure is None or not found_in(wordings, text_to_match(failure)):
-        return f"the example should fail as worded for this version, but {_ending(result)}"
-    known = rulebook.match(*_as_reported(claim, environment, result))
-    if known is None or known.id != claim.rule.id:
-        return f"a report of the example would match {known.id if known else 'no rule'}"
-    return None
-
-
-def _as_reported(claim: Claim, environment: Environment, result: Run) -> tuple[Thread, Report]:
+def _as_reported(claim: Claim, shown: Attempt) -> tuple[Thread, Report]:
     """The issue that somebody would write after running the example."""
+    environment = shown.environment
     named = (environment.package, *map(_name_of, claim.example.requirements))
     versions = "\n".join(f"{name}=={environment.installed.get(name)}" for name in named)
-    body = f"{versions}\n\n```python\n{claim.example.code}```\n\n````\n{result.stderr}\n````"
+    body = f"{versions}\n\n```python\n{claim.example.code}```\n\n````\n{shown.run.stderr}\n````"
     thread = Thread("", None, "", body)
     return thread, read_report(thread, environment.package)
 
 
-def _fix_problem(claim: Claim, run: Runner, lab: Lab) -> str | None:
+def _with_fix(runner: Runner, claim: Claim, shown: Attempt, fresh: bool) -> Attempt:
     example = claim.example
     program = Program(example.fixed_code or example.code, variables=example.fixed_variables)
-    if example.fixed_requirements or example.fixed_variables:
-        changed = set(map(_name_of, example.fixed_requirements))
-        kept = (pin for pin in example.requirements if _name_of(pin) not in changed)
-        try:
-            fixed = replace(claim.spec, requirements=(*kept, *example.fixed_requirements))
-            result = lab.run(lab.environment(fixed), program, _LIMITS)
-        except EnvironmentUnavailable as error:
-            return f"the fix's environment could not be built: {error.reason}"
-    else:
-        result = run(program)
-    return None if result.outcome == "passed" else f"the fix should pass, but {_ending(result)}"
+    changed = set(map(_name_of, example.fixed_requirements))
+    kept = (pin for pin in example.requirements if _name_of(pin) not in changed)
+    spec = replace(claim.spec, requirements=(*kept, *example.fixed_requirements))
+    baseline = Baseline.at_end_of(program.script, shown.judgement.symptoms[0])
+    asked = replace(shown.claim, baseline=baseline)
+    return probe(runner, "fix", program, spec, asked, fresh=fresh or spec != claim.spec)
 
 
 def _name_of(requirement: str) -> str:
     return canonical(Requirement(requirement).name)
 
 
-def _ending(result: Run) -> str:
-    failure = failure_of(result)
-    return (
-        f"it raised {text_to_match(failure)}"
-        if failure
-        else f"it {result.outcome.replace('_', ' ')}"
-    )
+def _ending(attempt: Attempt) -> str:
+    failure, outcome = failure_of(attempt.run), attempt.run.outcome.replace("_", " ")
+    return f"it raised {text_to_match(failure)}" if failure else f"it {outcome}"

@@ -1,32 +1,33 @@
-"""One report's runs: builds their environments, judges each, and keeps the record and the time."""
+"""Executes one report's runs, fresh or forked, and keeps their log and their time."""
 
+import math
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 from bot.errors import ReprobotError
 from bot.repro.commits.library import Library
+from bot.repro.environments.source_tree import modules_in
 from bot.repro.environments.spec import (
     Environment,
     EnvironmentSpec,
     EnvironmentUnavailable,
     IndexUnavailable,
 )
-from bot.repro.evidence import Purpose, RunRecord
+from bot.repro.findings import Log, Purpose, RunRecord
 from bot.repro.lab import BadProgram, Lab, WarmServer
 from bot.repro.profiles import Profiles
+from bot.repro.reasons import Status, Verdict
 from bot.repro.request import Request
 from bot.repro.runs import Program, Progress, Run
-from bot.repro.verdicts.claim import Claim, Judgement, Verdict
-from bot.repro.verdicts.judge import judge
+from bot.repro.verdicts.claim import Claim, Judgement
 from bot.repro.verdicts.plain import inferred_trace
-from bot.repro.verdicts.rerun import judge_rerun
-from bot.repro.workspace.optional_packages import with_optional_packages
+from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.distributions import modules_of
 
 _KEPT_OUTPUT = 4000
-_ROUNDS_OF_PACKAGES = 3
+_MOST_WARM = 4
 
 
 class OutOfTime(ReprobotError):  # noqa: N818
@@ -43,6 +44,8 @@ NO_RUN = (EnvironmentUnavailable, OutOfTime, BadProgram)
 
 @dataclass(frozen=True)
 class Attempt:
+    """A program, the build that it ran on, and how its run was judged."""
+
     spec: EnvironmentSpec
     environment: Environment
     program: Program
@@ -55,9 +58,13 @@ class Attempt:
     def verdict(self) -> Verdict:
         return self.judgement.verdict
 
+    @property
+    def status(self) -> Status:
+        return self.judgement.status
+
 
 class Runner(ExitStack):
-    """Runs and records one report's programs. Closing it ends warm servers and removes trees."""
+    """Closing it ends warm servers and removes source trees."""
 
     def __init__(
         self,
@@ -71,78 +78,72 @@ class Runner(ExitStack):
         self.request = request
         self.profiles = Profiles(request.profile)
         self.progress: Progress = progress or (lambda _: None)
-        self.runs: list[RunRecord] = []
+        self.log = Log()
         self.deadline = time.monotonic() + request.budget_seconds
         self.ran_out_of_time = False
         self.outage: IndexUnavailable | None = None
-        self._cancelled = cancelled or (lambda: False)
-        self._warm: tuple[Environment, WarmServer] | None = None
-        self._warming = self.enter_context(ExitStack())
         self.library: Library | None = None  # where the checkout is the library under test
+        # A fork has already imported the library, and does not end as a process does.
+        report = request.report
+        at_import = any(f.library and f.function == "<module>" for f in report.frames)
+        self.may_fork = not at_import and not {"crash", "hang"} & set(report.topics)
+        self._cancelled = cancelled or (lambda: False)
+        self._has_run = False
+        self._environments: dict[EnvironmentSpec, Environment] = {}
+        self._warm: dict[EnvironmentSpec, tuple[WarmServer, ExitStack]] = {}
+        self.callback(self.cool)
 
     def environment(self, spec: EnvironmentSpec) -> Environment:
+        """Builds it, or finds it. One for a commit holds until the next commit is asked for."""
         library = self.library
         try:
             if library and spec.package == library.package and (spec.commit or library.from_tags):
                 return library.environment(spec, self.progress)
-            return self.lab.environment(spec, self.progress)
+            if spec not in self._environments:
+                self._environments[spec] = self.lab.environment(spec, self.progress)
+            return self._environments[spec]
         except IndexUnavailable as outage:
             self.outage = outage
             raise
 
+    def is_slow(self, spec: EnvironmentSpec) -> bool:
+        """Whether the library's import takes so long that even a few runs repay forking."""
+        return self.profiles.of(spec.package).slow_import
+
     def run(
-        self, spec: EnvironmentSpec, program: Program, fresh: bool = True, needed: bool = False
+        self,
+        spec: EnvironmentSpec,
+        program: Program,
+        fresh: bool = True,
+        seconds: float | None = None,
     ) -> tuple[Environment, Run]:
-        """Runs a program. The first run, and one `needed` to confirm, ignore the deadline."""
-        timed = bool(self.runs) and not needed
-        self.check_time(timed)
+        """Runs a program. Raises OutOfTime at the deadline, which the first run ignores.
+
+        One that need not be `fresh` may be forked from a process that has imported the library.
+        `seconds` ends a program that has begun to loop.
+        """
+        timed, began = self._has_run, list[float]()
+        self.check_time()
         environment = self.environment(spec)
         where = f"at {spec.commit[:12]}" if spec.commit else environment.version
         self.progress(f"Running on {environment.package} {where}")
-        server = None if fresh else self._warm_server(environment)
 
         def stop() -> bool:
-            return self._cancelled() or (timed and time.monotonic() > self.deadline)
+            began.append(time.monotonic())  # it is first asked once the library has loaded
+            is_long = seconds is not None and began[-1] - began[0] > seconds
+            return self._cancelled() or is_long or (timed and began[-1] > self.deadline)
 
-        if server:
-            run = server.run(program, stop)
-        else:
+        if fresh or not self.may_fork or environment.base:
             run = self.lab.run(environment, program, self.request.limits, stop)
-        self.check_time(timed and run.outcome == "over_limit")
+        else:
+            run = self._server(spec, program).run(program, stop)
+        if run.outcome == "over_limit" or self._cancelled():
+            self.check_time()
+        self._has_run = True
         return environment, run if run.trace else inferred_trace(run, program.script)
 
-    def attempt(
-        self,
-        purpose: Purpose,
-        spec: EnvironmentSpec,
-        program: Program,
-        claim: Claim,
-        change: str = "",
-        fresh: bool = True,
-        needed: bool = False,
-    ) -> Attempt:
-        """Runs and judges a program, installing any allowed package that the library asks for."""
-        claim = replace(claim, workspace=replace(claim.workspace, code=program.script))
-
-        def judged(spec: EnvironmentSpec) -> Attempt:
-            environment, run = self.run(spec, program, fresh, needed)
-            if claim.baseline:
-                judgement = judge_rerun(run, claim, environment, strict=purpose == "fix")
-            else:
-                judgement = judge(run, claim, environment)
-            return Attempt(spec, environment, program, claim, run, judgement)
-
-        attempt = judged(spec)
-        with suppress(*NO_RUN):
-            for _ in range(_ROUNDS_OF_PACKAGES if attempt.verdict != "reproduced" else 0):
-                fuller = with_optional_packages(attempt.spec, attempt.environment, attempt.run)
-                if fuller == attempt.spec or attempt.verdict == "reproduced":
-                    break
-                attempt = judged(fuller)
-        return self.note(purpose, attempt, change)
-
     def note(self, purpose: Purpose, attempt: Attempt, change: str = "") -> Attempt:
-        """Adds the attempt to `runs`, and returns it with its record."""
+        """Adds the attempt to the log, and returns it with its record."""
         environment, judgement, run = attempt.environment, attempt.judgement, attempt.run
         record = RunRecord(
             purpose=purpose,
@@ -160,39 +161,43 @@ class Runner(ExitStack):
             code=judgement.why.code,
             outcome=run.outcome,
             commit=environment.commit,
+            gave=judgement.gave[:_KEPT_OUTPUT],
         )
-        self.runs.append(record)
+        self.log.add(record)
         return replace(attempt, record=record)
 
-    def set_aside(self, but: Attempt) -> None:
-        """Marks the other runs of the reporter's code as readings that were not used."""
-        self.runs = [
-            run
-            if run is but.record or run.purpose != "reported"
-            else replace(run, purpose="reading")
-            for run in self.runs
-        ]
-
-    def check_time(self, timed: bool = True) -> None:
+    def check_time(self) -> None:
         if self._cancelled():
             raise Cancelled("The run was cancelled.")
-        if timed and time.monotonic() > self.deadline:
+        if self._has_run and time.monotonic() > self.deadline:
             self.ran_out_of_time = True
             raise OutOfTime("The time for this report ran out.")
 
-    def _warm_server(self, environment: Environment) -> WarmServer | None:
-        """One at a time, and none where the problem may lie in the import or the exit."""
-        report = self.request.report
-        error, title = report.error, self.request.text.partition("\n")[0].lower()
-        at_import = error and any(f.library and f.function == "<module>" for f in error.frames)
-        dies = (error and error.type.startswith("SIG")) or {"crash", "hang"} & set(report.topics)
-        is_slow = self.profiles.of(environment.package).slow_import
-        if not is_slow or environment.base or at_import or dies or "warn" in title:
-            return None
-        if self._warm is None or self._warm[0] != environment:
-            self._warming.close()
-            preload = modules_of(environment.package)[:1]
-            opening = self.lab.warm(environment, self.request.limits, preload)
-            self._warm = environment, self._warming.enter_context(opening)
-            self._warming.callback(setattr, self, "_warm", None)
-        return self._warm[1]
+    @contextmanager
+    def until(self, deadline: float) -> Iterator[None]:
+        """Sets another deadline for a while. Reaching it does not use up the report's own."""
+        before, self.deadline = (self.deadline, self.ran_out_of_time), deadline
+        try:
+            yield
+        finally:
+            self.deadline, self.ran_out_of_time = before
+
+    def whatever_the_time(self) -> AbstractContextManager[None]:
+        """For the runs that confirm or settle what was seen."""
+        return self.until(math.inf)
+
+    def cool(self) -> None:
+        """Ends the warm servers."""
+        while self._warm:
+            self._warm.popitem()[1][1].close()
+
+    def _server(self, spec: EnvironmentSpec, program: Program) -> WarmServer:
+        if spec not in self._warm:
+            if len(self._warm) >= _MOST_WARM:
+                self._warm.pop(next(iter(self._warm)))[1].close()
+            own, exits = modules_in(self.environment(spec)), ExitStack()
+            used = [m for m in imported_modules(program.script) if m.partition(".")[0] in own]
+            preload = [*modules_of(spec.package)[: self.is_slow(spec)], *used]
+            opening = self.lab.warm(self.environment(spec), self.request.limits, preload)
+            self._warm[spec] = exits.enter_context(opening), exits
+        return self._warm[spec][0]

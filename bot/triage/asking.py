@@ -27,7 +27,9 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
     # Code that anybody can run is the next step by itself, until a run disagrees with the report.
     needs_machine = not _NEEDS_THEIR_MACHINE.isdisjoint(report.topics)
     cannot_try = report.snippet is None or needs_machine
-    disagrees = verdict in ("not_reproduced", "different_error")
+    disagrees = verdict in ("not_reproduced", "different_error") and not (
+        evidence and evidence.doubt
+    )
     stuck = evidence is not None and evidence.obstacle not in (None, *_OWN_TROUBLE)
     valuable: dict[Detail, bool] = {
         "version": cannot_try or disagrees or assessment.unknown_version is not None,

@@ -77,7 +77,7 @@ def cause_of(evidence: Evidence | None) -> Cause | None:
         evidence.package,
         str(call.raised) if call else None,
         evidence.files,
-        tuple(dict.fromkeys(run.version for run in plain if run.verdict == "reproduced")),
+        tuple(dict.fromkeys(run.version for run in plain if run.status == "present")),
         evidence.broke_in,
         evidence.fixed_in,
         evidence.broke_by.commit if evidence.broke_by else None,

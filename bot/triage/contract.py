@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.masking import masked
-from bot.repro.evidence import Change, Evidence, Fix, Minimised
+from bot.repro.evidence import Evidence, Fix, Minimised
+from bot.repro.findings import Change
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
 
@@ -52,6 +53,7 @@ def _repro(evidence: Evidence) -> Json:
         "test": made.test.source if made.test else None,
         "no_minimal": made.no_example or None,
         "no_test": made.no_test or None,
+        "status": evidence.status,
         "latest": evidence.latest,
         "latest_version": evidence.latest_version,
         "fixed_in": evidence.fixed_in,

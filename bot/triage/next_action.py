@@ -27,7 +27,7 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
         yield "regression", claim
     if evidence:
         yield from _usage_errors(evidence)
-    if evidence and evidence.verdict == "reproduced" and evidence.latest == "reproduced":
+    if evidence and evidence.status == "present":
         yield "reproduced", f"Fails on {_span(evidence)}"
     for link in assessment.related:
         if link.relation == "duplicate":
@@ -39,13 +39,15 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
 
 
 def _after_reproducing(evidence: Evidence) -> Iterator[tuple[NextAction, str]]:
-    if evidence.pins_at_fault:
+    if evidence.standing == "pins":
         yield "usage", f"Passes on {evidence.version} without the reporter's other package versions"
-    if evidence.fixed_in:
-        yield "fixed", f"Fails on {evidence.version}; fixed in {evidence.fixed_in}"
-    if evidence.latest == "not_reproduced" and not evidence.flaky:
-        yield "fixed", f"Fails on {evidence.version}; passes on {evidence.latest_version}"
-    if (main := evidence.main) and main.verdict == "not_reproduced" and not main.behind:
+    if evidence.standing == "fixed":
+        since = f"fixed in {evidence.fixed_in}" if evidence.fixed_in else None
+        yield (
+            "fixed",
+            f"Fails on {evidence.version}; {since or f'passes on {evidence.latest_version}'}",
+        )
+    if evidence.standing == "fixed_on_main" and (main := evidence.main):
         yield "fixed", f"Fails on {_span(evidence)}; passes on {main.name or 'the default branch'}"
     if evidence.broke_in:
         yield "regression", f"Broke in {evidence.broke_in}; fails on {_span(evidence)}"
@@ -81,7 +83,7 @@ def _usage_errors(evidence: Evidence) -> Iterator[tuple[NextAction, str]]:
 
 
 def _span(evidence: Evidence) -> str:
-    if evidence.latest != "reproduced":
+    if evidence.status != "present":
         return str(evidence.version)
     if evidence.version == evidence.latest_version:
         return f"{evidence.version}, the newest release"
@@ -96,6 +98,10 @@ def _doubt(assessment: Assessment, evidence: Evidence | None) -> str:
         return "Not run"
     if evidence.changes and evidence.verdict != "reproduced":
         return f"A result differs between {evidence.version} and {evidence.latest_version}"
+    if evidence.status == "changed":
+        return f"Fails on {evidence.version}; does something else on {evidence.latest_version}"
+    if evidence.doubt:
+        return f"Failed another way on {evidence.version}, but {evidence.doubt}"
     return {
         "reproduced": f"Fails on {evidence.version}; no clear result on the newest release",
         "not_reproduced": f"Did not fail on {evidence.version}",

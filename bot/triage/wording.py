@@ -3,6 +3,8 @@
 Why a run got its verdict is worded in `bot.repro.reasons`.
 """
 
+from bot.repro.reasons import Status
+
 VERDICTS = {
     "reproduced": "Reproduced",
     "not_reproduced": "Not reproduced",
@@ -12,13 +14,12 @@ VERDICTS = {
 }
 SWEEP_OUTCOMES = {"fixed": "Fixed", "still_fails": "Still fails", "unknown": "Can't be told"}
 TESTED_ON = {"report": "the reporter's code", "example": "the bot's own example"}
-
-
-def outcome(verdict: str, code: str) -> str | None:
-    """What a run on another release or commit showed, as a clause. None if it was not clear."""
-    if verdict == "not_reproduced":
-        return "it gives another result" if code == "other_result" else "it passes"
-    return "it happens as reported" if verdict == "reproduced" else None
+RUN_RESULTS: dict[Status, str] = {
+    "present": "Fails",
+    "fixed": "Passes",
+    "changed": "Differs",
+    "unknown": "No result",
+}
 
 
 def counted(count: int, noun: str) -> str:

@@ -42,9 +42,9 @@ def _earned(assessment: Assessment, evidence: Evidence | None) -> Iterator[tuple
             verdicts.regression,
             f"passes on {evidence.last_working}, fails on {evidence.broke_in}",
         )
-    if evidence.latest == "not_reproduced" and not evidence.pins_at_fault:
+    if evidence.standing == "fixed":
         yield verdicts.fixed_in_newest, f"passes on {evidence.latest_version}"
-    still_fails = evidence.latest_version if evidence.latest == "reproduced" else None
+    still_fails = evidence.latest_version if evidence.status == "present" else None
     newest = still_fails or evidence.last_reproducing or evidence.version
     if config.labels.version == "newest_reproducing" and newest and evidence.package:
         label = version_label(newest, evidence.package, assessment.repository_labels)

@@ -10,6 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from bot.repro.checkout import Checkout
 from bot.repro.commits import snapshots
 from bot.repro.commits.git import Clone, GitError
 from bot.repro.commits.names import release_tags
@@ -37,7 +38,7 @@ class Library(ExitStack):
         self.snapshot = lru_cache(maxsize=8)(self._snapshot)
         self._trust_packaging = trust_packaging
         self._trees: dict[EnvironmentSpec, SourceTree] = {}
-        self._requirements: dict[frozenset[tuple[str, str]], list[Requirement]] = {}
+        self._packagings: dict[frozenset[tuple[str, str]], Checkout] = {}
         self.from_tags = False
         self.nightlies: dict[str, Snapshot] = {}  # what each is known to have been built from
         try:
@@ -84,6 +85,9 @@ class Library(ExitStack):
     def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
         """The release that `spec` names, with the source of its commit if it has one."""
         tree = self._tree(replace(spec, commit=None), progress)
+        if spec.commit and (python := self._python_for(spec.commit, tree.base.python)):
+            spec = replace(spec, python=python, pins=())
+            tree = self._tree(replace(spec, commit=None), progress)
         if spec.commit and (unmet := self.unmet(spec.commit, tree.base)):
             tree = self._tree(self._requiring(spec, unmet), progress)
         tag = self.commit_of(spec.version)
@@ -115,16 +119,26 @@ class Library(ExitStack):
 
     def unmet(self, commit: str, environment: Environment) -> list[Requirement]:
         """What a commit requires, and an environment lacks."""
-        snapshot = self.snapshot(commit)
-        key = frozenset(snapshot.packaging_files.items())
-        if key not in self._requirements:
-            self._requirements[key] = [*map(Requirement, snapshot.packaging().requirements)]
+        needs = [*map(Requirement, self._packaging(commit).requirements)]
         return [
             requirement
-            for requirement in _applying(self._requirements[key], environment.python)
+            for requirement in _applying(needs, environment.python)
             if (version := environment.installed.get(install_name(requirement.name))) is None
             or not requirement.specifier.contains(version, prereleases=True)
         ]
+
+    def _packaging(self, commit: str) -> Checkout:
+        snapshot = self.snapshot(commit)
+        key = frozenset(snapshot.packaging_files.items())
+        if key not in self._packagings:
+            self._packagings[key] = snapshot.packaging()
+        return self._packagings[key]
+
+    def _python_for(self, commit: str, python: str) -> str | None:
+        """The nearest Python that a commit supports, unless that is this one."""
+        source = File("", "", requires_python=self._packaging(commit).python)
+        nearest = pythons_to_try(Release(Version("0"), (), source), python)[:1]
+        return next((each for each in nearest if each != python), None)
 
     def _requiring(self, spec: EnvironmentSpec, unmet: list[Requirement]) -> EnvironmentSpec:
         trusted = self._trust_packaging and spec.commit not in self.untrusted

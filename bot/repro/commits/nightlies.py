@@ -8,21 +8,22 @@ from functools import cache
 
 from packaging.version import Version
 
-from bot.repro.commits.bisecting import bisect
-from bot.repro.commits.findings import Commit, Kind, Range
 from bot.repro.commits.git import Entry
 from bot.repro.commits.reached import suspects
-from bot.repro.commits.search import Changed, Search
+from bot.repro.commits.search import BEYOND, Search
 from bot.repro.commits.snapshots import is_compiled
 from bot.repro.confirming import confirmed
+from bot.repro.findings import Commit, Kind, Range
+from bot.repro.probe import on_build
+from bot.repro.reasons import Status
 from bot.repro.runner import NO_RUN, Attempt, Runner
-from bot.repro.versions.other_release import in_environment
+from bot.repro.search import boundary
 
 _DAY_IN_VERSION = re.compile(r"(?:dev|git)(20\d{6})")
 
 
 def search_nightlies(
-    runner: Runner, start: Attempt, of: Kind, changed: Changed, old: str, new: str | None
+    runner: Runner, start: Attempt, of: Kind, old: str, new: str | None
 ) -> Commit | Range | None:
     """Between two releases, or after the newest. None unless two nightlies are seen to differ."""
     distribution = runner.request.nightly
@@ -36,25 +37,25 @@ def search_nightlies(
     def run(place: int) -> Attempt | None:
         spec = replace(start.spec, version=builds[place - 1], pins=(), commit=None)
         try:
-            return in_environment(runner, "search", start, replace(spec, distribution=distribution))
+            return on_build(runner, "search", start, replace(spec, distribution=distribution))
         except NO_RUN:
             return None
 
-    def test(place: int) -> bool | None:
-        return changed(attempt) if (attempt := run(place)) else None
+    def status_at(place: int) -> Status:
+        return attempt.status if (attempt := run(place)) else "unknown"
 
     # The two ends stand for the releases.
-    low, high = bisect(len(builds) + 1, test)
+    low, high = boundary(len(builds) + 1, status_at, BEYOND[of])
     before, after = (run(place) if 0 < place <= len(builds) else None for place in (low, high))
     if before is None or after is None:
         return None
-    if any(confirmed(runner, each)[0].verdict != each.verdict for each in (before, after)):
+    if any(confirmed(runner, each)[0].status != each.status for each in (before, after)):
         return None
     why = "no build lies in between" if high - low == 1 else "the builds in between can't be run"
     found = Range(of, builds[low - 1], builds[high - 1], "nightlies", why)
     with suppress(*NO_RUN):
         if runner.library and not runner.library.problem:
-            return _with_commits(Search(runner, start, of, changed), found)
+            return _with_commits(Search(runner, start, of), found)
     return found
 
 
@@ -75,7 +76,7 @@ def _with_commits(search: Search, found: Range) -> Commit | Range:
         search.releases = [found.after]
         with suppress(*NO_RUN):
             return search.along(line)
-    return replace(found, suspects=suspects(window, paths, search.reached))
+    return replace(found, suspects=suspects(window, paths, search.reached, search.library.package))
 
 
 def _day_of(runner: Runner, version: str) -> date | None:

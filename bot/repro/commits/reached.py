@@ -7,15 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from bot.repro.commits.findings import Commit
 from bot.repro.commits.git import Entry
 from bot.repro.commits.names import described
 from bot.repro.commits.snapshots import is_compiled
+from bot.repro.findings import Commit
 from bot.repro.runner import NO_RUN, Attempt, Runner
-from bot.repro.runs import Watch
+from bot.repro.runs import Observation, Watch
 
 _PRINTED_PATH = re.compile(r"site-packages/([\w/]+\.py)\b")
 _MOST_SUSPECTS = 5
+_MOST_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,31 @@ def files_reached(runner: Runner, start: Attempt) -> Reached:
     frames = run.raised.frames if run.raised else ()
     raising = {frame.path for frame in frames if frame.origin == "library"}
     raising |= set(_PRINTED_PATH.findall(run.stdout + run.stderr))
-    running: set[str] = set()
-    if start.run.outcome != "timed_out":
-        with suppress(*NO_RUN):
-            trace = runner.run(start.spec, replace(start.program, watch=Watch(lines=True)))[1].trace
-            working = (s for s in trace if not s.source.startswith(("import ", "from ")))
-            running = {path for seen in working for path in seen.files}
+    running = {path for seen in _traced(runner, start) for path in seen.files}
     names = re.findall(r"(\w{4,})\(", start.program.script)
     return Reached(frozenset(raising), frozenset(raising | running), frozenset(names) - {"print"})
+
+
+def files_of_fault(runner: Runner, start: Attempt) -> tuple[str, ...]:
+    """Where no traceback says so, which of the library's files the symptom's statement runs."""
+    error, last = start.judgement.error, max(start.judgement.focus, default=0)
+    if start.run.signal or (error and any(frame.library for frame in error.frames)):
+        return ()
+    tops = tuple(f"{module}{end}" for module in start.claim.modules for end in "/.")
+    # A statement that only prints leaves the work to the last one before it.
+    for seen in reversed([seen for seen in _traced(runner, start) if seen.index <= last]):
+        if files := [file for file in seen.files if file.startswith(tops)]:
+            return tuple(files[:_MOST_FILES])
+    return ()
+
+
+def _traced(runner: Runner, start: Attempt) -> list[Observation]:
+    """The statements other than imports, each with the files that it runs."""
+    with suppress(*NO_RUN):
+        if start.run.outcome != "timed_out":
+            trace = runner.run(start.spec, replace(start.program, watch=Watch(lines=True)))[1].trace
+            return [seen for seen in trace if not seen.source.startswith(("import ", "from "))]
+    return []
 
 
 def touching(paths: Collection[str], reached: Collection[str]) -> set[str]:
@@ -50,7 +68,7 @@ def touching(paths: Collection[str], reached: Collection[str]) -> set[str]:
 
 
 def suspects(
-    entries: Sequence[Entry], changed: Mapping[str, list[str]], reached: Reached
+    entries: Sequence[Entry], changed: Mapping[str, list[str]], reached: Reached, package: str
 ) -> tuple[Commit, ...]:
     """The likeliest first. A file counts for less the more commits touch it, and so does a commit
     the more files it touches. Extension modules leave no trace, so their folder stands for them.
@@ -71,4 +89,4 @@ def suspects(
         return files * (1 + 10 * len(named))
 
     ranked = sorted(filter(score, entries), key=score, reverse=True)
-    return tuple(map(described, ranked[:_MOST_SUSPECTS]))
+    return tuple(described(entry, package) for entry in ranked[:_MOST_SUSPECTS])

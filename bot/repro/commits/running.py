@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from packaging.version import Version
 
-from bot.repro.commits.findings import CommitRun
 from bot.repro.commits.library import Library
 from bot.repro.commits.overlay import NeedsCompiling
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable, IndexUnavailable
-from bot.repro.evidence import Purpose
+from bot.repro.findings import CommitRun, Purpose
 from bot.repro.lab import BadProgram
+from bot.repro.probe import on_build
 from bot.repro.reasons import Reason
 from bot.repro.runner import Attempt, OutOfTime, Runner
-from bot.repro.versions.other_release import in_environment
 
 
 def library_of(runner: Runner) -> Library:
@@ -26,7 +25,7 @@ def library_of(runner: Runner) -> Library:
 def on_commit(
     runner: Runner, purpose: Purpose, start: Attempt, commit: str, releases: Sequence[str] = ()
 ) -> Attempt:
-    """Runs on a commit, over the first of `releases` that suits it: by default, those around it."""
+    """Probes a commit, over the first of `releases` that suits it: by default, those around it."""
     library = library_of(runner)
     releases = releases or [*filter(None, library.releases_around(commit))]
     specs = [
@@ -36,45 +35,33 @@ def on_commit(
     *others, last = _by_fit(runner, specs, commit)
     for spec in others:
         with suppress(NeedsCompiling):
-            return in_environment(runner, purpose, start, replace(spec, commit=commit))
-    return in_environment(runner, purpose, start, replace(last, commit=commit))
+            return on_build(runner, purpose, start, replace(spec, commit=commit))
+    return on_build(runner, purpose, start, replace(last, commit=commit))
 
 
-def verdict_on(
+def answer_on(
     runner: Runner, purpose: Purpose, start: Attempt, commit: str, name: str | None = None
 ) -> tuple[CommitRun, Attempt | None]:
-    """The verdict on a commit, confirmed by a second run. Any failure becomes its reason."""
+    """The confirmed answer on a commit, and its attempt if that is steady.
+
+    A build that can't be had gives `unknown`. Only an outage of the index raises.
+    """
     try:
         attempt, flaky = confirmed(runner, on_commit(runner, purpose, start, commit))
     except IndexUnavailable:
         raise
-    except OutOfTime:
-        return CommitRun("not_runnable", commit, name, str(Reason("deadline")), "deadline"), None
-    except (EnvironmentUnavailable, BadProgram) as trouble:
-        why = Reason("no_environment", str(trouble))
-        return CommitRun("not_runnable", commit, name, str(why).rstrip("."), why.code), None
-    judgement = attempt.judgement
-    if broken := import_failure(attempt):
-        why_not = f"the library can't be imported there ({broken})"
-        return CommitRun("not_runnable", commit, name, why_not, "import_fails"), None
-    reason = judgement.reason
-    if attempt.verdict == "different_error" and judgement.error:
-        reason += f" ({judgement.error.line[:200]})"
-    return CommitRun(
-        attempt.verdict, commit, name, reason, judgement.why.code
-    ), None if flaky else attempt
+    except (OutOfTime, EnvironmentUnavailable, BadProgram) as trouble:
+        code = "deadline" if isinstance(trouble, OutOfTime) else "no_environment"
+        why = str(Reason(code, str(trouble))).rstrip(".")
+        return CommitRun("not_runnable", commit, name, why, code), None
+    return commit_run(attempt, commit, name), None if flaky else attempt
 
 
-def import_failure(attempt: Attempt) -> str | None:
-    """The error, if it came from loading one of the library's modules and is not the report's."""
-    raised, error = attempt.run.raised, attempt.judgement.error
-    if raised is None or error is None or attempt.verdict in ("reproduced", "not_reproduced"):
-        return None
-    loading = any(f.origin == "library" and f.function == "<module>" for f in raised.frames)
-    unparsed = raised.type in ("SyntaxError", "IndentationError") and any(
-        seen.raised and seen.source.startswith(("import ", "from ")) for seen in attempt.run.trace
-    )
-    return error.line[:200] if loading or unparsed else None
+def commit_run(attempt: Attempt, commit: str, name: str | None = None) -> CommitRun:
+    found = attempt.judgement
+    detail = f" ({found.error.line[:200]})" if found.error and found.verdict != "reproduced" else ""
+    gave = found.gave[:1000]
+    return CommitRun(found.verdict, commit, name, found.reason + detail, found.why.code, gave=gave)
 
 
 def _spec(runner: Runner, start: Attempt, version: str) -> EnvironmentSpec:

@@ -3,26 +3,31 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from packaging.version import Version
 
-from bot.repro.commits.bisecting import bisect
-from bot.repro.commits.findings import Commit, Kind, Range
 from bot.repro.commits.git import Entry, GitError
-from bot.repro.commits.names import described, is_origin_of
+from bot.repro.commits.names import described, is_origin_of, pulls_within
 from bot.repro.commits.overlay import NeedsCompiling
 from bot.repro.commits.reached import Reached, files_reached, suspects, touching
 from bot.repro.commits.running import library_of, on_commit
 from bot.repro.commits.snapshots import is_compiled, is_packaging
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
+from bot.repro.findings import Commit, Kind, Purpose, Range
 from bot.repro.lab import BadProgram
+from bot.repro.reasons import Status
 from bot.repro.runner import Attempt, OutOfTime, Runner
+from bot.repro.search import boundary
 from classifiers.reading.distributions import modules_of
 
-Changed = Callable[[Attempt], bool | None]  # None where a run shows neither side
-
+# The statuses on the later side of each kind of boundary.
+BEYOND: dict[Kind, tuple[Status, ...]] = {
+    "fix": ("fixed",),
+    "break": ("present", "changed"),
+    "change": ("fixed", "changed"),
+}
 _DEEPEST_MERGE = 3
 _MOST_ORIGINS = 3
 _LONG = 8  # commits. A shorter search repays neither a trace nor a smaller script.
@@ -37,7 +42,6 @@ class Search:
     runner: Runner
     start: Attempt  # it has the baseline
     of: Kind
-    changed: Changed
     quick: Callable[[], Attempt | None] = lambda: None  # `start` with a faster script
     releases: Sequence[str] = ()  # whose environments the commits run in
     _runs: dict[tuple[str, ...], Attempt | None] = field(default_factory=dict)
@@ -78,7 +82,7 @@ class Search:
         with suppress(OutOfTime, NotFound):
             found = self._inside(found)
             found = (self._origin(found, ends[1]) if ends and ends[1] else None) or found
-        return described(found)
+        return described(found, self.library.package)
 
     def _line(self, first: str | None, last: str) -> list[Entry]:
         """From where the two part, since a release is often tagged on a branch of its own."""
@@ -109,15 +113,15 @@ class Search:
         low, high = self._narrowed(line, paths, hint)
         before, after = self._seen(line[low]), self._seen(line[high])
         if high - low == 1 and before and after:
-            again = (confirmed(self.runner, each)[0].verdict for each in (before, after))
-            if list(again) != [before.verdict, after.verdict]:
+            again = (confirmed(self.runner, each)[0].status for each in (before, after))
+            if list(again) != [before.status, after.status]:
                 raise NotFound("The result on its commits differs from run to run.")
             return line[high]
-        why = "the commits in between can't be run"
+        why = "the commits in between give no answer"
         why = "they change compiled code, which I don't build" if self._compiled else why
         why = "the time for this report ran out" if self.runner.ran_out_of_time else why
         inside = line[low + 1 : high + 1]
-        likeliest = suspects(inside, paths, self.reached)
+        likeliest = suspects(inside, paths, self.reached, self.library.package)
         if before and after:
             return Range(
                 self.of, line[low].hash, line[high].hash, "commits", why, len(inside), likeliest
@@ -131,22 +135,27 @@ class Search:
     ) -> tuple[int, int]:
         untestable, likely = self._needing_a_build(line, paths), self._likely(line, paths, hint)
 
-        def test(start: Attempt, place: int) -> bool | None:
-            try:
-                return self._test(line[place], start)
-            except OutOfTime:
-                return None
+        def narrowed(start: Attempt) -> tuple[int, int]:
+            def status_at(place: int) -> Status:
+                with suppress(OutOfTime):
+                    return self._status(line[place], start)
+                return "unknown"
+
+            return boundary(
+                len(line) - 1, status_at, BEYOND[self.of], likely=likely, skip=untestable
+            )
 
         if len(line) - len(untestable) > _LONG and (quick := self.quick()):
-            low, high = bisect(len(line) - 1, partial(test, quick), likely, untestable)
-            if (test(self.start, low), test(self.start, high)) == (False, True):
-                return low, high
-        return bisect(len(line) - 1, partial(test, self.start), likely, untestable)
+            low, high = narrowed(quick)
+            with suppress(OutOfTime):
+                if self._ends(line[low : high + 1]) == (False, True):
+                    return low, high
+        return narrowed(self.start)
 
     def _seen(self, entry: Entry) -> Attempt | None:
-        """Its run of the reporter's script, if that showed one side or the other."""
+        """Its run of the reporter's script, if that gave an answer."""
         attempt = self._runs.get(self._key(entry, self.start))
-        return attempt if attempt and self.changed(attempt) is not None else None
+        return attempt if attempt and attempt.status != "unknown" else None
 
     def _from_unchanged(self, line: list[Entry]) -> list[Entry]:
         """The older release has a backport, so the line may get that only later."""
@@ -194,8 +203,8 @@ class Search:
         for _ in range(_DEEPEST_MERGE):
             if len(found.parents) < 2:
                 break
-            has_pulls = any(described(each).pull_request for each in self.clone.merged_by(found))
-            if described(found).pull_request and not has_pulls:
+            pulls = pulls_within(found, self.clone.merged_by(found))
+            if described(found).pull_request and not pulls:
                 break
             try:
                 inner = self._along(self._line(*found.parents[:2]))
@@ -204,7 +213,7 @@ class Search:
             if isinstance(inner, Range):
                 break
             found = inner
-            if described(found).pull_request or not described(best).pull_request:
+            if described(found).pull_request in pulls or not described(best).pull_request:
                 best = found
         return best
 
@@ -247,19 +256,21 @@ class Search:
     def _key(self, entry: Entry, start: Attempt) -> tuple[str, ...]:
         return entry.hash, start.program.script, *self.releases
 
-    def _test(self, entry: Entry, start: Attempt | None = None) -> bool | None:
-        start = start or self.start
+    def _test(self, entry: Entry) -> bool | None:
+        """Whether a commit is beyond the boundary. None if it gives no answer."""
+        status = self._status(entry, self.start)
+        return None if status == "unknown" else status in BEYOND[self.of]
+
+    def _status(self, entry: Entry, start: Attempt) -> Status:
         key = self._key(entry, start)
         if key not in self._runs:
-            recorded = len(self.runner.runs)
+            purpose: Purpose = "commit" if start is self.start else "minimal"
             try:
-                self._runs[key] = on_commit(self.runner, "commit", start, entry.hash, self.releases)
+                self._runs[key] = on_commit(self.runner, purpose, start, entry.hash, self.releases)
             except IndexUnavailable:
                 raise
             except (EnvironmentUnavailable, BadProgram) as trouble:
                 self._runs[key] = None
                 self._compiled |= isinstance(trouble, NeedsCompiling)
-            if start is not self.start:  # the record is of the reporter's own script
-                del self.runner.runs[recorded:]
         attempt = self._runs[key]
-        return self.changed(attempt) if attempt else None
+        return attempt.status if attempt else "unknown"

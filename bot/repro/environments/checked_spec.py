@@ -33,8 +33,7 @@ class CheckedSpec:
 
     @property
     def cache_key(self) -> str:
-        """Spelt as 0.1.0 spelt it, so that the environments which that cached are still found."""
-        return repr(replace(self, notes=())).replace(type(self).__name__, "Wishes", 1)
+        return repr(replace(self, notes=()))
 
 
 def check_spec(spec: EnvironmentSpec) -> CheckedSpec:

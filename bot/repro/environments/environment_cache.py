@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
 from bot.errors import ReprobotError
 from bot.repro.sandbox.cache import Cache
@@ -24,8 +23,7 @@ class Package:
     record: str  # its .dist-info folder
     size: int
     origin: str  # the environment that downloaded it; later ones hold hard links
-    # No other package overwrote its files. Manifests on disk have it under the alias.
-    reusable: Annotated[bool, Field(alias="lendable")]
+    reusable: bool = False  # no other package overwrote its files
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -12,7 +12,7 @@ from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.sandbox.cache import make_folder
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python
-from classifiers.reading.distributions import canonical
+from classifiers.reading.distributions import canonical, modules_of
 
 BASE = "/opt/base"  # where the sandbox has the environment that a tree borrows from
 
@@ -34,11 +34,7 @@ class SourceTree:
         self._python = fetch_python(sandbox.cache, base.python)
         names = (name for name, _, _ in recorded_files(library, record))
         self.own_files = {name for name in names if (library / name).is_file()}
-        self.top_level = {
-            name.partition("/")[0].removesuffix(".py")
-            for name in self.own_files
-            if name.endswith(".py") and not name.startswith("bin/")
-        }
+        self.top_level = _top_level(self.own_files)
         self.has_extensions = any(re.search(r"\.so(\.|$)", name) for name in self.own_files)
         self._changes: dict[str, str | None] = {}
         self._uncompiled: set[str] = set()
@@ -105,6 +101,20 @@ class SourceTree:
         if len(names) >= _WORTH_COMPILING:
             compile_bytecode(self._sandbox, self._python, self.folder, names)
             self._uncompiled = self._uncompiled - names
+
+
+def modules_in(environment: Environment) -> set[str]:
+    """The library's top-level modules: those that it is known for, and those that it installed."""
+    folder, found = environment.site_packages, set(modules_of(environment.package))
+    with suppress(EnvironmentUnavailable, OSError):
+        files = recorded_files(folder, record_of(folder, environment.package))
+        found |= _top_level(name for name, _, _ in files)
+    return found
+
+
+def _top_level(files: Iterable[str]) -> set[str]:
+    python = (name for name in files if name.endswith(".py") and not name.startswith("bin/"))
+    return {name.partition("/")[0].removesuffix(".py") for name in python}
 
 
 def record_of(site_packages: Path, distribution: str) -> str:

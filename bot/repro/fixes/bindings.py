@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
+from bot.repro.names import bindings
 from classifiers.reading.code.syntax import names_in
 
 UNKNOWN = "?"  # the name of an expression that has none
@@ -22,25 +23,11 @@ class Bindings:
         self._imports: dict[str, set[str]] = defaultdict(set)
         self._values: dict[str, list[ast.expr | None]] = defaultdict(list)  # None if unknown
         self._resolved: dict[tuple[str, int], set[str]] = {}
-        assigned: dict[ast.AST | None, ast.expr | None] = {}
-        for node in ast.walk(tree):  # parents come first
-            match node:
-                case ast.Import(names):
-                    for alias in names:
-                        self._imports[alias.asname or alias.name].add(alias.name)
-                case ast.ImportFrom(module, names):
-                    for alias in names:
-                        self._imports[alias.asname or alias.name].add(f"{module}.{alias.name}")
-                case ast.Assign(targets, value):
-                    assigned |= dict.fromkeys(targets, value)
-                case ast.AnnAssign() | ast.NamedExpr():
-                    assigned[node.target] = node.value
-                case ast.For() | ast.comprehension():
-                    assigned[node.target] = node.iter
-                case ast.withitem(value, target):
-                    assigned[target] = value
-                case ast.Name(name, ast.Store()) | ast.arg(name):
-                    self._values[name].append(assigned.get(node))
+        for name, imports, value in bindings(tree):
+            if imports:
+                self._imports[name].add(imports)
+            else:
+                self._values[name].append(value)
 
     def names(self, node: ast.AST | None, steps: int = _MOST_STEPS) -> set[str]:
         """Its possible dotted names, such as `os.rename` for `mv`, or `pathlib.Path().unlink`."""

@@ -12,6 +12,7 @@ from classifiers.reading.code.syntax import (
     nodes,
     parse,
     statement_at,
+    statements,
     with_replaced,
 )
 
@@ -35,6 +36,29 @@ def evasion_in(old: str, new: str, failing: Sequence[int], is_script: bool) -> s
     if _library_calls(new) < _library_calls(old) and _only_constants_added(old, new):
         return REMOVED
     return None
+
+
+def changes_input(old: str, new: str) -> bool:
+    """Whether the two differ only in the data that they pass on, and in no option or call."""
+    (form, data), (new_form, new_data) = _form_and_data(old), _form_and_data(new)
+    return form == new_form and data != new_data
+
+
+def _form_and_data(code: str) -> tuple[list[str], list[object]]:
+    """The code's outline, and the literals that are no keyword's value, whatever holds them."""
+    form, data, pending = list[str](), list[object](), list[ast.AST](statements(code))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.keyword):
+            form.append(ast.dump(node))
+        elif isinstance(node, ast.Constant):
+            data.append(node.value)
+        else:
+            is_holder = isinstance(node, ast.List | ast.Tuple | ast.Set | ast.UnaryOp | ast.USub)
+            name = getattr(node, "id", getattr(node, "attr", type(node).__name__))
+            form += [] if is_holder or isinstance(node, ast.expr_context) else [name]
+            pending += ast.iter_child_nodes(node)
+    return form, data
 
 
 def _silencers(code: str, is_script: bool) -> int:

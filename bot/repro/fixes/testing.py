@@ -12,14 +12,17 @@ from packaging.requirements import Requirement
 from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Fix, Nature
+from bot.repro.findings import RunRecord
 from bot.repro.fixes.changes import SCRIPT, Change, Target, changes_for, smaller
-from bot.repro.fixes.evasion import MARK, evasion_in, with_marks
+from bot.repro.fixes.evasion import MARK, changes_input, evasion_in, with_marks
 from bot.repro.fixes.screening import hazard_in
+from bot.repro.inquiry import Inquiry
 from bot.repro.lab import BadProgram
+from bot.repro.probe import probe, with_renamed_apis
 from bot.repro.runner import NO_RUN, Attempt, OutOfTime, Runner
 from bot.repro.runs import Program
-from bot.repro.verdicts.claim import Claim
-from bot.repro.versions.other_release import run_again, with_renamed_apis
+from bot.repro.verdicts.claim import Baseline, Claim
+from bot.repro.verdicts.errors import failure_of
 from bot.repro.workspace.preparing import companions_of
 from classifiers.reading.distributions import canonical
 from classifiers.reading.suggestion import Suggestion
@@ -33,18 +36,22 @@ _MARKED_LINE = re.compile(rf"{MARK} (\d+)\.\n")
 _SOURCE_ORDER = ("thread", "related", "rule")
 
 
-def fixes_for_report(runner: Runner, failing: Attempt, evidence: Evidence) -> tuple[Fix, ...]:
+def fixes_for_report(inquiry: Inquiry) -> tuple[Fix, ...]:
+    runner, failing, found = inquiry.runner, inquiry.start, inquiry.so_far
+    if failing.claim.baseline:  # a fix for made-up data is still a fix
+        baseline = replace(failing.claim.baseline, doubt=None)
+        failing = replace(failing, claim=replace(failing.claim, baseline=baseline))
     fixes = try_fixes(runner, failing, runner.request.suggestions, "report")
-    newest = evidence.latest_version
-    if newest and newest != evidence.version and evidence.latest == "reproduced":
+    newest = found.latest_version
+    if newest and newest != found.version and found.status == "present":
         return _on_newest(runner, failing, fixes, newest)
     return fixes
 
 
 def with_upgrade(evidence: Evidence) -> Evidence:
-    """Adds upgrading as a fix, if the error is gone or the result is the expected one."""
+    """Adds upgrading as a fix, if the symptom is fixed on the newest release."""
     newest = evidence.latest_version
-    if not newest or evidence.latest != "not_reproduced" or evidence.latest_code == "other_result":
+    if not newest or evidence.status != "fixed":
         return evidence
     release = evidence.fixed_in or newest
     pin = f"{evidence.package}=={release}"
@@ -88,9 +95,10 @@ def _on_newest(
         mended = replace(failing, program=replace(best.program, checkout=failing.program.checkout))
         script = with_renamed_apis(runner, mended, runner.environment(spec).installed)
         program = replace(mended.program, script=script)
-        if _final_run(runner, spec, program, failing.claim, best.brief).verdict == "not_reproduced":
+        final = _final_run(runner, spec, program, failing.claim, best.brief)
+        if not _failure(final):
             best = replace(best, passed_on=(*best.passed_on, newest))
-        else:
+        elif final.status != "unknown":
             best = replace(best, failed_on=(newest,))
     return (best, *fixes[1:])
 
@@ -99,9 +107,8 @@ def _final_run(
     runner: Runner, spec: EnvironmentSpec, program: Program, claim: Claim, change: str
 ) -> Attempt:
     """In a fresh sandbox, and on the plain script."""
-    attempt = run_again(runner, "fix", spec, program, claim, change)
-    needs_plain = attempt.program.watch and attempt.verdict == "not_reproduced"
-    return confirmed(runner, attempt)[0] if needs_plain else attempt
+    attempt = probe(runner, "fix", program, spec, claim, change)
+    return attempt if _failure(attempt) else confirmed(runner, attempt)[0]
 
 
 class _FixTester:
@@ -135,13 +142,25 @@ class _FixTester:
             failure = self._screen_run(change) if screened else None
             if failure is None:
                 change = self._reduced(change) if screened else change
-                spec, program = self._spec(change), self._program(change)
-                final = _final_run(self._runner, spec, program, self._failing.claim, change.diff)
+                spec, program, claim = (
+                    self._spec(change),
+                    self._program(change),
+                    self._failing.claim,
+                )
+                if not screened and claim.baseline:
+                    at_end = Baseline.at_end_of(program.script, claim.baseline.symptoms[0])
+                    claim = replace(claim, baseline=at_end)
+                final = _final_run(self._runner, spec, program, claim, change.diff)
                 failure = _failure(final)
         except (EnvironmentUnavailable, BadProgram) as trouble:
             return replace(fix, failure=f"it could not be installed. {trouble}")
         if failure:
-            unclear = self._runner.runs[-1].verdict == "not_runnable"
+            last = [*self._runner.log.all(RunRecord)][-1]
+            # Another result may be the right one, where the post does not say which is.
+            is_open = (
+                last.code == "other_result" and not self._failing.judgement.symptoms[0].expected
+            )
+            unclear = last.verdict == "not_runnable" or is_open
             return replace(fix, tested_on=self._tested_on, failure=failure, inconclusive=unclear)
         portable = spec == self._failing.spec and not program.library_edits
         return replace(
@@ -165,7 +184,10 @@ class _FixTester:
             for file, (old, new) in change.files.items()
             if file[0] == "library"
         )
-        return hazard_in(change, self._failing) or next(filter(None, (*dodges, *silenced)), None)
+        texts = change.files.get(SCRIPT) if self._nature(change) == "workaround" else None
+        other_input = "it changes the input" if texts and changes_input(*texts) else None
+        reasons = filter(None, (*dodges, *silenced, other_input))
+        return hazard_in(change, self._failing) or next(reasons, None)
 
     def _screen_run(self, change: Change) -> str | None:
         """A first, quick run, which also shows that the failing steps are still reached."""
@@ -173,12 +195,11 @@ class _FixTester:
         changed = change.files.get(SCRIPT, (script, script))[1]
         marked, marks = with_marks(script, changed, self._target.failing_lines())
         spec, program = self._spec(change), replace(self._program(change), script=marked)
-        fresh = spec != self._failing.spec
-        attempt = run_again(
-            self._runner, "fix", spec, program, self._failing.claim, change.diff, fresh
-        )
+        fresh = spec != self._failing.spec or not self._runner.is_slow(spec)
+        attempt = probe(self._runner, "fix", program, spec, self._failing.claim, change.diff, fresh)
         reached = set(_MARKED_LINE.findall(attempt.run.stdout))
-        return _failure(attempt) or ("it skips the failing call" if len(reached) < marks else None)
+        skips = len(reached) < marks and attempt.run.outcome == "passed"
+        return "it skips the failing call" if skips else _failure(attempt)
 
     def _reduced(self, change: Change) -> Change:
         budget = _MOST_REDUCTIONS
@@ -240,9 +261,10 @@ class _FixTester:
 
 
 def _failure(attempt: Attempt) -> str | None:
-    error = attempt.judgement.error
-    if attempt.verdict == "reproduced":
+    """Why this is no fix: the symptom must be fixed, and nothing else in the script may fail."""
+    found, error = attempt.judgement, failure_of(attempt.run)
+    if attempt.status == "present":
         return STILL_FAILS
-    if attempt.verdict == "different_error" and error:
+    if error and not found.obstacle and found.why.code != "expected":
         return f"it fails with {error.type} instead"
-    return None if attempt.verdict == "not_reproduced" else attempt.judgement.reason
+    return None if attempt.status == "fixed" else found.reason

@@ -5,9 +5,9 @@ import builtins
 import re
 from collections.abc import Iterator, Sequence
 
-from bot.repro.minimise.names import binds, reads
 from bot.repro.minimise.source import statements_of, string_literal, text_of
 from bot.repro.minimise.standalone import is_call_of
+from bot.repro.names import binds, reads
 from classifiers.reading.code.syntax import dotted
 
 Ending = list[ast.stmt]  # stands in place of the last statement

@@ -1,59 +1,55 @@
 """The builds of the library that a smaller script is tried on, and the way to run it on each."""
 
-import re
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from bot.repro.commits.running import on_commit
-from bot.repro.environments.spec import Environment, EnvironmentSpec, EnvironmentUnavailable
+from bot.repro.environments.spec import EnvironmentSpec, EnvironmentUnavailable
 from bot.repro.evidence import Evidence, Fix
 from bot.repro.fixes.patches import apply_hunk, read_hunks
-from bot.repro.lab import WarmServer
+from bot.repro.probe import with_renamed_apis
+from bot.repro.reasons import Status
 from bot.repro.repository_code import read_source
-from bot.repro.runner import Attempt, Cancelled, OutOfTime, Runner
+from bot.repro.runner import Attempt, Runner
 from bot.repro.runs import Program, Run
-from bot.repro.verdicts.claim import Verdict
-from bot.repro.verdicts.plain import inferred_trace
-from bot.repro.versions.other_release import with_renamed_apis
-from classifiers.reading.code.syntax import imported_modules
-from classifiers.reading.distributions import modules_of
+from bot.repro.verdicts.answer import answer
+from bot.repro.verdicts.claim import Baseline, Judgement, Symptom
+from bot.repro.verdicts.values import Reader
 
 
 @dataclass(frozen=True)
 class Build:
     name: str  # such as "attrs 24.1.0"
     spec: EnvironmentSpec
-    verdict: Verdict  # of the reporter's script
+    status: Status  # of the reporter's script
     adapt: Callable[[Program], Program] = lambda program: program
 
     @property
     def passes(self) -> bool:
-        return self.verdict == "not_reproduced"
+        return self.status == "fixed"
 
 
 def other_builds(runner: Runner, first: Attempt, evidence: Evidence) -> list[Build]:
     """The newest release, and the release and commit that fixed it; else anything that passes."""
 
-    def release(version: str, verdict: Verdict) -> Build:
+    def release(version: str, status: Status) -> Build:
         spec = replace(first.spec, version=version, pins=())
-        return _moved(runner, first, f"{spec.package} {version}", spec, verdict)
+        return _moved(runner, first, f"{spec.package} {version}", spec, status)
 
     found, newest = [], evidence.latest_version
-    if evidence.latest and evidence.latest != "not_runnable" and newest != evidence.version:
-        found += [release(newest, evidence.latest)] if newest else []
+    if newest and evidence.on_newest != "unknown" and newest != evidence.version:
+        found.append(release(newest, evidence.on_newest))
     if evidence.fixed_in not in (None, newest):
-        found.append(release(str(evidence.fixed_in), "not_reproduced"))
-    main = evidence.main
-    on_main = main.commit if main and main.verdict == "not_reproduced" and not main.behind else None
+        found.append(release(str(evidence.fixed_in), "fixed"))
+    on_main = evidence.main.commit if evidence.main and evidence.on_main == "fixed" else None
     if evidence.fixed_by or not any(build.passes for build in found):
         commit = evidence.fixed_by.commit if evidence.fixed_by else on_main
         found += _at_commit(runner, first, commit) if commit and runner.library else []
     if not any(build.passes for build in found):
-        earlier = [release(v, "not_reproduced") for v in filter(None, [evidence.last_working])]
+        earlier = [release(v, "fixed") for v in filter(None, [evidence.last_working])]
         found += [*_patched(first, evidence), *earlier][:1]
     return found
 
@@ -62,12 +58,12 @@ def _at_commit(runner: Runner, first: Attempt, commit: str) -> list[Build]:
     """None where the commit can't be run here, though it was where the report was reproduced."""
     with suppress(EnvironmentUnavailable):
         spec = on_commit(runner, "commit", first, commit).spec
-        return [_moved(runner, first, f"{spec.package} at {commit[:12]}", spec, "not_reproduced")]
+        return [_moved(runner, first, f"{spec.package} at {commit[:12]}", spec, "fixed")]
     return []
 
 
 def _moved(
-    runner: Runner, first: Attempt, name: str, spec: EnvironmentSpec, verdict: Verdict
+    runner: Runner, first: Attempt, name: str, spec: EnvironmentSpec, status: Status
 ) -> Build:
     installed = cache(lambda: runner.environment(spec).installed)
 
@@ -75,7 +71,7 @@ def _moved(
         script = with_renamed_apis(runner, replace(first, program=program), installed())
         return replace(program, script=script)
 
-    return Build(name, spec, verdict, adapt)
+    return Build(name, spec, status, adapt)
 
 
 def _patched(first: Attempt, evidence: Evidence) -> Iterator[Build]:
@@ -85,7 +81,7 @@ def _patched(first: Attempt, evidence: Evidence) -> Iterator[Build]:
         if fix.verified and fix.nature == "library" and fix.tested_on == "report":
             library, own = _edits(fix, root), _edits(fix, checkout) if checkout else {}
             if library or own:
-                yield Build(name, first.spec, "not_reproduced", _with_edits(library, own))
+                yield Build(name, first.spec, "fixed", _with_edits(library, own))
 
 
 def _with_edits(library: dict[str, str], own: dict[str, str]) -> Callable[[Program], Program]:
@@ -102,57 +98,26 @@ def _edits(fix: Fix, root: Path) -> dict[str, str]:
     return texts
 
 
-class Tester(ExitStack):
-    """Runs candidate scripts on builds, keeping a warm server for each until it is closed."""
+@dataclass(frozen=True)
+class Tester:
+    """Runs candidate scripts on builds, and asks the judge about their last statement."""
 
-    def __init__(self, runner: Runner, checkout: Path | None) -> None:
-        super().__init__()
-        self.runner = runner
-        self.checkout = checkout
-        self.may_fork = True
-        self._servers: dict[EnvironmentSpec, WarmServer] = {}
-        self._environments: dict[EnvironmentSpec, Environment] = {}
+    runner: Runner
+    checkout: Path | None
+    reader: Reader
 
-    def environment(self, spec: EnvironmentSpec) -> Environment:
-        """One from a source tree is asked for each time, as commits share the tree."""
-        if spec not in self._environments or self._environments[spec].base:
-            self._environments[spec] = self.runner.environment(spec)
-        return self._environments[spec]
+    def run(
+        self, build: Build, program: Program, fresh: bool = False, seconds: float | None = None
+    ) -> Run:
+        """A fresh run is made even after the deadline. Any other raises OutOfTime there."""
+        program = build.adapt(replace(program, checkout=self.checkout))
+        with self.runner.whatever_the_time() if fresh else nullcontext():
+            return self.runner.run(build.spec, program, fresh, seconds)[1]
 
-    def quick(self, build: Build, program: Program, seconds: float | None = None) -> Run:
-        """Raises OutOfTime at the deadline. `seconds` ends a script that has begun to loop."""
-        runner, program = self.runner, self._for(build, program)
-        runner.check_time()
-        environment, began = self.environment(build.spec), list[float]()
+    def answer(self, build: Build, program: Program, run: Run, symptom: Symptom) -> Judgement:
+        script = build.adapt(program).script
+        baseline, installed = Baseline.at_end_of(script, symptom), self.installed(build)
+        return answer(run, replace(program, script=script), baseline, self.reader, installed)
 
-        def stop() -> bool:
-            began.append(time.monotonic())  # it is first asked once the library has loaded
-            with suppress(OutOfTime, Cancelled):
-                runner.check_time()
-                return seconds is not None and began[-1] - began[0] > seconds
-            return True
-
-        if self.may_fork and not environment.base:
-            run = self._server(build.spec, program).run(program, stop)
-        else:
-            run = runner.lab.run(environment, program, runner.request.limits, stop)
-        runner.check_time(run.outcome == "over_limit")
-        return run if run.trace else inferred_trace(run, program.script)
-
-    def fresh(self, build: Build, program: Program) -> Run:
-        """Runs in a new sandbox, even after the deadline."""
-        return self.runner.run(build.spec, self._for(build, program), needed=True)[1]
-
-    def _for(self, build: Build, program: Program) -> Program:
-        return build.adapt(replace(program, checkout=self.checkout))
-
-    def _server(self, spec: EnvironmentSpec, program: Program) -> WarmServer:
-        if spec not in self._servers:
-            own = "|".join(modules_of(spec.package))
-            used = [m for m in imported_modules(program.script) if re.match(rf"({own})\b", m)]
-            preload = [*modules_of(spec.package)[:1], *used] if used else []
-            limits = self.runner.request.limits
-            opening = self.runner.lab.warm(self.environment(spec), limits, preload)
-            self._servers[spec] = self.enter_context(opening)
-            self.callback(self._servers.pop, spec)
-        return self._servers[spec]
+    def installed(self, build: Build) -> dict[str, str]:
+        return self.runner.environment(build.spec).installed

@@ -6,18 +6,17 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from bot.repro.minimise.names import (
+from bot.repro.minimise.source import Changes, literals, string_literal
+from bot.repro.minimise.unused import blocks, unused
+from bot.repro.names import (
     Definition,
     Function,
     Import,
     binds,
-    blocks,
     defines,
     imported,
     reads,
-    unused,
 )
-from bot.repro.minimise.source import Changes, literals, string_literal
 from classifiers.reading.code.syntax import dotted
 
 Item = TypeVar("Item")

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from bot.repro.minimise.names import binds, blocks, reads
 from bot.repro.minimise.source import Changes, rebuilt, text_of
+from bot.repro.minimise.unused import blocks
+from bot.repro.names import binds, reads
 from classifiers.reading.code.syntax import dotted
 
 _READABLE_LINE = 80

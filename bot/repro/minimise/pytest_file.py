@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.repro.minimise.assertions import Ending
-from bot.repro.minimise.names import Definition, Import, reads
 from bot.repro.minimise.source import formatted, literals, statements_of, string_literal, text_of
 from bot.repro.minimise.standalone import file_writers, modules_in, split_imports, with_imports
+from bot.repro.names import Definition, Import, reads
 from bot.repro.repository_code import module_name
 from bot.repro.runs import Program
 

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 
 from bot.repro.minimise import edits, inlining
-from bot.repro.minimise.names import reads, unused
 from bot.repro.minimise.slicing import independent, never_run, with_plain_imports, without_stars
 from bot.repro.minimise.source import Changes, rebuilt, text_of
+from bot.repro.minimise.unused import unused
+from bot.repro.names import reads
 from classifiers.reading.code.syntax import first_line, last_line, parse, undefined_names
 
 Accepts = Callable[[str], bool]
@@ -55,10 +56,9 @@ class Reducer:
         """Drops at once what never ran, and what the last statement does not depend on."""
         kinds = (True, False) if lines_run else ()
         trees = [self._collected(never_run(self.tree, lines_run, whole)) for whole in kinds]
-        if self._passes != SAFE_PASSES:
-            sliced = (rebuilt(tree, independent(tree)) for tree in (*trees, self.tree))
-            trees = [*sliced, *trees]
-        return any(map(self._take, [*trees, self.tree]))
+        careful = self._passes == SAFE_PASSES
+        sliced = (rebuilt(tree, independent(tree, careful)) for tree in (*trees, self.tree))
+        return any(map(self._take, [*sliced, *trees, self.tree]))
 
     def search(self) -> None:
         """What was refused may become possible later, so statements get a second chance.

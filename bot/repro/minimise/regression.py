@@ -9,15 +9,16 @@ from pathlib import Path
 
 from bot.repro.evidence import Evidence, RegressionTest
 from bot.repro.minimise.assertions import Ending, expecting_exit
-from bot.repro.minimise.builds import Build, Tester
-from bot.repro.minimise.equivalence import place_of
+from bot.repro.minimise.builds import Build
 from bot.repro.minimise.example import Confirmed
 from bot.repro.minimise.expectation import Expectation, expectations, refuse_unless_a_bug
 from bot.repro.minimise.pytest_file import Issue, Layout, pytest_file, subprocess_file
 from bot.repro.minimise.standalone import with_subprocess
-from bot.repro.minimise.subject import NotMinimised, Subject
+from bot.repro.minimise.subject import NotMinimised, Subject, place_of
 from bot.repro.runs import Program, Run
-from bot.repro.verdicts.errors import failure_of, same_failure
+from bot.repro.verdicts.claim import Symptom
+from bot.repro.verdicts.errors import failure_of, failure_raised
+from classifiers.reading.findings import Failure
 
 _PYTEST = "pytest>=4.6"  # the first with every fixture that a test may use
 _HELPER = Path(__file__).parent.parent / "sandbox" / "inside" / "run_test.py"
@@ -26,16 +27,16 @@ _DRAFTS_PAST_DEADLINE = 2
 
 
 def regression_test(
-    tester: Tester, subject: Subject, evidence: Evidence, confirmed: Confirmed, issue: Issue
+    subject: Subject, evidence: Evidence, confirmed: Confirmed, issue: Issue
 ) -> RegressionTest:
     """Raises NotMinimised with the reason for there being none."""
-    refuse_unless_a_bug(tester, subject, evidence)
-    writer = _TestWriter(tester, subject, confirmed, issue)
+    refuse_unless_a_bug(subject, evidence)
+    writer = _TestWriter(subject, confirmed, issue)
     if subject.run.signal:
         return writer.of_crash()
     best: RegressionTest | None = None
     for count, (expectation, layout) in enumerate(islice(writer.drafts(), _MOST_DRAFTS)):
-        if count >= _DRAFTS_PAST_DEADLINE and time.monotonic() > tester.runner.deadline:
+        if count >= _DRAFTS_PAST_DEADLINE and time.monotonic() > subject.tester.runner.deadline:
             break
         test = writer.of(expectation, layout)
         if test and len(test.passed_on) == len(subject.passing):
@@ -47,10 +48,8 @@ def regression_test(
 
 
 class _TestWriter:
-    def __init__(
-        self, tester: Tester, subject: Subject, confirmed: Confirmed, issue: Issue
-    ) -> None:
-        self._tester = tester
+    def __init__(self, subject: Subject, confirmed: Confirmed, issue: Issue) -> None:
+        self._tester = subject.tester
         self._subject = subject
         self._confirmed = confirmed
         self._program = with_subprocess(confirmed.example.reproduction.program)
@@ -82,12 +81,11 @@ class _TestWriter:
         if run.raised and "raised SystemExit" in run.raised.message and not self._exits:
             self._exits = True
             return self.of(expectation, layout)
-        if not self._fails_for_the_bug(run):
+        error = self._failure_for_the_bug(run)
+        mirror = expectation.mirror and written(expectation.mirror)
+        if error is None or (mirror and not self._passes(subject.reported, mirror, error)):
             return None
-        mirror = expectation.mirror and self._run(subject.reported, written(expectation.mirror))
-        if mirror and mirror.outcome != "passed":
-            return None
-        passed = [b.name for b in subject.passing if self._run(b, draft).outcome == "passed"]
+        passed = [build.name for build in subject.passing if self._passes(build, draft, error)]
         source = written(expectation.ending, self._seen(passed), expectation.note)
         return RegressionTest(
             self._issue.file_name, source, expectation.expects, subject.reported.name, tuple(passed)
@@ -97,13 +95,13 @@ class _TestWriter:
         """A build that raises an exception in place of crashing passes too."""
         subject, script = self._subject, self._confirmed.example.script
         draft = subprocess_file(self._issue, script, bool(subject.passing), [])
-        raised = self._run(subject.reported, draft).raised
+        run = self._run(subject.reported, draft)
+        error, said = failure_of(run), run.raised.message if run.raised else ""
         status = -getattr(signal, str(subject.run.signal), 0)
-        if raised is None or f"assert {status} " not in raised.message:
+        if error is None or f"assert {status} " not in said:
             raise NotMinimised("it did not crash in the same way under pytest")
-        raising = [build for build, _ in subject.checks if build.verdict == "different_error"]
-        builds = subject.passing or raising
-        passed = [b.name for b in builds if self._run(b, draft).outcome == "passed"]
+        builds = subject.passing or [b for b in subject.builds if b.status == "changed"]
+        passed = [build.name for build in builds if self._passes(build, draft, error)]
         if subject.passing and not passed:
             raise NotMinimised(f"the test did not pass on {subject.passing[0].name}")
         source = subprocess_file(self._issue, script, bool(subject.passing), [self._seen(passed)])
@@ -111,31 +109,43 @@ class _TestWriter:
             self._issue.file_name, source, "no_error", subject.reported.name, tuple(passed)
         )
 
-    def _run(self, build: Build, source: str) -> Run:
-        """The file is run as it is on every build, so none of its names is carried over."""
-        spec, name = build.spec, self._issue.file_name
-        if spec.package != "pytest":
-            spec = replace(spec, requirements=(*spec.requirements, _PYTEST))
-        program = Program(
+    def _program_for(self, source: str) -> Program:
+        name = self._issue.file_name
+        return Program(
             f"from run_test import run_test\nrun_test({name!r})\n",
             variables=tuple(v for v in self._program.variables if v[0].startswith("PYTHON")),
             helpers={name: source, _HELPER.name: _HELPER.read_text("utf-8")},
         )
-        return self._tester.fresh(replace(build, spec=spec), program)
 
-    def _fails_for_the_bug(self, run: Run) -> bool:
-        subject, error = self._subject, failure_of(run)
-        before = subject.symptom.error
-        if error is None or run.raised is None:
-            return False
-        if subject.showing or subject.checks_itself or before is None:
-            in_test = run.raised.frames[-1].path == self._issue.file_name
-            return error.type == "AssertionError" and (in_test or subject.checks_itself)
+    def _run(self, build: Build, source: str) -> Run:
+        """The file is run as it is on every build, so none of its names is carried over."""
+        spec = build.spec
+        if spec.package != "pytest":
+            spec = replace(spec, requirements=(*spec.requirements, _PYTEST))
+        return self._tester.run(replace(build, spec=spec), self._program_for(source), fresh=True)
+
+    def _passes(self, build: Build, source: str, error: Failure) -> bool:
+        """Whether the test's own failure is fixed there."""
+        run, failure = self._run(build, source), Symptom("error", 0, "", error)
+        return self._tester.answer(build, self._program_for(source), run, failure).status == "fixed"
+
+    def _failure_for_the_bug(self, run: Run) -> Failure | None:
+        """How the test failed, if by its own assertion or with the symptom at its place."""
+        subject, name = self._subject, self._issue.file_name
+        if run.raised is None:
+            return None
         # The frames up to the test's own are pytest's.
         frames = run.raised.frames
-        start = next((n for n, f in enumerate(frames) if f.path == self._issue.file_name), 0)
-        own = failure_of(replace(run, raised=replace(run.raised, frames=frames[start:])))
-        return own is not None and same_failure(before, own) and place_of(own) == place_of(before)
+        start = next((n for n, frame in enumerate(frames) if frame.path == name), 0)
+        own = failure_raised(replace(run.raised, frames=frames[start:]))
+        before = subject.symptom.error
+        if before and subject.is_raised and not subject.checks_itself:
+            found = self._tester.answer(
+                subject.reported, self._program_for(""), run, subject.sharpened
+            )
+            return own if found.status == "present" and place_of(own) == place_of(before) else None
+        is_own = frames[-1].path == name or subject.checks_itself
+        return own if own.type == "AssertionError" and is_own else None
 
     def _seen(self, passed: list[str]) -> str:
         subject, error = self._subject, self._subject.symptom.error

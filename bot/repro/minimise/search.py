@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.edits import parts
-from bot.repro.minimise.names import api_names
 from bot.repro.minimise.reducer import ALL_PASSES, SAFE_PASSES, Accepts, Reducer, reduce_lines
 from bot.repro.minimise.source import text_of, tree_of
 from bot.repro.minimise.subject import Subject
@@ -24,14 +22,12 @@ _SPARE_SECONDS = 10
 
 
 class Search:
-    def __init__(self, tester: Tester, subject: Subject) -> None:
+    def __init__(self, subject: Subject) -> None:
         self.accepted: list[Program] = []  # each smaller than the one before
         self.tried = 0
         self.out_of_time = False
-        self._tester = tester
         self._subject = subject
         self._answers: dict[str, bool] = {}
-        self._kept_names: set[str] = set()
         self._passes = SAFE_PASSES if subject.is_fragile else ALL_PASSES
 
     @property
@@ -46,7 +42,6 @@ class Search:
 
     def _shrink(self) -> None:
         subject, tree = self._subject, tree_of(self.best.script)
-        self._keep_what_is_named()
         reducer = tree and Reducer(tree, self._as_script, subject.failing_lines, self._passes)
         if reducer and reducer.cut(subject.lines_run):
             self._drop_inputs()
@@ -60,17 +55,6 @@ class Search:
             if name not in STEP_HELPERS:
                 self._shrink_file(name)
         self._drop_inputs()
-
-    def _keep_what_is_named(self) -> None:
-        """Without the `fit` that a report is about, "call fit first" would be a plain mistake.
-
-        A build that passes refuses such a script. Where there is none, the names must stay.
-        """
-        error, tree = self._subject.symptom.error, parse(self.best.script)
-        if tree and not self._subject.passing:
-            title = self._tester.runner.request.text.partition("\n")[0]
-            said = re.findall(r"\w{3,}", f"{title} {error.message[:300] if error else ''}")
-            self._kept_names = api_names(tree) & set(said)
 
     def _drop_inputs(self) -> None:
         if self._subject.is_fragile:
@@ -89,14 +73,10 @@ class Search:
             reduce_lines(self.best.helpers[name], _if_it_parses(accepts) if tree else accepts)
 
     def _as_script(self, script: str) -> bool:
-        return self._keeps_its_point(script) and self.accepts(replace(self.best, script=script))
-
-    def _keeps_its_point(self, script: str) -> bool:
-        tree = parse(script)
-        unseeded = _SEED.search(self.best.script) and not _SEED.search(script)
-        if tree is None or (unseeded and BY_CHANCE.search(script)):
+        is_unseeded = _SEED.search(self.best.script) and not _SEED.search(script)
+        if parse(script) is None or (is_unseeded and BY_CHANCE.search(script)):
             return False
-        return self._kept_names <= api_names(tree)
+        return self.accepts(replace(self.best, script=script))
 
     def accepts(self, program: Program) -> bool:
         """Whether it does on every build what the reporter's did. If so, it becomes the best."""
@@ -111,9 +91,7 @@ class Search:
     def holds(self, program: Program) -> bool:
         subject = self._subject
         seconds = _SLOWDOWN * subject.run.seconds + _SPARE_SECONDS
-        watched = replace(program, watch=subject.watch)
-        runs = ((holds, self._tester.quick(b, watched, seconds)) for b, holds in subject.checks)
-        return all(holds(run) for holds, run in runs)
+        return all(subject.try_on(build, program, seconds=seconds) for build in subject.builds)
 
 
 def _with_fewer_inputs(program: Program) -> Iterator[Program]:

@@ -2,19 +2,18 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from bot.repro.evidence import Evidence, Minimised, Reproduction
 from bot.repro.lab import Lab
-from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.stage import TROUBLE, cut_down, why_not_minimised
+from bot.repro.probe import probe
 from bot.repro.request import Request
 from bot.repro.runner import Runner
 from bot.repro.runs import Progress
-from bot.repro.versions.other_release import run_again
-from bot.repro.workspace.first_attempt import claim_of
-from classifiers.reading.workspace import Workspace
+from bot.repro.workspace.first_attempt import claim_for
 
 _SLOW_SECONDS = 5
 
@@ -26,19 +25,13 @@ def quicker(
 
     Whatever the search finds must be confirmed on the original.
     """
-    seconds, deadline = evidence.seconds_to_fail, runner.deadline
+    seconds, now = evidence.seconds_to_fail, time.monotonic()
     if evidence.quick_reproduction or why_not_minimised(evidence) or seconds < _SLOW_SECONDS:
         return evidence.quick_reproduction
-    now, was_late, runs = time.monotonic(), runner.ran_out_of_time, list(runner.runs)
-    runner.deadline = now + min(probes * seconds, deadline - now) / 3
-    try:
-        with Tester(runner, checkout) as tester:
-            minimised = Minimised(cut_down(tester, evidence)[1].example)
-    except TROUBLE:
-        return None
-    finally:
-        runner.deadline, runner.ran_out_of_time, runner.runs = deadline, was_late, runs
-    return replace(evidence, minimised=minimised).quick_reproduction
+    with runner.until(now + min(probes * seconds, runner.deadline - now) / 3), suppress(*TROUBLE):
+        minimised = Minimised(cut_down(runner, evidence, checkout)[1].example)
+        return replace(evidence, minimised=minimised).quick_reproduction
+    return None
 
 
 def still_failing(
@@ -54,16 +47,11 @@ def still_failing(
     None means that the original has to be run: it alone can show that the issue is fixed.
     """
     quick = evidence.quick_reproduction
-    if quick is None or evidence.latest != "reproduced" or evidence.used_checkout:
+    if quick is None or evidence.status != "present" or evidence.used_checkout:
         return None
     spec = replace(quick.spec, version=release, pins=())
-    workspace = Workspace(quick.program.script, files=tuple(quick.program.helpers.items()))
-    with Runner(lab, request, progress, cancelled) as runner:
-        claim = replace(claim_of(runner, workspace, spec.package), baseline=quick.baseline)
-        try:
-            verdict = run_again(runner, "minimal", spec, quick.program, claim).verdict
-        except TROUBLE:
-            return None
-    if verdict != "reproduced":
-        return None
-    return replace(evidence, latest_version=release, runs=(*evidence.runs, *runner.runs))
+    with Runner(lab, request, progress, cancelled) as runner, suppress(*TROUBLE):
+        found = probe(runner, "minimal", quick.program, spec, claim_for(runner, quick, evidence))
+        if found.record and found.verdict == "reproduced":
+            return replace(evidence, latest_version=release, runs=(*evidence.runs, found.record))
+    return None

@@ -3,16 +3,27 @@
 import ast
 from collections.abc import Collection, Iterator
 
-from bot.repro.minimise.names import Function, blocks
 from bot.repro.minimise.source import Changes, rebuilt, text_of
 from bot.repro.minimise.standalone import with_imports
-from bot.repro.verdicts.dependencies import dependencies
+from bot.repro.minimise.unused import blocks
+from bot.repro.names import Function, dependencies, imported, reads
 from classifiers.reading.code.syntax import first_line, last_line, unbound_names
 
 
-def independent(tree: ast.Module) -> Changes:
-    """The top-level statements that the last one does not depend on."""
-    needed = dependencies(text_of(tree), len(tree.body) - 1)
+def independent(tree: ast.Module, careful: bool) -> Changes:
+    """The top-level statements that the last one does not depend on.
+
+    If `careful`, those stay that act on a module, since they may set something up for all.
+    """
+    script, modules = text_of(tree), imported(tree)
+    kept = [len(tree.body) - 1]
+    for place, node in enumerate(tree.body if careful else ()):
+        acts = isinstance(node, ast.Expr | ast.With) and "print" not in reads(node)
+        sets = any(
+            isinstance(n, ast.Attribute | ast.Subscript) for n in getattr(node, "targets", ())
+        )
+        kept += [place] if (acts or sets) and modules & set(reads(node)) else []
+    needed = set().union(*(dependencies(script, place) for place in kept))
     return {node: None for place, node in enumerate(tree.body) if place not in needed}
 
 

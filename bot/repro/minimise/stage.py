@@ -17,6 +17,7 @@ from bot.repro.minimise.subject import NotMinimised, Subject, study
 from bot.repro.request import Request
 from bot.repro.runner import NO_RUN, OutOfTime, Runner
 from bot.repro.runs import Progress
+from bot.repro.workspace.first_attempt import claim_for
 
 _SEARCH_SHARE = 0.75  # of the budget; the rest is for confirming, and for the test
 TROUBLE = (NotMinimised, SandboxUnavailable, *NO_RUN)
@@ -53,30 +54,33 @@ def minimise(
         runner.deadline = end - seconds * (1 - _SEARCH_SHARE)
         try:
             importable = open_library(runner, checkout)
-            tester = runner.enter_context(
-                Tester(runner, importable if evidence.used_checkout else None)
+            subject, confirmed = cut_down(
+                runner, evidence, importable if evidence.used_checkout else None
             )
-            subject, confirmed = cut_down(tester, evidence)
         except TROUBLE as trouble:
             return Minimised(no_example=_reason(trouble), no_test=_reason(trouble))
         runner.deadline = end
         runner.progress("Writing a regression test")
         try:
-            test = regression_test(tester, subject, evidence, confirmed, issue)
+            test = regression_test(subject, evidence, confirmed, issue)
         except TROUBLE as trouble:
             return Minimised(confirmed.example, no_test=_reason(trouble))
     return Minimised(confirmed.example, test)
 
 
-def cut_down(tester: Tester, evidence: Evidence) -> tuple[Subject, Confirmed]:
-    assert evidence.reproduction
-    tester.runner.progress("Cutting the script down")
-    subject = study(tester, evidence, evidence.reproduction)
-    search = Search(tester, subject)
+def cut_down(
+    runner: Runner, evidence: Evidence, checkout: Path | None
+) -> tuple[Subject, Confirmed]:
+    stored = evidence.reproduction
+    assert stored
+    runner.progress("Cutting the script down")
+    tester = Tester(runner, checkout, claim_for(runner, stored, evidence).reader)
+    subject = study(tester, evidence, stored)
+    search = Search(subject)
     search.run()
-    tester.close()
-    posted = min(own_lines(evidence.reproduction.program), count_lines(tester.runner.request.text))
-    return subject, confirmed_example(tester, subject, search, posted)
+    runner.cool()
+    posted = min(own_lines(stored.program), count_lines(runner.request.text))
+    return subject, confirmed_example(subject, search, posted)
 
 
 def _reason(trouble: Exception) -> str:

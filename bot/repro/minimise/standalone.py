@@ -6,8 +6,8 @@ import sys
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bot.repro.minimise.names import Import, imported, reads
 from bot.repro.minimise.source import rebuilt, statements_of, string_literal, text_of, tree_of
+from bot.repro.names import Import, imported, reads
 from bot.repro.runs import Program
 from classifiers.reading.code.syntax import dotted
 

@@ -15,7 +15,7 @@ from bot.repro.sandbox.cache import Cache
 from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.graphviz import GRAPHVIZ
 from bot.repro.sandbox.pythons import PREFIX, Python
-from bot.repro.sandbox.session import Session, StripEntry
+from bot.repro.sandbox.session import Session, Stop
 from bot.repro.sandbox.staging import RUNNER, stage_library_edits, stage_runner
 
 VARIABLES = {
@@ -48,7 +48,7 @@ class Sandbox:
     bubblewrap: Path
 
     def run(
-        self, layout: Layout, program: Program, limits: Limits, stop: StripEntry | None = None
+        self, layout: Layout, program: Program, limits: Limits, stop: Stop | None = None
     ) -> Run:
         with self.open(layout, limits, program) as session:
             return session.run(program, stop)

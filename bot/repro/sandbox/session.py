@@ -22,7 +22,7 @@ from bot.repro.sandbox.results import OUTPUT_MB, SCRIPT, SCRIPT_NAME, Ending, Ou
 from bot.repro.sandbox.staging import relative_path, stage_checkout
 from bot.repro.sandbox.traces import with_trace
 
-StripEntry = Callable[[], bool]  # asked during a run; True ends it
+Stop = Callable[[], bool]  # asked during a run; True ends it
 
 MOST_CORES = 4
 _SAMPLE_SECONDS = 0.1
@@ -77,7 +77,7 @@ class Session:
             cause = limit or self._output[self._streams[1]].text().strip()[-400:]
             raise SandboxUnavailable(f"The sandbox did not start: {cause}")
 
-    def run(self, program: Program, stop: StripEntry | None = None) -> Run:
+    def run(self, program: Program, stop: Stop | None = None) -> Run:
         files = {str(relative_path(name)): text for name, text in program.helpers.items()}
         request = {
             "script": SCRIPT,
@@ -113,9 +113,7 @@ class Session:
         with suppress(OSError):  # a sandbox that has gone is noticed by its silence
             self._channel.sendall(b"%010d%s" % (len(data), data))
 
-    def _await_reply(
-        self, meter: Meter, stop: StripEntry | None = None
-    ) -> tuple[bytes, str | None]:
+    def _await_reply(self, meter: Meter, stop: Stop | None = None) -> tuple[bytes, str | None]:
         """The supervisor's next line, empty if none came, and the limit that was passed."""
         reply = bytearray()
         limit = None

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.errors import SandboxUnavailable
 from bot.repro.sandbox.launcher import Layout, Sandbox
-from bot.repro.sandbox.session import Session, StripEntry
+from bot.repro.sandbox.session import Session, Stop
 
 # What such a script does before its imports would come too late.
 _ACTS_BEFORE_IMPORT = re.compile(r"\b(environ|putenv|sys\.modules|sys\.path)\b")
@@ -27,7 +27,7 @@ class WarmServer:
         self._session: Session | None = None
         self._can_preload = True
 
-    def run(self, program: Program, stop: StripEntry | None = None) -> Run:
+    def run(self, program: Program, stop: Stop | None = None) -> Run:
         session = self._started() if self._suits_a_fork(program) else None
         if session:
             run = session.run(program, stop)

@@ -1,21 +1,21 @@
 """What a run is judged against, and what judging it finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from bot.repro.reasons import Obstacle, Reason
+from bot.repro.reasons import Obstacle, Reason, Status, Verdict, status_of
 from bot.repro.verdicts.values import Reader
+from classifiers.reading.code.syntax import statement_sources
+from classifiers.reading.distributions import distributions_of
 from classifiers.reading.findings import Failure
 from classifiers.reading.quotes import Quote
 from classifiers.reading.report import Report
 from classifiers.reading.workspace import Workspace
 
-Verdict = Literal["reproduced", "not_reproduced", "different_error", "not_runnable", "no_code"]
-
 
 @dataclass(frozen=True)
 class Symptom:
-    """Something that a statement did, and that the post shows as what happened."""
+    """A statement, what it did, and what the post wanted of it, if it says."""
 
     kind: Literal["error", "printed_error", "warning", "result", "hang"]
     index: int  # of the top-level statement
@@ -25,21 +25,33 @@ class Symptom:
     display: int | None = None  # which of the value's displays showed it; None for output
     quote: Quote | None = None  # where the post shows the result
     expected: tuple[Quote, ...] = ()  # where it shows what the result should be
+    expected_error: str | None = None  # the class that it should raise, or "" for any refusal
     unordered: bool = False  # two runs gave it in different orders
+    layout: bool = False  # its spacing counts
     status: str | None = None  # a command's exit status
+    path: tuple[str, ...] = ()  # the nested statements that the error came through, outermost first
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """A run that showed the problem. Later runs are compared with it, and not with the post."""
+    """All that later runs are judged against. It holds none of the post's prose."""
 
-    symptoms: tuple[Symptom, ...]
-    statements: tuple[str, ...]
+    symptoms: tuple[Symptom, ...]  # the likeliest first
+    statements: tuple[str, ...]  # of the script that showed them
+    transcript: bool = False  # its statements were typed one by one, and may fail alone
+    doubt: Reason | None = None  # why a run without the symptom would show nothing
+
+    @classmethod
+    def at_end_of(cls, script: str, symptom: Symptom) -> "Baseline":
+        """For another script, whose last statement stands in for the symptom's."""
+        sources = statement_sources(script) or [""]
+        moved = replace(symptom, index=len(sources) - 1, statement=sources[-1])
+        return cls((moved,), tuple(sources))
 
 
 @dataclass(frozen=True)
 class Claim:
-    """What is said to go wrong when the workspace runs."""
+    """What is said to go wrong when the workspace runs. A baseline takes the post's place."""
 
     report: Report
     text: str
@@ -47,15 +59,36 @@ class Claim:
     quotes: tuple[Quote, ...] = ()
     reader: Reader = field(default_factory=Reader)
     baseline: Baseline | None = None
+    modules: frozenset[str] = frozenset()  # the library's, and the checkout's
+
+    def is_ours(self, libraries: set[str]) -> bool:
+        """Whether the library or the checkout is among these distributions."""
+        return not libraries.isdisjoint({self.report.package, *distributions_of(self.modules)})
+
+    @property
+    def title(self) -> str:
+        return self.text.partition("\n")[0]
+
+    @property
+    def body(self) -> str:
+        return self.text.partition("\n")[2]
 
 
 @dataclass(frozen=True)
 class Judgement:
-    verdict: Verdict
     why: Reason
     error: Failure | None = None
-    symptoms: tuple[Symptom, ...] = ()  # where it reproduced
-    focus: tuple[int, ...] = ()  # the statements that the verdict rests on
+    symptoms: tuple[Symptom, ...] = ()  # where they are present
+    focus: tuple[int, ...] = ()  # the statements that it rests on
+    gave: str = ""  # the result of the first of them, where that decided it
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.why.verdict
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.verdict, self.why.code)
 
     @property
     def reason(self) -> str:
@@ -66,10 +99,11 @@ class Judgement:
         return self.why.obstacle
 
 
-def no_verdict(code: str, detail: str = "", error: Failure | None = None) -> Judgement:
-    return Judgement("not_runnable", Reason(code, detail), error)
+def because(code: str, detail: str = "", error: Failure | None = None) -> Judgement:
+    return Judgement(Reason(code, detail), error)
 
 
 def reproduced(*symptoms: Symptom, detail: str = "") -> Judgement:
     first, focus = symptoms[0], tuple(symptom.index for symptom in symptoms)
-    return Judgement("reproduced", Reason(first.kind, detail), first.error, symptoms, focus)
+    code = "as_before" if first.kind == "result" and first.quote is None else first.kind
+    return Judgement(Reason(code, detail), first.error, symptoms, focus, first.shown)

@@ -1,7 +1,8 @@
-"""Reasons why a clean run does not clear a report."""
+"""Reasons why a run neither clears a report nor shows a fault in its author's code."""
 
 import ast
 import re
+from itertools import islice
 
 from bot.repro.environments.spec import Environment
 from bot.repro.reasons import Reason
@@ -28,6 +29,7 @@ _PLACEHOLDER = re.compile(
     r"(?i)#.*\b(fill in|(replace|substitute) \w+ ?\w* with|your|(my|the) (real|actual))\b"
 )
 _LAUNCHER = re.compile(r"\b(mpirun|mpiexec|torchrun|srun|horovodrun|spark-submit)\b")
+_FLAG = re.compile(r"\bpython[\d.]* (-[WXbOIS]\S*)|\b(PYTHON(?:WARNINGS|DEVMODE|SAFEPATH))=")
 _CALL = re.compile(r"([A-Za-z_]\w*)\(")
 _KEYWORD = re.compile(r"[(,] ?([A-Za-z_]\w*)=(?!=)")
 _NAMED_IN_PROSE = re.compile(r"(?<!`)`([^`\n]{3,80})`(?!`)")
@@ -56,7 +58,6 @@ def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
         or _OTHER_SYSTEM.search(report.platform.os or ""),
         "installation": "install" in report.topics,
         "flaky": "flaky" in report.topics,
-        "guessed": workspace.guessed or _PLACEHOLDER.search(workspace.code),
         "launcher": _LAUNCHER.search(claim.text),
         "no_window": drew and _ON_SCREEN.search(claim.text),
         "unreached": _skips_code(run, report, workspace.code),
@@ -65,6 +66,23 @@ def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
         return Reason(code)
     is_tool = any(seen.source.startswith(("run_command(", "send_request(")) for seen in run.trace)
     return None if is_tool else _unexercised(report, claim.text, workspace.code)
+
+
+def unlike_their_run(claim: Claim, environment: Environment) -> Reason | None:
+    """How what ran differs from what the reporter ran, in the code, a flag or a version."""
+    workspace = claim.workspace
+    if workspace.guessed or _PLACEHOLDER.search(workspace.code):
+        return Reason("guessed")
+    for flag in (a or b for a, b in _FLAG.findall(claim.text)):
+        if flag not in workspace.code:
+            return Reason("dropped_flag", flag[:40])
+    posted, bare = claim.text.replace("\r", ""), "".join(claim.text.split())
+    for code in (workspace.code, *(text for _, text in workspace.files)):
+        strings = (n for n in nodes(code) if isinstance(n, ast.Constant) and type(n.value) is str)
+        for text in (ast.get_source_segment(code, node) or "" for node in islice(strings, 200)):
+            if text not in posted and "".join(text.split()) in bare:
+                return Reason("respaced")
+    return _other_versions(claim.report, environment)
 
 
 def _skips_code(run: Run, report: Report, script: str) -> bool:
@@ -152,8 +170,7 @@ def _without_comments(script: str) -> str:
     return ast.unparse(tree) if tree else script
 
 
-def unlike_theirs(report: Report, environment: Environment) -> Reason | None:
-    """How the environment differs from the one that the reporter described."""
+def _other_versions(report: Report, environment: Environment) -> Reason | None:
     ours = environment.installed | {"python": environment.python}
     for name, theirs in report.versions.items():
         if name == "python":

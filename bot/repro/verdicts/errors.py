@@ -14,9 +14,16 @@ _SHORT_MESSAGE = 8
 _AGREEMENT = 0.85
 # In these, the quoted name is the whole point of the message.
 _ABOUT_A_NAME = re.compile(r"(?:attribute|argument|named|name) ['\"]([\w.]+)['\"]")
-_GONE = re.compile(
-    r"^module '|cannot import name|No module named|(was|has been) removed|no longer (supp|avail)"
-    r"|(?i:unrecognized keyword|not recognized|(not available|not supported) (with|in) \w+ \d)"
+_NO_SUCH_NAME = re.compile(r"^module '|cannot import name|No module named")
+_NO_SUCH_KEYWORD = re.compile(r"(?i)(unexpected|unrecogni[sz]ed|invalid|unknown) keyword")
+_OPPOSITES = re.compile(
+    r"not?|never|cannot|t|without|non|before|after|min|max|minimum|maximum|more|less|fewer|greater"
+    r"|least|most|positive|negative|larger?|smaller?|many|few|increasing|decreasing|true|false"
+)
+# What the interpreter raises when code stumbles, as opposed to a library's own checks.
+ACCIDENTS = re.compile(
+    r"(Assertion|Attribute|Index|Key|Name|Overflow|Recursion|Syntax|System|Type|UnboundLocal"
+    r"|ZeroDivision)Error"
 )
 _PASSES_ON = re.compile(r"__getattr")
 _WISHED_FOR = re.compile(r"(?i)expect|should|would|instead|better|e\.g\.|such as")
@@ -58,22 +65,43 @@ def same_warning(one: str, other: str) -> bool:
 
 
 def is_reworded(before: Failure, after: Failure) -> bool:
-    """The same check in the library, with another message."""
-    words = [set(message_words(each.message)) for each in (before, after)]
-    alike = len(words[0] & words[1]) >= 0.6 * max(min(map(len, words)), 3)
-    return before.type == after.type and (_same_place(before, after) or alike)
+    """Whether this is the same check in the library, with much the same message."""
+    old, new = (message_words(each.message)[:_COMPARED_WORDS] for each in (before, after))
+    shared = {word for word in {*old} & {*new} if len(word) > 3}
+    alike = len({*old} & {*new}) >= 0.6 * max(min(len({*old}), len({*new})), 3)
+    is_opposite = alike and _says_the_opposite(old, new) and abs(len(old) - len(new)) <= 2
+    is_close = alike or (_same_place(before, after) and len(shared) >= 2)
+    return before.type == after.type and is_close and not is_opposite
 
 
 def is_missing_api(error: Failure, statement: str) -> bool:
     """Whether the statement names something that the release does not have."""
-    if _GONE.search(error.message):
-        return True
-    named = _ABOUT_A_NAME.search(error.message)
     inside = any(f.library and not _PASSES_ON.search(f.function) for f in error.frames)
-    is_about_name = error.type in ("AttributeError", "TypeError") and named is not None
-    is_keyword = error.type == "TypeError" and "keyword" in error.message
-    is_ours = named is not None and re.search(rf"\b{re.escape(named[1])}\b", statement) is not None
-    return is_about_name and is_ours and (is_keyword or not inside)
+    if error.type in ("AttributeError", "ImportError", "ModuleNotFoundError"):
+        if _NO_SUCH_NAME.search(error.message) and not inside:
+            return True
+        named = re.findall(r"[`'\"](?:[\w.]+\.)?(\w+)[`'\"]", error.message)
+        used = re.findall(r"\.(\w+)", statement)
+        return not inside and not set(named[:2]).isdisjoint(used)
+    keywords = re.findall(r"(\w+) ?=(?!=)", statement)
+    is_named = not set(keywords).isdisjoint(re.findall(r"\w+", error.message))
+    return is_named and bool(_NO_SUCH_KEYWORD.search(error.message))
+
+
+def fails_to_load(error: Failure) -> bool:
+    """Whether it came from importing one of a library's modules."""
+    loading = [
+        f.function == "<module>" and "__main__" not in f.path for f in error.frames if f.library
+    ]
+    is_unparsed = error.type in ("SyntaxError", "IndentationError") and not loading
+    return any(loading) or (is_unparsed and bool(error.frames))
+
+
+def is_refusal(error: Failure, wanted: str | None) -> bool:
+    """Whether it is the error that a post asked for: by its class, or else any deliberate one."""
+    is_deliberate = error.type == "TypeError" or not ACCIDENTS.fullmatch(error.type)
+    is_raised = any(frame.library for frame in error.frames) and not error.type.startswith("SIG")
+    return wanted is not None and (error.type == wanted if wanted else is_deliberate and is_raised)
 
 
 def same_failure(reported: Failure, seen: Failure) -> bool:
@@ -108,7 +136,19 @@ def same_message(reported: str, seen: str) -> bool:
         return shorter == longer and (bool(shorter) or _numbers(reported) == _numbers(seen))
     matcher = SequenceMatcher(None, shorter, longer[: 2 * _COMPARED_WORDS], autojunk=False)
     shared = sum(block.size for block in matcher.get_matching_blocks())
-    return shared >= len(shorter) * (1 if len(shorter) <= _SHORT_MESSAGE else _AGREEMENT)
+    agrees = shared >= len(shorter) * (1 if len(shorter) <= _SHORT_MESSAGE else _AGREEMENT)
+    return agrees and not _says_the_opposite(shorter, longer[: 2 * _COMPARED_WORDS])
+
+
+def _says_the_opposite(shorter: list[str], longer: list[str]) -> bool:
+    """Whether a word such as "not" is in one of two messages only, where they are side by side."""
+    parts = SequenceMatcher(None, shorter, longer, autojunk=False).get_opcodes()
+    for tag, start, end, other_start, other_end in parts:
+        words = shorter[start:end] + longer[other_start:other_end]
+        is_inside = start < len(shorter) and len(words) <= 3  # the longer may well go on
+        if tag != "equal" and is_inside and any(map(_OPPOSITES.fullmatch, words)):
+            return True
+    return False
 
 
 def _numbers(message: str) -> list[str]:

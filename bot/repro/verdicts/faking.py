@@ -6,7 +6,7 @@ import sys
 
 from bot.repro.runs import Raised
 from bot.repro.verdicts.errors import same_message
-from classifiers.reading.code.syntax import imported_modules, nodes, statement_at
+from classifiers.reading.code.syntax import imported_modules, names_in, nodes, statement_at
 from classifiers.reading.findings import Failure
 from classifiers.reading.workspace import Workspace
 
@@ -38,8 +38,14 @@ def fakes_failure(workspace: Workspace, raised: Raised | None, seen: Failure) ->
         return False
     statement = statement_at(script, frames[-1].line)
     if isinstance(statement, ast.Assert):
-        return not any(isinstance(node, ast.Name) for node in ast.walk(statement.test))
+        return not names_in(statement.test)
     return isinstance(statement, ast.Raise) and statement.exc is not None
+
+
+def is_on_purpose(reported: Failure, workspace: Workspace) -> bool:
+    """Whether the post's error is that of an assertion in its code that names no variable."""
+    checks = (node for node in nodes(workspace.sources) if isinstance(node, ast.Assert))
+    return any(not names_in(n.test) and ast.unparse(n) == reported.message for n in checks)
 
 
 def _spells(text: str, message: str) -> bool:

@@ -1,15 +1,12 @@
-"""Writes the plain script that a trace stands for, and checks that its run bears the trace out."""
+"""Writes the plain script that a trace stands for, and infers a trace for its run."""
 
 import ast
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bot.repro.runs import Observation, Run, Trace
-from bot.repro.sandbox.traces import warnings_in
-from bot.repro.verdicts.claim import Judgement, Symptom
-from bot.repro.verdicts.errors import failure_of, printed_failure, same_failure, same_warning
+from bot.repro.verdicts.claim import Judgement
 from bot.repro.verdicts.shown import is_command, is_expression
-from bot.repro.verdicts.values import Reader, bag, joined, nearly_same, within
 from classifiers.reading.code.syntax import (
     first_line,
     last_line,
@@ -123,58 +120,3 @@ def worth_showing(trace: Trace, judgement: Judgement) -> list[int]:
     return [*shown, *(i for i in judgement.focus if not trace[i].stdout.strip() or i in shown)] + [
         symptom.index for symptom in judgement.symptoms if symptom.display is not None
     ]
-
-
-def confirms(run: Run, trace: Trace, judgement: Judgement, reader: Reader) -> bool:
-    """Whether the plain run did what the verdict rests on."""
-    if judgement.symptoms:
-        return _shows(run, judgement.symptoms[0], reader)
-    if judgement.error:
-        error = failure_of(run)
-        return error is not None and same_failure(judgement.error, error)
-    if run.outcome not in ("passed", "exited"):
-        return False
-    is_result = judgement.why.code in ("expected", "other_result")
-    return not is_result or all(is_repeated(trace[i], run, reader) for i in judgement.focus[:1])
-
-
-def is_repeated(seen: Observation, plain: Run, reader: Reader) -> bool:
-    """Whether the plain run printed what the statement gave when it was watched."""
-    texts = [seen.stdout] if seen.stdout.strip() or is_command(seen) else seen.values
-    return not texts or any(_printed(plain, text, reader) for text in texts)
-
-
-def _shows(run: Run, symptom: Symptom, reader: Reader) -> bool:
-    if symptom.kind == "hang":
-        return run.outcome == "timed_out"
-    if symptom.kind == "warning":
-        warnings = warnings_in(f"{run.stderr}\n{run.stdout}")
-        return any(same_warning(symptom.shown, warning) for warning in warnings)
-    if symptom.kind == "printed_error":
-        whole = Observation(0, "", 1, stdout=run.stdout, stderr=run.stderr)
-        return printed_failure(whole, symptom.error) is not None
-    if symptom.error:
-        error = failure_of(run)
-        return error is not None and same_failure(symptom.error, error)
-    return _printed(run, symptom.shown, reader)
-
-
-def _printed(run: Run, text: str, reader: Reader) -> bool:
-    wanted = reader.lines(text)
-    printed = [
-        line
-        for output in (run.stdout, run.stderr)
-        for part in _parts(output)
-        for line in reader.lines(part)
-    ]
-    shuffled = set(map(bag, printed))
-    return (within(joined(wanted), joined(printed)) and len(joined(wanted)) > 3) or all(
-        bag(line) in shuffled or any(nearly_same(line, other) for other in printed)
-        for line in wanted
-    )
-
-
-def _parts(output: str) -> list[str]:
-    """A reader keeps only the ends of a long text."""
-    lines = output.split("\n")
-    return ["\n".join(lines[start : start + 250]) for start in range(0, len(lines), 200)]

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.repro.names import libraries_behind
 from bot.repro.reasons import Reason
 from bot.repro.runs import Observation, Trace
-from bot.repro.verdicts.claim import Claim, Judgement, Symptom, no_verdict, reproduced
+from bot.repro.verdicts.claim import Claim, Judgement, Symptom, because, reproduced
 from bot.repro.verdicts.clearing import is_release_of
-from bot.repro.verdicts.dependencies import libraries_behind
 from bot.repro.verdicts.shown import (
     Shown,
     is_command,
     is_expression,
+    is_traceback,
     quoted_lines,
     shown_by,
     stands_beside,
@@ -92,14 +93,14 @@ class _Comparison:
     def judgement(self) -> Judgement | None:
         wrong = [match for match in self.matches if self._may_be_wrong(match)]
         if not any(map(self._only_in_wrong, wrong)) and (focus := self._as_expected()):
-            return Judgement("not_reproduced", Reason("expected"), focus=focus)
+            return self._giving("expected", focus)
         best = max(map(self._suspicion, wrong), default=-99)
         disputed = self._disputed()
         if disputed and not wrong and all(map(self._plainly_differs, disputed)):
             focus = tuple(seen.index for seen in reversed(disputed))
-            return Judgement("not_reproduced", Reason("other_result"), focus=focus)
+            return self._giving("other_result", focus)
         if any(self._weight(seen) >= best - 1 for seen in disputed):
-            return no_verdict("mismatch")
+            return because("mismatch")
         suspects = {
             m.index: m for m in sorted(wrong, key=self._suspicion) if self._suspicion(m) >= best - 1
         }
@@ -107,6 +108,10 @@ class _Comparison:
             suspects.values(), key=lambda m: (self._suspicion(m), m.index), reverse=True
         )
         return reproduced(*map(self._symptom, ranked[:12])) if ranked else None
+
+    def _giving(self, code: str, focus: tuple[int, ...]) -> Judgement:
+        gave = next((each.text for each in self.shown[focus[0]]), "")
+        return Judgement(Reason(code), focus=focus, gave=gave)
 
     def _as_expected(self) -> tuple[int, ...]:
         """The statements that give what the post expects, if the one in question is among them."""
@@ -198,7 +203,7 @@ class _Comparison:
         if quote.statements and not own and is_expression(seen):
             twin = any(m.quote is quote for m in self.matches)
             return (
-                bool(lines) and not twin and bool(shown or seen.raised) and not _is_traceback(quote)
+                bool(lines) and not twin and bool(shown or seen.raised) and not is_traceback(quote)
             )
         matched = {line for match in own for line in match.lines}
         left = [
@@ -215,12 +220,12 @@ class _Comparison:
 
     def _weight(self, seen: Observation) -> int:
         """How likely a statement is to be what the report is about, before any word on it."""
-        title = self.claim.text.partition("\n")[0].lower()
+        title = self.claim.title.lower()
         names = set(re.findall(r"[a-z_]\w{2,}", seen.source.lower())) - {"print"}
         in_title = any(re.search(rf"\b{name}\b", title) for name in names)
         libraries = self._libraries(seen.index)
         is_step = libraries & {"run-command", "send-request"}
-        elsewhere = self.claim.report.package not in libraries and not is_step
+        elsewhere = not self.claim.is_ours(libraries) and not is_step
         return in_title - seen.source.isidentifier() - 4 * elsewhere
 
     def _suspicion(self, match: _Match) -> int:
@@ -275,6 +280,10 @@ class _Comparison:
             line for m in right if m.quote.form == "output" for line in m.lines
         }
         kept = [line for line in text.split("\n") if self.reader.tokens(line) in wanted]
+        # Of a checker's messages, the title names the one that is false.
+        names = re.findall(r"[a-z]+(?:-[a-z]+)+|\b[A-Z]+\d{3,4}\b", self.claim.title)
+        named = [line for line in kept if any(name in line for name in names)]
+        kept = named if named and is_command(match.shown.seen) else kept
         whole = len(kept) >= len(match.shown.lines) or not kept
         return (text if whole else "\n".join(kept))[-4000:]
 
@@ -282,7 +291,3 @@ class _Comparison:
 def _displays(shown: Sequence[Shown]) -> list[Shown]:
     """Without values that were only assigned."""
     return [each for each in shown if each.display is None or is_expression(each.seen)]
-
-
-def _is_traceback(quote: Quote) -> bool:
-    return bool(re.search(r"Traceback|(Error|Exception)\b", quote.text))

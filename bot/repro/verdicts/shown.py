@@ -46,6 +46,10 @@ def is_expression(seen: Observation) -> bool:
     return [type(node) for node in statements(seen.source)] == [ast.Expr]
 
 
+def is_traceback(quote: Quote) -> bool:
+    return bool(re.search(r"Traceback|(Error|Exception)\b", quote.text))
+
+
 def shown_by(seen: Observation, reader: Reader, again: Observation | None = None) -> list[Shown]:
     """Its output, then each display of its value. `again` tells what varies from run to run."""
     is_short = seen.source.count("\n") < 3

@@ -1,8 +1,10 @@
 """Compares printed values by what they are, and not by how a release spells them."""
 
+import ast
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -138,6 +140,13 @@ def is_distinctive(value: Line) -> bool:
 
 def is_literal(value: Line) -> bool:
     return any(_number(token) is not None or token.lower() in _CONSTANTS for token in value)
+
+
+def spells_literal(text: str) -> bool:
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        ast.literal_eval(text.strip())
+        return True
+    return False
 
 
 def likeness(one: Line, other: Line) -> float:

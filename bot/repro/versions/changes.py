@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.repro.confirming import as_plain
-from bot.repro.evidence import Change
+from bot.repro.confirming import as_plain, shows
+from bot.repro.findings import Change
+from bot.repro.names import dependencies, libraries_behind
 from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Observation
 from bot.repro.verdicts.claim import Symptom, reproduced
-from bot.repro.verdicts.dependencies import dependencies, libraries_behind
 from bot.repro.verdicts.errors import failure_raised, is_missing_api
-from bot.repro.verdicts.judge import Failed
-from bot.repro.verdicts.plain import confirms, is_repeated
+from bot.repro.verdicts.failures import Failed
 from bot.repro.verdicts.shown import is_expression, shown_by
 from bot.repro.verdicts.values import Reader, is_literal, nearly_same, same
 
@@ -28,19 +27,6 @@ def result_of(seen: Observation, reader: Reader) -> str:
         return failure_raised(seen.raised).line
     shown = [each for each in shown_by(seen, reader) if each.display is None or is_expression(seen)]
     return shown[0].text.strip("\n") if shown else ""
-
-
-def change_in_symptom(first: Attempt, newest: Attempt) -> Change | None:
-    """What became of the statement that showed the problem. `newest` is as it was first run."""
-    symptoms, judgement = first.judgement.symptoms, newest.judgement
-    if newest.verdict != "not_reproduced" or not symptoms or not judgement.focus:
-        return None
-    symptom = next((s for s in symptoms if s.index == judgement.focus[0]), symptoms[0])
-    before = symptom.error.line if symptom.error else symptom.shown or "no end"
-    seen = newest.run.trace[symptom.index] if symptom.index < len(newest.run.trace) else None
-    after = result_of(seen, newest.claim.reader) if seen and symptom.kind == "result" else ""
-    passed = "no warning" if symptom.kind == "warning" else "no error"
-    return Change(symptom.statement, before, after or passed)
 
 
 def observed_changes(
@@ -72,7 +58,7 @@ def _differing(first: Attempt, newest: Attempt) -> Iterator[int]:
         for old, new in zip(first.run.trace, newest.run.trace, strict=False)
         if old.finished
         and new.finished
-        and first.spec.package in libraries_behind(script, old.index)
+        and first.claim.is_ours(libraries_behind(script, old.index))
     ]
     failed = {s.index for attempt in (first, newest) for s in attempt.run.trace if s.raised}
     pairs = [
@@ -86,7 +72,7 @@ def _differing(first: Attempt, newest: Attempt) -> Iterator[int]:
         ):
             yield old.index
             return
-    title = set(re.findall(r"\w{3,}", first.claim.text.partition("\n")[0].lower()))
+    title = set(re.findall(r"\w{3,}", first.claim.title.lower()))
     differing = [
         old for old, new in pairs if old.index not in failed and _differs(old, new, script, reader)
     ]
@@ -98,7 +84,8 @@ def _is_the_librarys(attempt: Attempt, seen: Observation) -> bool:
     """Not the sandbox's lack, nor an API that one of the releases does not have."""
     assert seen.raised
     error = failure_raised(seen.raised)
-    lack = Failed(seen, error, seen.raised).obstacle(attempt.claim, attempt.environment, False)
+    code, installed = attempt.claim.workspace.sources, attempt.environment.installed
+    lack = Failed(seen, error, seen.raised).obstacle(code, installed, reported=False)
     return (
         not lack
         and not is_missing_api(error, seen.source)
@@ -137,12 +124,7 @@ def _confirmed(runner: Runner, attempt: Attempt, indexes: list[int]) -> dict[int
     runner.note("repeat", replace(plain, judgement=attempt.judgement))
     found = {}
     for index, symptom in zip(indexes, plain.judgement.symptoms, strict=True):
-        if symptom.error:
-            holds = confirms(plain.run, trace, judgement, reader)
-        else:
-            quiet = not symptom.shown and plain.run.outcome == "passed"
-            holds = quiet or (bool(symptom.shown) and is_repeated(trace[index], plain.run, reader))
-        if holds and plain.claim.baseline:
+        if plain.claim.baseline and shows(plain, symptom):
             baseline = replace(plain.claim.baseline, symptoms=(symptom,))
             claim = replace(plain.claim, baseline=baseline)
             found[index] = replace(plain, claim=claim, judgement=reproduced(symptom))

@@ -1,33 +1,37 @@
 """Finds the reading of a report's code that shows its problem, on one release."""
 
-import ast
 import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from bot.repro.confirming import rejudged
+from bot.repro.environments.source_tree import modules_in
 from bot.repro.environments.spec import EnvironmentSpec
+from bot.repro.evidence import Evidence, Reproduction
+from bot.repro.probe import look
+from bot.repro.repository_code import module_name, sources_under
 from bot.repro.request import Request
 from bot.repro.runner import NO_RUN, Attempt, Runner
-from bot.repro.verdicts.claim import Claim, no_verdict
+from bot.repro.verdicts.claim import Claim, because
+from bot.repro.verdicts.faking import is_on_purpose
+from bot.repro.verdicts.judge import reported_warnings
 from bot.repro.verdicts.values import Reader
 from bot.repro.workspace.name_search import importable, imports_from_library, nearest_attribute
 from bot.repro.workspace.preparing import lacking_names, prepare, program_of, with_imports
 from bot.repro.workspace.readings import ways_to_run
-from classifiers.reading.code.syntax import nodes
 from classifiers.reading.quotes import read_quotes
 from classifiers.reading.workspace import Workspace
 
 _MISSPELT = re.compile(r"module '([\w.]+)' has no attribute '(\w+)'")
-_BRANCHES = (ast.For, ast.While, ast.If, ast.FunctionDef)
 
 
 def first_attempt(
     runner: Runner, spec: EnvironmentSpec, checkout: Path | None, readings: list[Workspace]
-) -> Attempt:
-    """The first reading that reproduces. Failing that the likeliest, which alone may clear."""
-    earlier = len(runner.runs)
+) -> tuple[Attempt, list[Attempt]]:
+    """The first reading that reproduces, or else the likeliest; and the others. None is logged.
+
+    The likeliest clears a report only if the post's other blocks ran too.
+    """
     ways = ways_to_run(runner, spec, readings)
     attempts = [_attempt(runner, *ways[0], checkout)]
     for way in ways[1:]:
@@ -35,14 +39,19 @@ def first_attempt(
             break
         with suppress(*NO_RUN):
             attempts.append(_attempt(runner, *way, checkout))
-    chosen = attempts[-1] if attempts[-1].verdict == "reproduced" else attempts[0]
-    if chosen.verdict == "not_reproduced":
-        chosen = _cleared(runner, chosen, attempts[1:])
-    runner.runs[earlier:] = [
-        run if run is chosen.record else replace(run, purpose="reading")
-        for run in runner.runs[earlier:]
-    ]
-    return chosen
+    chosen = attempts.pop(-1 if attempts[-1].verdict == "reproduced" else 0)
+    failing = (other.run.raised and not other.claim.workspace.guessed for other in attempts)
+    if chosen.verdict == "not_reproduced" and any(failing):
+        chosen = replace(chosen, judgement=because("guessed"))
+    return chosen, attempts
+
+
+def claim_for(runner: Runner, stored: Reproduction, evidence: Evidence) -> Claim:
+    """The claim of a report whose symptom is already known."""
+    package, script = stored.spec.package, stored.program.script
+    reader = Reader.of(runner.profiles.all(package), package, script)
+    baseline = replace(stored.baseline, doubt=evidence.doubt_about_a_pass)
+    return Claim(runner.request.report, "", Workspace(script), (), reader, baseline)
 
 
 def claim_of(runner: Runner, workspace: Workspace, package: str) -> Claim:
@@ -50,9 +59,10 @@ def claim_of(runner: Runner, workspace: Workspace, package: str) -> Claim:
     title, _, body = request.text.partition("\n")
     quotes, error = tuple(read_quotes(title, (body, *request.replies))), request.report.error
     roles = {q.role for q in quotes if error and q.form == "output" and error.type in q.text}
-    is_comparison = roles == {"context"}  # such as another library's way of failing
+    # It may be another library's way of failing, or be there for what a test runner then prints.
+    is_context = roles == {"context"} or (error and is_on_purpose(error, workspace))
     return Claim(
-        replace(request.report, package=package, error=None if is_comparison else error),
+        replace(request.report, package=package, error=None if is_context else error),
         request.text,
         workspace,
         quotes,
@@ -70,15 +80,21 @@ def _attempt(
         with suppress(*NO_RUN):
             if attempt.verdict != "reproduced" and (repaired := repair(runner, attempt)):
                 attempt = _run(runner, attempt.spec, repaired, checkout)
-    return rejudged(runner, attempt)
+    return attempt
 
 
 def _run(
     runner: Runner, spec: EnvironmentSpec, workspace: Workspace, checkout: Path | None
 ) -> Attempt:
     program = program_of(runner, workspace, spec.package, checkout)
-    claim = claim_of(runner, workspace, spec.package)
-    return runner.attempt("reported", spec, program, claim, fresh=False)
+    own = (
+        module_name(path).partition(".")[0]
+        for path in (sources_under(checkout) if checkout else ())
+    )
+    modules = frozenset({*modules_in(runner.environment(spec)), *own})
+    claim = replace(claim_of(runner, workspace, spec.package), modules=modules)
+    is_fresh = bool(reported_warnings(claim)) or not runner.is_slow(spec)  # its import may warn
+    return look(runner, program, spec, claim, is_fresh)
 
 
 def _with_names_found(runner: Runner, attempt: Attempt) -> Workspace | None:
@@ -102,17 +118,3 @@ def _respelt(runner: Runner, attempt: Attempt) -> Workspace | None:
     code = re.sub(rf"\.{slip[2]}\b", f".{meant}", workspace.code)
     repairs = (*workspace.repairs, f"corrected `{slip[2]}` to `{meant}`")
     return replace(workspace, code=code, repairs=repairs, guessed=True)
-
-
-def _cleared(runner: Runner, attempt: Attempt, others: list[Attempt]) -> Attempt:
-    """A pass clears a report only if its other blocks ran too, and no branch was passed by."""
-    if any(other.run.raised and not other.claim.workspace.guessed for other in others):
-        return replace(attempt, judgement=no_verdict("guessed"))
-    watch = attempt.program.watch
-    if watch is None or not any(isinstance(n, _BRANCHES) for n in nodes(attempt.program.script)):
-        return attempt
-    runner.runs = [run for run in runner.runs if run is not attempt.record]
-    program = replace(attempt.program, watch=replace(watch, lines=True))
-    return runner.attempt(
-        "reported", attempt.spec, program, attempt.claim, fresh=False, needed=True
-    )

@@ -82,7 +82,7 @@ def imports_from_library(runner: Runner, attempt: Attempt, names: list[str]) -> 
     deeper = _modules_defining(names, attempt.environment.site_packages, roots[:1])
     starred = re.findall(r"(?m)^from ([\w.]+) import \*", code)
     search = Program(_SEARCH, (json.dumps([names, [*starred, *places], roots, deeper]),))
-    _, run = runner.run(spec, search, fresh=False)
+    _, run = runner.run(spec, search, fresh=not runner.is_slow(spec))
     if run.outcome != "passed":
         return {}
     found: dict[str, str] = json.loads(run.stdout.strip().rpartition("\n")[2])
@@ -104,7 +104,7 @@ def _modules_defining(names: list[str], site_packages: Path, roots: list[str]) -
 
 def nearest_attribute(runner: Runner, spec: EnvironmentSpec, module: str, name: str) -> str | None:
     """The one attribute of a module that a name could be a slip of the keyboard for."""
-    _, run = runner.run(spec, Program(_ATTRIBUTES, (module,)), fresh=False)
+    _, run = runner.run(spec, Program(_ATTRIBUTES, (module,)), fresh=not runner.is_slow(spec))
     known = run.stdout.strip().rpartition("\n")[2].split() if run.outcome == "passed" else []
     close = difflib.get_close_matches(name, known, cutoff=0.85)
     return close[0] if len(close) == 1 and close[0].isidentifier() else None

@@ -1,5 +1,6 @@
 """Completes a workspace for one release: its imports, companion packages and stand-in data."""
 
+import ast
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,7 +17,13 @@ from bot.repro.workspace.target_library import safe_variables
 from classifiers.profile import Profile
 from classifiers.reading.code.imports import customary_imports, with_lines_on_top
 from classifiers.reading.code.stand_ins import with_profile_repairs, with_stand_ins
-from classifiers.reading.code.syntax import imported_modules, unbound_names, undefined_names
+from classifiers.reading.code.syntax import (
+    dotted,
+    imported_modules,
+    nodes,
+    unbound_names,
+    undefined_names,
+)
 from classifiers.reading.distributions import distribution_of, distributions_of
 from classifiers.reading.workspace import Workspace
 from classifiers.signatures.patterns import found_in
@@ -110,11 +117,15 @@ def _with_prelude(workspace: Workspace, profile: Profile, names: tuple[str, ...]
         return workspace
     repairs = ["added the library's usual prelude"] if prelude else []
     repairs += ["defined " + ", ".join(f"`{name}`" for name in defined)] * bool(defined)
+    # The prelude may bind a name that stood for something of the reporter's own.
+    called = {dotted(n.func) for n in nodes(workspace.code) if isinstance(n, ast.Call)}
     return replace(
         workspace,
         code=with_lines_on_top(workspace.code, [*filter(None, [prelude]), *defined.values()]),
         repairs=(*workspace.repairs, *repairs),
-        guessed=workspace.guessed or bool(defined),
+        guessed=workspace.guessed
+        or bool(defined)
+        or any(len(n) < 3 or n not in called for n in names),
     )
 
 

@@ -1,10 +1,11 @@
 """Statements whose result differs between releases, with no verdict on which is right."""
 
-from bot.repro.evidence import Change, Evidence
-from bot.triage.comment.markdown import block, plain
+from bot.repro.evidence import Evidence
+from bot.repro.findings import Change
+from bot.triage.comment.markdown import plain
+from bot.triage.comment.results import commented
 
 MOST_SHOWN = 2
-_LINES = 12
 
 
 def changes(evidence: Evidence | None) -> str | None:
@@ -24,18 +25,5 @@ def changes(evidence: Evidence | None) -> str | None:
 
 
 def before_and_after(change: Change, evidence: Evidence) -> str:
-    sides = {evidence.version: change.before, evidence.latest_version: change.after}
-    lines = _cut(change.statement)
-    for version, result in sides.items():
-        first, *rest = _cut(result)
-        lines += (
-            [f"# {version}:", *(f"# {x}" for x in (first, *rest))]
-            if rest
-            else [f"# {version}: {first}"]
-        )
-    return block("\n".join(lines), "python", most_lines=4 * _LINES)
-
-
-def _cut(text: str) -> list[str]:
-    lines = text.strip("\n").split("\n")
-    return lines[:_LINES] + ["…"] * (len(lines) > _LINES)
+    later = change.branch or evidence.latest_version or ""
+    return commented(change.statement, {evidence.version or "": change.before, later: change.after})

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from bot.config import Outcome
-from bot.repro.commits.findings import Commit, CommitRun, Range
-from bot.repro.evidence import Change, Evidence
+from bot.repro.evidence import Evidence
+from bot.repro.findings import Change, Commit, CommitRun, Range
 from bot.triage.comment.changes import MOST_SHOWN
 from bot.triage.comment.markdown import folded, listed, plain, span
-from bot.triage.wording import outcome
+from bot.triage.comment.results import outcome
 
 _WHAT = {"fix": "The fix", "break": "The change that broke it", "change": "The change"}
 
@@ -17,27 +17,31 @@ def commits(evidence: Evidence | None) -> str | None:
     if evidence is None:
         return None
     sentences = [_on_main(evidence), *_named(evidence), *map(_on_pull, evidence.pull_requests)]
-    paragraphs = [" ".join(filter(None, sentences)), *map(_range, evidence.ranges)]
+    paragraphs = [
+        " ".join(filter(None, sentences)),
+        *(_range(each, evidence) for each in evidence.ranges),
+    ]
     return "\n\n".join(filter(None, paragraphs)) or None
 
 
 def commit_outcomes(evidence: Evidence | None) -> tuple[Outcome, ...]:
-    if evidence is None or evidence.main is None or evidence.main.behind:
-        return ()
-    if evidence.main.verdict == "reproduced":
+    if evidence and evidence.on_main == "present":
         return ("reproduced", "regression") if evidence.broke_by else ("reproduced",)
-    is_fixed = evidence.latest == "reproduced" and evidence.main.verdict == "not_reproduced"
-    return ("fixed",) if is_fixed else ()
+    return ("fixed",) if evidence and evidence.standing == "fixed_on_main" else ()
 
 
 def commits_run(evidence: Evidence | None) -> str | None:
     """The folded part: which commits were run, and why any were not."""
     if evidence is None:
         return None
-    results = {run.commit: run.reason for run in evidence.commit_runs if run.purpose != "repeat"}
+    results = {
+        run.commit: run.reason
+        for run in evidence.commit_runs
+        if run.purpose not in ("repeat", "minimal")
+    }
     lines = [f"- {short(commit or '')}: {plain(reason)}" for commit, reason in results.items()]
     main = evidence.main
-    if main and main.verdict == "not_runnable":
+    if main and main.status == "unknown":
         lines.append(f"- I could not tell on {_branch(main)}: {plain(main.reason)}.")
     if main and main.behind:
         lines.append(f"- The checkout, at {short(main.commit)}, is older than the newest release.")
@@ -55,38 +59,35 @@ def _branch(main: CommitRun) -> str:
 
 
 def _on_main(evidence: Evidence) -> str | None:
-    main = evidence.main
-    if main is None or main.behind:
+    main, newest = evidence.main, evidence.on_newest
+    if main is None or evidence.on_main == "unknown" or evidence.doubt:
         return None
     where = f"{_branch(main)} ({short(main.commit)})"
-    if main.verdict == "reproduced" and evidence.latest == "not_reproduced":
+    if evidence.standing == "fixed_on_main":
+        return f"**Fixed on {_branch(main)}, not yet released**: it passes at {short(main.commit)}."
+    if main.status == "present" and newest == "fixed":
         again = " again" * (evidence.verdict == "reproduced")
         return f"**It happens{again} on {where}**, which is not yet released."
-    if main.verdict == "reproduced":
-        return f"It {'also ' * (evidence.latest == 'reproduced')}happens on {where}."
-    if main.verdict == "different_error" and evidence.latest == "reproduced":
-        return f"On {where}, {plain(main.reason)}."
-    if main.verdict != "not_reproduced":
-        return None
-    if evidence.latest != "reproduced":
-        return f"It does not happen on {where}{' either' * (evidence.latest == 'not_reproduced')}."
-    if main.code == "other_result":
-        return f"**It no longer gives that result on {where}**, which is not yet released."
-    return f"**Fixed on {_branch(main)}, not yet released**: it passes at {short(main.commit)}."
+    if main.status == "present":
+        return f"It {'also ' * (newest == 'present')}happens on {where}."
+    if main.status == "fixed":
+        return f"It does not happen on {where}{' either' * (newest == 'fixed')}."
+    return f"On {where}, {outcome(main)}." if evidence.status else None
 
 
 def _named(evidence: Evidence) -> list[str]:
     sentences = []
-    main_code = evidence.main.code if evidence.main else ""
-    code = evidence.latest_code if evidence.fixed_in else main_code
     if evidence.fixed_by:
-        verb = "The result changed with" if code == "other_result" else "The fix is"
-        verb = "It was added by" if evidence.api_added else verb
+        verb = "It was added by" if evidence.api_added else "The fix is"
         sentences.append(f"{verb} {_commit(evidence.fixed_by)}.")
     else:
         sentences += _changed_by(evidence.changes[:MOST_SHOWN])
-    if evidence.broke_by:
-        sentences.append(f"It began with {_commit(evidence.broke_by)}.")
+    if broke_by := evidence.broke_by:
+        run, verb = evidence.run_on(broke_by.commit), "It began with"
+        if run and run.status == "changed":
+            how = "result" if run.code == "other_result" else "error"
+            verb = f"It first fails, with another {how}, at"
+        sentences.append(f"{verb} {_commit(broke_by)}.")
     return sentences
 
 
@@ -109,16 +110,18 @@ def _commit(commit: Commit) -> str:
 
 
 def _on_pull(run: CommitRun) -> str:
-    said = outcome(run.verdict, run.code) or f"I could not tell: {plain(run.reason)}"
-    return f"On {run.name} ({short(run.commit)}), as asked, {said}."
+    return f"On {run.name} ({short(run.commit)}), as asked, {outcome(run)}."
 
 
-def _range(found: Range) -> str:
+def _range(found: Range, evidence: Evidence) -> str:
     ends = [short(e) if found.ends == "commits" else e for e in (found.after, found.until)]
     between = f"between {'the nightlies ' * (found.ends == 'nightlies')}{listed(ends)}"
     among = f", among {found.count:,} commits" if found.count else ""
     text = f"{_WHAT[found.of]} lies {between}{among}: {found.why}."
     if not found.suspects:
         return text
-    lines = (f"- {_commit(commit)}" for commit in found.suspects)
-    return "\n".join([f"{text} These touch the code that it reaches (**not run**):", "", *lines])
+    lines = [f"{text} These touch the code that it reaches:", ""]
+    for commit in found.suspects:
+        run = evidence.run_on(commit.commit)
+        lines.append(f"- {_commit(commit)}: {plain(run.reason) if run else '**not run**'}")
+    return "\n".join(lines)

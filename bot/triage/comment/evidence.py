@@ -4,7 +4,8 @@ import shlex
 from collections import Counter
 
 from bot.masking import MASK
-from bot.repro.evidence import Evidence, RunRecord
+from bot.repro.evidence import Evidence
+from bot.repro.findings import RunRecord
 from bot.triage.comment.fixes import in_brief
 from bot.triage.comment.markdown import block, folded, listed, plain, span
 
@@ -24,6 +25,7 @@ _WHAT = {
 _RESULTS = {
     "result": "the reported result",
     "warning": "the reported warning",
+    "no_message": "without the message",
     "expected": "the expected result",
     "other_result": "another result",
     "as_before": "the earlier result",
@@ -34,7 +36,8 @@ _RESULTS = {
 def what_i_ran(evidence: Evidence | None) -> str | None:
     if evidence is None:
         return None
-    ran_theirs = evidence.verdict not in ("no_code", "not_runnable") or bool(evidence.changes)
+    ran_theirs = evidence.verdict not in ("no_code", "not_runnable") and not evidence.doubt
+    ran_theirs = ran_theirs or bool(evidence.changes)
     if not ran_theirs and evidence.example is None:
         return None
     runs = [run for run in evidence.runs if ran_theirs or run.purpose in ("example", "fix")]
@@ -83,7 +86,7 @@ def _result(run: RunRecord) -> str:
         return span(run.error.type, 60).replace("|", "\\|")
     if run.code in _RESULTS:
         return _RESULTS[run.code]
-    if run.verdict == "not_reproduced":
+    if run.status == "fixed":
         return "passed"
     is_quiet = run.outcome == "passed" and run.verdict == "not_runnable"
     return "no error" if is_quiet else plain(run.reason.removeprefix("it "))

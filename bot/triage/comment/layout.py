@@ -70,11 +70,13 @@ def _with_wanted_links(assessment: Assessment) -> Assessment:
 
 
 def _run_outcomes(evidence: Evidence | None) -> Iterator[Outcome]:
-    if evidence is None or evidence.verdict in ("no_code", "not_runnable"):
+    if evidence is None or evidence.verdict in ("no_code", "not_runnable") or evidence.doubt:
         return
     yield evidence.verdict
-    if evidence.verdict == "reproduced" and evidence.latest == "not_reproduced":
+    if evidence.status == "fixed":
         yield "fixed"
+    if evidence.status == "changed":
+        yield "changes"
     if evidence.broke_in:
         yield "regression"
 

@@ -1,13 +1,14 @@
 """The opening: what happened when the reporter's own code ran."""
 
-from bot.repro.evidence import Evidence, RunRecord
-from bot.repro.reasons import Reason
+from bot.repro.evidence import Evidence
+from bot.repro.findings import RunRecord
 from bot.repro.verdicts.clearing import is_release_of
 from bot.triage.comment.changes import before_and_after
 from bot.triage.comment.markdown import block, plain, span
+from bot.triage.comment.results import outcome, what_it_did
 from bot.triage.values import Assessment
-from bot.triage.wording import outcome
 
+_OTHERS = ("legacy", "nightly", "requested")
 _CHOSEN_BY = {
     "date": "the newest release when this was filed",
     "rule": "a release known for this error",
@@ -15,7 +16,7 @@ _CHOSEN_BY = {
 
 
 def verdict(assessment: Assessment, evidence: Evidence | None) -> str | None:
-    if evidence is None or evidence.verdict in ("no_code", "not_runnable"):
+    if evidence is None or evidence.verdict in ("no_code", "not_runnable") or evidence.doubt:
         return None
     where = _where(assessment, evidence)
     if evidence.verdict == "reproduced":
@@ -26,13 +27,12 @@ def verdict(assessment: Assessment, evidence: Evidence | None) -> str | None:
             paragraphs += ["It printed:", block(evidence.printed, most_lines=8)]
     else:
         how = "another way than the report shows" if assessment.report.error else "like this"
-        whose = "Your code, after the repairs listed below," if evidence.guessed else "Your code"
         failure = evidence.error.line if evidence.error else evidence.reason
-        paragraphs = [f"**{whose} fails {how}** on {where}:", block(failure, most_lines=6)]
+        paragraphs = [f"**Your code fails {how}** on {where}:", block(failure, most_lines=6)]
     if evidence.verdict != "reproduced" and evidence.latest == "reproduced":
         paragraphs.append(f"It does happen as reported on {_newest(evidence)}.")
-    others = (run for run in evidence.runs if run.purpose in ("legacy", "nightly", "requested"))
-    paragraphs.append(" ".join(_other_run(run, evidence) for run in others))
+    others = {(run.purpose, run.version): run for run in evidence.runs if run.purpose in _OTHERS}
+    paragraphs.append(" ".join(_other_run(run, evidence) for run in others.values()))
     return "\n\n".join(filter(None, paragraphs))
 
 
@@ -63,17 +63,14 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[
     sentences = [opening + _on_newest(evidence)]
     if "accelerator" in assessment.report.topics:
         sentences.append("It also happens on a CPU: I used no GPU.")
-    reported, seen = assessment.report.error, evidence.error
-    if seen and (reported is None or reported.signature != seen.signature):
-        sentences.append(f"The error on {evidence.version}: {span(seen.line, 200)}.")
-    elif evidence.code == "hang":
+    if evidence.code == "hang":
         sentences.append(f"I stopped the run: {plain(evidence.reason)}.")
-    if evidence.broke_in:
-        passes = "gives another result" if evidence.code == "result" else "passes"
-        what = "It **changed in" if evidence.code == "result" else "It is a **regression in"
-        sentences.append(f"{what} {evidence.broke_in}**: {evidence.last_working} {passes}.")
-    shown = evidence.changes[:1] if evidence.code == "result" else ()
-    return [" ".join(sentences), *(before_and_after(change, evidence) for change in shown)]
+    symptom, change = evidence.symptom, next(iter(evidence.changes), None)
+    if change and symptom and (symptom.kind == "result" or evidence.status == "changed"):
+        seen = before_and_after(change, evidence)
+    else:
+        seen = what_it_did(symptom) if symptom else ""
+    return [" ".join([*sentences, _on_earlier(evidence)]).strip(), seen]
 
 
 def _on_newest(evidence: Evidence) -> str:
@@ -81,55 +78,63 @@ def _on_newest(evidence: Evidence) -> str:
     newest, run = _newest(evidence), evidence.run_for("latest")
     if evidence.latest_version in (None, evidence.version):
         return "."
+    if evidence.status == "fixed":
+        return ". " + _fixed(evidence, newest)
     if evidence.latest == "reproduced":
         what = (
             "its minimal example still fails" if evidence.latest_by_example else "it still happens"
         )
         return f", and {what} on {newest}."
-    if evidence.latest == "not_reproduced":
-        return ". " + _gone(evidence, newest)
-    if evidence.latest == "different_error" and run:
-        how = span(run.error.line) if run.error else plain(run.reason)
-        if run.code == "reworded":
-            return (
-                f". On {newest}, it fails with another message" + f": {how}" * bool(run.error) + "."
-            )
-        if not evidence.api_removed:
-            return f". On {newest}, it fails differently: {how}."
+    how = f": {span(run.error.line)}" if run and run.error else ""
+    if evidence.status == "present":
+        return f". On {newest}, it fails with another message{how}."
+    if evidence.api_removed:
         last = evidence.last_reproducing
         until = f" The last release that reproduces it is {last}." if last else ""
-        return (
-            f". It uses something that {newest}, no longer has"
-            + f": {how}" * bool(run.error)
-            + f".{until}"
-        )
-    why = run.reason if run and run.verdict == "not_runnable" else ""
-    if run and not why and evidence.latest_code:
-        why = str(Reason(evidence.latest_code, evidence.stand_in or ""))
-    return f". I could not tell on {newest}" + f": {plain(why)}" * bool(why) + "."
+        return f". It uses something that {newest}, no longer has{how}.{until}"
+    if evidence.status == "unknown" or run is None:
+        return f". I could not tell on {newest}{f': {plain(run.reason)}' if run else ''}{how}."
+    if evidence.latest == "different_error":
+        return f". On {newest}, it fails differently{how or f': {plain(run.reason)}'}."
+    first = evidence.changes[0].version if evidence.changes else None
+    wanted = evidence.symptom and evidence.symptom.expected
+    what = "another result, though not the one that the report shows as expected"
+    since = f" It changed in {first}." if first else ""
+    return f". **On {newest}, it gives {what if wanted else 'another result'}.**{since}"
 
 
-def _gone(evidence: Evidence, newest: str) -> str:
-    """Only an error that is gone, or the expected result, is called fixed."""
-    first, last = evidence.fixed_in, evidence.last_reproducing
+def _fixed(evidence: Evidence, newest: str) -> str:
+    first, last = evidence.fixed_in, evidence.last_failing or evidence.last_reproducing
     if evidence.pins_at_fault:
         return (
             f"It depends on your versions of other packages: {evidence.version} passes with the "
             f"dependencies of its own time, and so does {newest}."
         )
-    if evidence.latest_code == "other_result":
-        since = f" It changed in {first}." if first else ""
-        return f"**It no longer gives that result on {newest}.**{since}"
     if evidence.api_added:
         since = f"from {first} on, it runs" if first else f"it runs on {newest}"
         return f"The code uses something that {evidence.version} does not have yet: **{since}**."
     passes = "gives the expected result" if evidence.latest_code == "expected" else "passes"
     if first is None:
         return f"**It {passes} on {newest}.**"
-    if evidence.latest_code == "expected":
-        return f"**Fixed**: it {passes} on {newest}. The result changed in {first}."
     also = "" if first == evidence.latest_version else f", as does {newest}"
-    return f"**Fixed in {first}**: {last} fails and {first} passes{also}."
+    fails = "fails" if last == evidence.last_reproducing else "fails in another way"
+    return f"**Fixed in {first}**: {last} {fails} and {first} {passes}{also}."
+
+
+def _on_earlier(evidence: Evidence) -> str:
+    """What the releases before the reported one did."""
+    broke, first = evidence.broke_in, evidence.first_reproducing
+    if broke:
+        said = f"It is a **regression in {broke}**: {evidence.last_working} passes."
+        run = evidence.run_on(broke)
+        if run and run.status == "changed":
+            how = "result" if run.code == "other_result" else "error"
+            said = f"It is a **regression**: {evidence.last_working} passes, and it first fails, "
+            said += f"with another {how}, at {broke}."
+        return said
+    if evidence.before_first and (run := evidence.run_on(evidence.before_first)):
+        return f"It has done so since {first}; on {run.version}, {outcome(run)}."
+    return f"It happens as far back as {first}." if first not in (None, evidence.version) else ""
 
 
 def _other_run(run: RunRecord, evidence: Evidence) -> str:
@@ -138,9 +143,7 @@ def _other_run(run: RunRecord, evidence: Evidence) -> str:
         "legacy": f"With {evidence.legacy or 'its legacy mode'} on {run.version}",
         "nightly": f"On the nightly, {run.version}",
     }.get(run.purpose, f"On {run.version}, as asked")
-    differs = run.verdict == "different_error"
-    unclear = "it fails differently" if differs else f"I could not tell: {plain(run.reason)}"
-    return f"{where}, {outcome(run.verdict, run.code) or unclear}."
+    return f"{where}, {outcome(run)}."
 
 
 def why_not_run(evidence: Evidence | None) -> str | None:

@@ -8,7 +8,7 @@ from bot.triage.comment.markdown import plain
 
 def check_run(number: int, result: Verification) -> Check:
     name, issue, reason = _name(number), f"#{number}", plain(result.reason, 500)
-    if result.state == "unknown":
+    if result.state == "unknown" and result.code != "other_result":
         summary = f"I can't tell whether this fixes {issue}: {reason}."
         return Check(name, "neutral", "Can't tell", summary)
     summary = (
@@ -17,7 +17,7 @@ def check_run(number: int, result: Verification) -> Check:
     )
     if result.state == "fails":
         return Check(name, "neutral", f"{issue} still fails", summary)
-    if result.code == "other_result":
+    if result.state == "unknown":
         return Check(name, "neutral", f"{issue} gives another result", summary)
     return Check(name, "success", f"Fixes {issue}", summary)
 
@@ -31,7 +31,8 @@ def _name(number: int) -> str:
 
 
 def still_fails(branch: str, result: Verification) -> str:
+    what = "still gives a wrong result" if result.code == "other_result" else "still happens"
     return (
-        f"This was closed as completed, but **it still happens on {plain(branch, 60)}** "
+        f"This was closed as completed, but **it {what} on {plain(branch, 60)}** "
         f"({short(result.commit or '')}): {plain(result.reason)}."
     )

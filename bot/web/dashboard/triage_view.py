@@ -7,7 +7,8 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from bot.masking import masked
-from bot.repro.evidence import Evidence, Minimised, RunRecord
+from bot.repro.evidence import Evidence, Minimised
+from bot.repro.findings import RunRecord
 from bot.repro.minimise import why_not_minimised
 from bot.triage.asking import why_unasked
 from bot.triage.memory_faults import public
@@ -67,17 +68,14 @@ def version_strip(evidence: Evidence) -> Sequence[StripEntry]:
         if run.purpose in ("fix", "repeat", "reading"):
             continue
         apart = run.purpose if run.purpose in ("example", "legacy", "unpinned") else ""
-        key = run.version, apart
-        # Where a script can be read in several ways, the reading that gave the verdict counts.
-        if key not in stops or stops[key].run.verdict != evidence.verdict:
-            note = words.PURPOSES[apart] if apart else _note(evidence, run)
-            stops[key] = StripEntry(place, run, note, _is_mended(evidence, run))
+        note = words.PURPOSES[apart] if apart else _note(evidence, run)
+        stops[run.version, apart] = StripEntry(place, run, note, _is_mended(evidence, run))
     return sorted(stops.values(), key=lambda stop: _order(stop.run.version))
 
 
 def _is_mended(evidence: Evidence, run: RunRecord) -> bool:
     code = {"example": "example", "legacy": None, "unpinned": None}.get(run.purpose, "report")
-    return run.verdict == "reproduced" and any(
+    return run.status == "present" and any(
         fix.verified and fix.tested_on == code and run.version in fix.passed_on
         for fix in evidence.fixes
     )

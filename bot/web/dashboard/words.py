@@ -30,13 +30,8 @@ ACTIONS = {
 _TONES = {"reproduced": "red", "not_reproduced": "green", "different_error": "yellow"}
 _TONES |= {"not_runnable": "grey", "no_code": "hollow"}
 VERDICTS = {code: Term(name, _TONES[code]) for code, name in wording.VERDICTS.items()}
-RUN_RESULTS = {
-    "reproduced": Term("Fails", "red"),
-    "not_reproduced": Term("Passes", "green"),
-    "different_error": Term("Other error", "yellow"),
-    "not_runnable": Term("No result", "grey"),
-    "no_code": Term("No result", "grey"),
-}
+_RESULT_TONES = {"present": "red", "fixed": "green", "changed": "yellow", "unknown": "grey"}
+RUN_RESULTS = {code: Term(name, _RESULT_TONES[code]) for code, name in wording.RUN_RESULTS.items()}
 _SWEPT = {
     "fixed": ("green", "Fail on the reported version and pass on the newest."),
     "still_fails": ("red", "Fail the same way on the newest release."),

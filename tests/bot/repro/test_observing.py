@@ -94,7 +94,7 @@ def test_a_wrong_value_in_a_sentence_is_reproduced_and_seen_fixed(triage):
     assert "gives the expected result" in result.comment
 
 
-def test_a_change_is_shown_with_no_verdict_where_the_post_quotes_nothing(triage):
+def test_a_change_is_shown_with_because_where_the_post_quotes_nothing(triage):
     result = triage(fence(EQUAL) + "That looks odd to me.", bisect=True)
     assert result.evidence.verdict == "not_runnable"
     assert result.evidence.changes[0].version == "22.0"

@@ -4,13 +4,10 @@ import subprocess
 import tomllib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from bot.config import Config, Run, Stages
 from bot.repro.lab import Lab
 from bot.repro.reproduce import reproduce
-from bot.repro.versions.search import boundary
 from bot.store.database import open_database
 from bot.triage.assess import assess
 from bot.triage.compose import compose
@@ -179,7 +176,7 @@ def test_a_report_that_passes_shows_what_was_printed(triage):
     assert "```text\nTrue\n```" in result.comment
 
 
-def test_a_version_that_was_never_released_is_no_verdict(triage):
+def test_a_version_that_was_never_released_is_because(triage):
     evidence = triage("packaging 987.6", PARSE, INVALID).evidence
     assert (evidence.verdict, evidence.obstacle) == ("not_runnable", "environment")
 
@@ -187,12 +184,3 @@ def test_a_version_that_was_never_released_is_no_verdict(triage):
 def test_a_suspected_vulnerability_is_run_and_held(triage):
     result = triage("packaging 23.1", PARSE, INVALID, title="Security vulnerability in parse")
     assert (result.evidence.verdict, result.held, result.comment) == ("reproduced", True, None)
-
-
-@given(st.lists(st.booleans(), max_size=200))
-def test_a_boundary_is_two_neighbours_that_differ_however_the_bug_came_and_went(middle):
-    changed = [False, *middle, True]
-    before, after = map(
-        int, boundary(list(map(str, range(len(changed)))), lambda v: changed[int(v)])
-    )
-    assert (after - before, changed[before], changed[after]) == (1, False, True)

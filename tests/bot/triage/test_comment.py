@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 from pydantic import TypeAdapter
 
 from bot.config import Config, Labels, Stages, VerdictLabels
-from bot.repro.evidence import Evidence, Fix, RunRecord
+from bot.repro.evidence import Evidence, Fix
+from bot.repro.findings import RunRecord
 from bot.triage.comment.markdown import block, plain, span
 from bot.triage.compose import compose
 from bot.triage.values import Assessment, Triage

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.repro.commits.findings import Commit
-from bot.repro.evidence import Minimised, RunRecord
+from bot.repro.evidence import Minimised
+from bot.repro.findings import Commit, RunRecord
 from bot.triage.causes import cause_of
 from bot.triage.comment.minimal import minimise_reply
 from bot.triage.compose import compose

@@ -1,47 +1,19 @@
 from datetime import date
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from bot.repro.commits.bisecting import bisect
 from bot.repro.commits.git import Entry
-from bot.repro.commits.names import described, is_origin_of, release_tags
+from bot.repro.commits.names import described, is_origin_of, pulls_within, release_tags
 from bot.repro.commits.snapshots import Snapshot
-
-PLACES = st.sets(st.integers(1, 60), max_size=12)
-
-
-@given(st.integers(1, 60), PLACES, PLACES)
-def test_the_change_is_always_between_two_tested_places(change, broken, likely):
-    asked = []
-
-    def changed(place):
-        asked.append(place)
-        return None if place in broken else place >= change
-
-    low, high = bisect(61, changed, [likely])
-    assert low < change <= high
-    assert not {low, high} & broken
-    assert len(asked) == len(set(asked))
-    if not broken:
-        assert high - low == 1
-
-
-def test_a_run_of_broken_commits_leaves_exactly_that_run():
-    assert bisect(1000, lambda n: None if 500 <= n < 504 else n >= 502) == (499, 504)
-
-
-def test_a_right_hint_takes_a_few_tests():
-    asked = []
-    assert bisect(1000, lambda n: asked.append(n) or n >= 700, [{90, 700, 910}]) == (699, 700)
-    assert len(asked) <= 3
 
 
 def test_tags_name_versions_in_the_usual_ways():
     tags = ["v1.0", "1.1.0", "my-lib-1.2", "release/1.3", "my_lib-v1.4rc1", "other-9.0", "latest"]
     found = release_tags(tags, "my-lib")
     assert {str(version) for version in found} == {"1.0", "1.1.0", "1.2", "1.3", "1.4rc1"}
+
+
+IMPORTED = "Imported from GitHub PR https://github.com"
 
 
 def entry(message):
@@ -54,12 +26,32 @@ def entry(message):
         ("Merge pull request #57 from a/b\n\nRound up", 57, "Round up"),
         ("Round up (#12) (#57)\n\nFixes #3", 57, "Round up (#12)"),
         ("Fix #3 by rounding up", None, "Fix #3 by rounding up"),
+        ("Round up\n\nPR #12 began this.", None, "Round up"),
+        (f"PR #57: Round up\n\n{IMPORTED}/org/shop/pull/57", 57, "Round up"),
+        (f"PR #57: Round up\n\n{IMPORTED}/org/compiler/pull/57", None, "Round up"),
         ("", None, ""),
     ],
 )
 def test_a_pull_request_is_not_mistaken_for_an_issue(message, number, title):
-    commit = described(entry(message))
+    commit = described(entry(message), "shop")
     assert (commit.pull_request, commit.title) == (number, title)
+
+
+@pytest.mark.parametrize(
+    ("merge", "inside", "numbers"),
+    [
+        ("Merge pull request #900 from a/b", ["Round up (#890)", "Tidy"], set()),
+        (
+            "Merge pull request #900 from a/b",
+            [f"Merge pull request #{n} from c/d" for n in (1, 2)],
+            set(),
+        ),
+        ("Merge pull request #900 from a/next", ["Round up (#890)", "Tidy (#891)"], {890, 891}),
+        ("Merge branch 'next'", ["Round up (#890)"], {890}),
+    ],
+)
+def test_only_a_branch_of_pull_requests_has_one_that_counts_above_its_merge(merge, inside, numbers):
+    assert pulls_within(entry(merge), map(entry, inside)) == numbers
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ def judged(run, snippet=None, **report):
         ("index is out of range", "value is out of range", False),
         ("'price'", "'count'", False),
         ("0", "7", False),
+        ("the coins must be counted first", "the coins must not be counted first", False),
+        ("the coins must be counted", "the coins must be counted, and not weighed", True),
     ],
 )
 def test_messages_agree_but_for_their_particulars(reported, seen, same):

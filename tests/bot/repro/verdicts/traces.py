@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bot.repro.environments.spec import Environment
 from bot.repro.profiles import Profiles
-from bot.repro.runs import Observation, Raised, RaisedFrame, Run
+from bot.repro.runs import Observation, Program, Raised, RaisedFrame, Run, Watch
+from bot.repro.verdicts.answer import answer
 from bot.repro.verdicts.claim import Baseline, Claim
 from bot.repro.verdicts.judge import judge
-from bot.repro.verdicts.rerun import judge_rerun
 from bot.repro.verdicts.values import Reader
 from classifiers.reading.code.syntax import statement_sources
 from classifiers.reading.quotes import read_quotes
@@ -57,10 +57,12 @@ def code_of(claim, *results, again=None):
     return judge(run_of(claim, *results), claim, ENVIRONMENT, second).why.code
 
 
-def later(claim, before, after, strict=False):
+def later(claim, before, after):
     """The reason for the verdict on a run that follows one that reproduced."""
     first = judge(run_of(claim, *before), claim, ENVIRONMENT)
     assert first.verdict == "reproduced", first
-    baseline = Baseline(first.symptoms, tuple(statement_sources(claim.workspace.code)))
-    onward = replace(claim, baseline=baseline)
-    return judge_rerun(run_of(claim, *after), onward, ENVIRONMENT, strict).why.code
+    sources = tuple(statement_sources(claim.workspace.code))
+    baseline = Baseline(first.symptoms, sources, claim.workspace.transcript)
+    program = Program(claim.workspace.code, watch=Watch())
+    found = answer(run_of(claim, *after), program, baseline, claim.reader, ENVIRONMENT.installed)
+    return found.why.code

@@ -1,7 +1,8 @@
 import pytest
 
 from bot.jobs.execution import run_due_jobs
-from bot.repro.evidence import Change, Evidence, RunRecord
+from bot.repro.evidence import Evidence
+from bot.repro.findings import Change, RunRecord
 from bot.store import actions, jobs
 from bot.store.holds import get_hold
 from bot.triage.compose import compose

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from bot.jobs import decisions
 from bot.repro.environments.spec import EnvironmentSpec
-from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest, Reproduction, RunRecord
+from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest, Reproduction
+from bot.repro.findings import RunRecord
 from bot.repro.runs import Program
 from bot.repro.verdicts.claim import Baseline, Symptom
 from bot.triage.records import load_triage, record_triage

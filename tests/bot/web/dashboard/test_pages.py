@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from bot.history.backtest import run_backtest
 from bot.history.recurring import recurring_errors
-from bot.repro.evidence import Change, Evidence, Fix, RunRecord
+from bot.repro.evidence import Evidence, Fix
+from bot.repro.findings import Change, RunRecord
 from bot.store import corrections, issues, jobs, search
 from bot.store.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project

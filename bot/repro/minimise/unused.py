@@ -1,60 +1,10 @@
-"""Which names a tree reads and binds, and which of its definitions nothing uses."""
+"""Finds the definitions in a tree that nothing uses."""
 
 import ast
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
-Import = ast.Import | ast.ImportFrom
-
-
-def reads(node: ast.AST) -> Counter[str]:
-    """Counts the names that are read. An attribute is listed with its dot."""
-    found: Counter[str] = Counter()
-    for each in ast.walk(node):
-        if isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Store):
-            found[each.id] += 1
-        elif isinstance(each, ast.Attribute) and not isinstance(each.ctx, ast.Store):
-            found[f".{each.attr}"] += 1
-        elif isinstance(each, ast.AugAssign) and isinstance(each.target, ast.Name):
-            found[each.target.id] += 1
-    return found
-
-
-def binds(node: ast.AST) -> Counter[str]:
-    """Counts the names that are bound, in any scope."""
-    found: Counter[str] = Counter()
-    for each in ast.walk(node):
-        if isinstance(each, Definition):
-            found[each.name] += 1
-        elif isinstance(each, ast.alias):
-            found[alias_name(each)] += 1
-        elif isinstance(each, ast.arg):
-            found[each.arg] += 1
-        elif isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store):
-            found[each.id] += 1
-    return found
-
-
-def defines(statement: ast.stmt) -> set[str]:
-    """The names that it gives to its own block."""
-    return {statement.name} if isinstance(statement, Definition) else set(binds(statement))
-
-
-def alias_name(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
-def imported(tree: ast.AST) -> set[str]:
-    return {alias_name(node) for node in ast.walk(tree) if isinstance(node, ast.alias)}
-
-
-def api_names(tree: ast.AST) -> set[str]:
-    """What the code uses of libraries: imported names, attributes and keywords."""
-    used = reads(tree)
-    keywords = {node.arg for node in ast.walk(tree) if isinstance(node, ast.keyword) and node.arg}
-    return {name[1:] for name in used if name[0] == "."} | (imported(tree) & set(used)) | keywords
+from bot.repro.names import Definition, Import, alias_name, reads
 
 
 def blocks(tree: ast.AST) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:

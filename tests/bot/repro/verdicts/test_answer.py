@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.bot.repro.verdicts.traces import claim_for, error, fence, later
@@ -32,7 +34,7 @@ def test_the_error_is_not_gone_where_its_input_could_not_be_made():
         error("TypeError", "a cart needs an owner"),
         error("NameError", "name 'cart' is not defined"),
     ]
-    assert later(claim_for(FAILS), [EMPTY], after) == "other_error"
+    assert later(claim_for(FAILS), [EMPTY], after) == "stopped_earlier"
 
 
 @pytest.mark.parametrize(
@@ -51,11 +53,28 @@ def test_only_the_wrong_result_decides_and_only_the_expected_one_is_a_fix(contex
     assert later(claim_for(WRONG), ["[1, 'EUR']", "[-1, 'EUR']"], [context, result]) == code
 
 
-def test_a_fix_must_give_the_result_that_the_post_expects():
-    before, after = ["[1, 'EUR']", "[-1, 'EUR']"], ["[1, 'EUR']", "[5, 'EUR']"]
-    assert later(claim_for(WRONG), before, after, strict=True) == "mismatch"
+def checked(output, status):
+    return {"stdout": output, "values": (status,)}
 
 
-def test_an_error_ends_a_wrong_result_where_the_post_wished_for_one():
-    claim = claim_for(fence(">>> import shop\n>>> shop.pay(-3)\n[-3]"), "pay(-3) should raise")
-    assert later(claim, ["[-3]"], [error("ValueError", "no debts")]) == "other_result"
+UNUSED = "cart.py:3:0: W0611: Unused import coins (unused-import)\n"
+NO_DOCS = "cart.py:1:0: C0114: Missing module docstring (missing-module-docstring)\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        (checked(NO_DOCS + UNUSED, "20"), "result"),
+        (checked("W:  3, 0: Unused import coins\n", "4"), "reworded"),
+        (checked(NO_DOCS, "16"), "no_message"),
+        (checked("", "0"), "no_message"),
+        (checked("cart.py:3:0: E0401: Unable to find it (import-error)\n", "2"), "other_result"),
+        (checked("", "1"), "other_result"),
+    ],
+)
+def test_a_checkers_false_message_is_fixed_once_it_is_gone(after, code):
+    body = (
+        "cart.py:" + fence("import coins") + fence(f"$ python -m shop cart.py\n{NO_DOCS}{UNUSED}")
+    )
+    claim = replace(claim_for(body, "A false unused-import"), modules=frozenset(["shop"]))
+    assert later(claim, [checked(NO_DOCS + UNUSED, "20")], [after]) == code
