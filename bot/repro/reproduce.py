@@ -26,7 +26,15 @@ from bot.repro.versions.changes import observed_changes
 __all__ = ["Cancelled", "reproduce"]
 
 # The run went through, so that its trace can be compared with another release's.
-_COMPARABLE = ("unquoted", "mismatch", "other_error", "no_error", "expected", "elsewhere")
+_COMPARABLE = (
+    "unquoted",
+    "mismatch",
+    "other_error",
+    "no_error",
+    "expected",
+    "elsewhere",
+    "context",
+)
 
 
 def reproduce(

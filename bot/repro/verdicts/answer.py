@@ -95,6 +95,8 @@ class _Comparison:
                 return reproduced(replace(main, index=seen.index))
             is_caught = main.kind == "printed_error" or self.program.watch
             if is_caught and not seen.raised and (error := printed_failure(seen, main.error)):
+                if main.status and is_command(seen) and seen.values[:1] != (main.status,):
+                    return because("exited", "".join(seen.values[:1]))  # it now reports it
                 return reproduced(
                     replace(main, kind="printed_error", index=seen.index, error=error)
                 )

@@ -17,7 +17,12 @@ from bot.repro.verdicts.errors import (
 )
 from bot.repro.verdicts.failures import Failed, failures_in, is_stuck, unshowable
 from bot.repro.verdicts.faking import fakes_failure, uses_a_library
-from bot.repro.verdicts.relevance import enters_library, is_about_no_result, is_only_the_contrast
+from bot.repro.verdicts.relevance import (
+    enters_library,
+    is_about_no_result,
+    is_beside_the_point,
+    is_only_the_contrast,
+)
 from bot.repro.verdicts.results import judge_results, role_of
 from bot.repro.verdicts.shown import is_command, stands_beside
 from bot.repro.verdicts.wishes import with_wishes
@@ -44,12 +49,14 @@ def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -
     groups = errors, results.symptoms if results else (), [shown] if shown else []
     for group in groups:
         ours = [each for each in group if enters_library(each, run, claim)]
+        ours = [each for each in ours if not is_beside_the_point(each, claim)]
         if ours and is_only_the_contrast(ours[0], claim):
             return because("gpu_report")
         if ours:
             return reproduced(*(with_wishes(each, claim) for each in ours))
-    if any(groups):
-        return because("elsewhere", environment.package)
+    if shown := next((each for group in groups for each in group), None):
+        code = "context" if is_beside_the_point(shown, claim) else "elsewhere"
+        return because(code, environment.package)
     if run.outcome == "timed_out":
         return _judge_hang(run, claim)
     if run.outcome == "over_limit":

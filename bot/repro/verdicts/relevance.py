@@ -2,11 +2,16 @@
 
 import re
 
-from bot.repro.names import dependencies, libraries_behind
+from bot.repro.names import Import, dependencies, libraries_behind
 from bot.repro.runs import Run
 from bot.repro.verdicts.claim import Claim, Symptom
 from bot.repro.verdicts.wishes import missing_error
-from classifiers.reading.code.syntax import imported_modules
+from classifiers.reading.code.syntax import (
+    called_names,
+    imported_modules,
+    statement_sources,
+    statements,
+)
 from classifiers.reading.distributions import distributions_of
 from classifiers.reading.prose import own_prose
 from classifiers.reading.topics import read_topics
@@ -44,10 +49,27 @@ def enters_library(symptom: Symptom, run: Run, claim: Claim) -> bool:
         return not is_general or any(name in everything for name in claim.modules)
     steps = [run.trace[index] for index in dependencies(workspace.code, symptom.index)]
     frames = [f for s in steps for r in (s.raised, s.display_error) if r for f in r.frames]
-    working = (seen for seen in steps if not seen.source.startswith(("import ", "from ")))
+    working = (run.trace[place] for place in _working(workspace.code, symptom.index))
     paths = [*(frame.path for frame in frames), *(path for s in working for path in s.files)]
     tops = tuple(f"{name.replace('.', '/')}{end}" for name in claim.modules for end in "/.")
     return any(path.startswith(tops) for path in paths)
+
+
+def is_beside_the_point(symptom: Symptom, claim: Claim) -> bool:
+    """Whether the title names calls that all come later, so that this only leads up to them."""
+    script, titled = claim.workspace.code, set(re.findall(r"\w{3,}", claim.title))
+    naming = [n for n, node in enumerate(statements(script)) if called_names(node) & titled]
+    frames = symptom.error.frames if symptom.error else ()
+    is_inside = symptom.kind != "result" and any(frame.library for frame in frames)
+    before = " ".join(statement_sources(script)[place] for place in _working(script, symptom.index))
+    is_named = titled & set(re.findall(r"\w+", before))
+    return bool(naming) and min(naming) > symptom.index and not is_inside and not is_named
+
+
+def _working(script: str, index: int) -> list[int]:
+    """A statement and those that it depends on, but for imports."""
+    body = statements(script)
+    return [place for place in dependencies(script, index) if not isinstance(body[place], Import)]
 
 
 def is_only_the_contrast(symptom: Symptom, claim: Claim) -> bool:

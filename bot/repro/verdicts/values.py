@@ -15,9 +15,10 @@ from classifiers.signatures.patterns import found_in
 Line = tuple[str, ...]  # of tokens
 
 # Quotation marks are dropped, as `print` drops them, except around a number in a container.
+# So are commas, except the one that makes a tuple of one.
 _QUOTED_NUMBER = r"(?:(?<=[\[({,:])|(?<=[,:] ))['\"]-?\d[\d.eE+-]{0,30}['\"](?=[\])},:])"
 _TOKEN = re.compile(
-    _QUOTED_NUMBER + r"|''|\"\"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\w)|\w+|[^\s,'\"]"
+    _QUOTED_NUMBER + r"|,(?=\))|''|\"\"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\w)|\w+|[^\s,'\"]"
 )
 _TOKEN_OR_SPACE = re.compile(rf"{_TOKEN.pattern}| +(?=\S)")
 _PLACES = re.compile(
