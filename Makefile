@@ -3,11 +3,13 @@ BIN := .venv/bin
 
 .PHONY: install demo test test-quick test-lowest lint lock
 
+# Where Python may not write bytecode, every command would compile all that it imports.
 install: .venv/installed
+	$(BIN)/python -m compileall -q bot classifiers
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable ".[dev]"
 	touch $@
 
 demo: install
@@ -25,7 +27,7 @@ test-lowest: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
 	$(BIN)/uv pip install --quiet --python .venv-lowest --upgrade --resolution lowest-direct \
-	  --only-binary :all: --requirement pyproject.toml --extra embeddings
+	  --compile-bytecode --only-binary :all: --requirement pyproject.toml --extra embeddings
 	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: install
