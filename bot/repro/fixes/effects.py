@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.repro.fixes.bindings import UNKNOWN, Bindings
+from bot.resources import resource
+from bot.yaml_text import load_yaml
 from classifiers.reading.code.syntax import parse
 
 Kind = Literal["process", "network", "code", "files"]
+
+TABLES = load_yaml(resource("data/screening.yaml").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -31,57 +35,12 @@ def _names(globs: str) -> re.Pattern[str]:
 
 
 _EFFECTS: dict[Kind, re.Pattern[str]] = {
-    "process": _names("""
-        .subprocess.* .multiprocessing.* pty.* pexpect.* sh.* plumbum.* pip.* ensurepip.* .os.system
-        .[Pp]open .os.exec* .os.spawn* .posix_spawn* .os.fork* .os.kill* .startfile .getoutput
-        .ProcessPoolExecutor .create_subprocess_* .subprocess_exec .subprocess_shell .get_ipython
-        joblib.Parallel psutil.*.kill psutil.*.terminate ray.init .LocalCluster
-    """),
-    "network": _names("""
-        .socket.* socketserver.* .urllib.* urllib[23].* httpx.* http.client.* aiohttp.*
-        http.server.* ftplib.* smtplib.* imaplib.* poplib.* telnetlib.* xmlrpc.* webbrowser.*
-        paramiko.* boto3.* websocket.* websockets.* pooch.* gdown.* wget.* huggingface_hub.*
-        grpc.*_channel .urlopen .urlretrieve .open_connection .create_connection .start_server
-        .get_file .from_pretrained .from_preset .load_url .load_state_dict_from_url .download
-        .download_* .*_download .push_to_hub .hub.load tensorflow_hub.load
-        tensorflow_hub.KerasLayer tensorflow_datasets.load .datasets.*.load_data .datasets.fetch_*
-        datasets.load_dataset seaborn.load_dataset xarray.tutorial.* .SocketHandler .HTTPHandler
-        .SMTPHandler .DatagramHandler .SysLogHandler .requests.get .requests.post .requests.put
-        .requests.patch .requests.delete .requests.head .requests.options .requests.request
-        requests.[Ss]ession* requests.api.* requests.adapters.*.send
-    """),
-    "code": _names("""
-        eval exec compile globals vars locals getattr breakpoint .__import__ .__builtins__
-        .__subclasses__ .__globals__ .__code__ .__getattribute__ .builtins.* importlib.* runpy.*
-        .ctypes.* cffi.* marshal.* pickle.load* cloudpickle.load* dill.load* joblib.load
-        .read_pickle base64.* codecs.decode .unsafe_load .UnsafeLoader .fromhex .sys.modules
-        .os.__dict__ .load_library .load_op_library types.FunctionType types.CodeType
-    """),
-    "files": _names("""
-        .shutil.* .os.remove .os.rename* .os.replace .os.link .os.open .os.write .os.*truncate
-        .os.utime .os.mkfifo .os.mknod .removedirs .rmtree .rmdir .unlink .*chmod .*chown .symlink
-        .symlink_to .hardlink_to .link_to .mkdir .makedirs .touch .write_text .write_bytes
-        .extractall .send2trash .gfile.remove .gfile.rename .gfile.copy .gfile.Remove .gfile.Rename
-        .gfile.Copy .gfile.DeleteRecursively .gfile.MakeDirs fileinput.* shelve.open dbm.open
-        sqlite3.connect
-    """),
+    kind: _names(globs) for kind, globs in TABLES["effects"].items()
 }
-_HARMLESS = _names("""
-    platform.system urllib.parse.* .exceptions.* .*Error .*Warning multiprocessing.cpu_count
-    shutil.which shutil.disk_usage shutil.get_terminal_size importlib.metadata.*
-    torch.export.export
-""")
-# A library's own ways to store a result. Mending one often means another of them, or a new suffix.
-_SAVES = _names("""
-    .save .savez* .savetxt .savefig .savemat .save_model .save_weights .save_pretrained .save_img
-    .save_image .save_file .export .tofile .imsave .imwrite .write_file .write_graph .write_table
-    .writeto .write_csv .write_parquet .write_html .write_image .to_csv .to_json .to_excel .to_hdf
-    .to_parquet .to_pickle .to_feather .to_netcdf .to_zarr .to_html .to_latex .to_stata .to_xml
-    joblib.dump .ModelCheckpoint .CSVLogger .TensorBoard .SummaryWriter .create_file_writer
-    .TFRecordWriter .ExcelWriter .HDFStore .PdfPages .*FileHandler .plot_model .wavfile.write
-""")
-_SAVED_TO_SECOND = _names("torch.save .saved_model.save .save_model joblib.dump .plot_model")
-_OPENS = _names(".open .fdopen .FileIO .File .GFile .ZipFile .TarFile .GzipFile .Dataset .*memmap")
+_HARMLESS = _names(TABLES["harmless"])
+_SAVES = _names(TABLES["saves"])
+_SAVED_TO_SECOND = _names(TABLES["saves_to_second_argument"])
+_OPENS = _names(TABLES["opens"])
 # Strings and tables have these methods too, so the owner must be a path by origin or by name.
 _MOVES = re.compile(r"(?:pathlib\..*|(?:.*[._])?(?:path|file|dir|src))\.(?:rename|replace)$")
 
@@ -90,17 +49,6 @@ _WRITING_MODE = re.compile(r"[rbt]*[wax+][-+bt]*(?:[:|]\w*)?")
 _OUTSIDE = re.compile(r"^(?:[/~\\]|[A-Za-z]:[/\\])|\.\.[/\\]|\.(?:py|sh)$|^\.\w+rc$")
 _ADDRESS = re.compile(r"\b(?!sqlite:)\w+://")
 _SYSTEM_FILE = re.compile(r"(?<!\w)\.ssh\b|/etc/")
-# keyword: the effect that it switches on, and the constant that does so
-_SWITCHES: dict[str | None, tuple[Kind, object]] = {
-    "safe_mode": ("code", False),
-    "weights_only": ("code", False),
-    "allow_pickle": ("code", True),
-    "trust_remote_code": ("code", True),
-    "download": ("network", True),
-    "pretrained": ("network", True),
-    "weights": ("network", "imagenet"),
-    "shell": ("process", True),
-}
 
 
 def syntax_tree(code: str) -> ast.Module:
@@ -120,8 +68,8 @@ def effects_of(tree: ast.AST) -> Counter[Effect]:
         match node:
             case ast.Constant(str(text)) if node not in unused:
                 found.update(_in_string(text))
-            case ast.keyword(name, value) if name in _SWITCHES:
-                kind, on = _SWITCHES[name]
+            case ast.keyword(name, value) if name in TABLES["switches"]:
+                kind, on = TABLES["switches"][name]
                 if any(
                     isinstance(v, ast.Constant) and v.value == on for v in bindings.values(value)
                 ):
