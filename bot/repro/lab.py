@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
@@ -13,10 +13,9 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from bot.repro.environments.build_steps import build_wheel
 from bot.repro.environments.builder import Builder
 from bot.repro.environments.environment_cache import EnvironmentCache, size_cap, total_size
-from bot.repro.environments.from_source import Source, install_source
+from bot.repro.environments.from_source import Source, build_wheel, install_source
 from bot.repro.environments.index import Index
 from bot.repro.environments.installer import Installer
 from bot.repro.environments.planner import Planner
@@ -124,12 +123,10 @@ class Lab:
         lab._nightly_index = Index(self._cache, self._uv, url)
         return lab
 
-    def environment(
-        self, spec: EnvironmentSpec, progress: Callable[[str], None] | None = None
-    ) -> Environment:
-        builder = self._builder()
+    def environment(self, spec: EnvironmentSpec, progress: Progress | None = None) -> Environment:
+        """Builds it, or finds it in the cache. Raises EnvironmentUnavailable, with the reason."""
         with _disk_trouble():
-            return builder.environment(spec, progress or (lambda _: None))
+            return self._builder().environment(spec, progress or (lambda _: None))
 
     def with_releases(self, package: str, releases: list[Release]) -> "Lab":
         """This lab, knowing the releases of a library that no index has."""
@@ -222,11 +219,9 @@ class Lab:
             return (self._nightly_index or self._index).releases(install_name(distribution))
 
     def _builder(self) -> Builder:
-        sandbox = self._sandbox()
-        build = partial(build_wheel, sandbox, self._uv, self._index)
-        planner = Planner(self._index, Resolver(self._cache, self._uv, self._index, build))
-        installer = Installer(sandbox, self._uv, self._index, self._built)
-        return Builder(planner, installer, self._nightly_index)
+        installer = Installer(self._sandbox(), self._uv, self._index, self._built)
+        resolver = Resolver(self._cache, self._uv, self._index, partial(build_wheel, installer))
+        return Builder(Planner(self._index, resolver), installer, self._nightly_index)
 
     def _sandbox(self) -> Sandbox:
         with self._proving:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from datetime import date
 from functools import cached_property, lru_cache, partial
 from importlib.metadata import Distribution
 from pathlib import Path
@@ -84,31 +85,28 @@ class Library(ExitStack):
 
     def environment(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
         """The release that `spec` names, with the source of its commit if it has one."""
-        tree = self._tree(replace(spec, commit=None), progress)
-        if spec.commit and (python := self._python_for(spec.commit, tree.base.python)):
-            spec = replace(spec, python=python, pins=())
-            tree = self._tree(replace(spec, commit=None), progress)
-        if spec.commit and (unmet := self.unmet(spec.commit, tree.base)):
-            tree = self._tree(self._requiring(spec, unmet), progress)
+        commit, spec = spec.commit, replace(spec, commit=None)
+        tree = self._tree(spec, progress)
+        pythons = self._pythons_for(commit, tree.base.python) if commit else []
+        if pythons and pythons[0] != tree.base.python:
+            spec = replace(spec, python=pythons[0], pins=())
+            tree = self._tree(spec, progress)
+        if commit and (unmet := self.unmet(commit, tree.base)):
+            trusted = self._trust_packaging and commit not in self.untrusted
+            tree = self._tree(_requiring(spec, unmet, trusted), progress)
         tag = self.commit_of(spec.version)
         try:
-            if spec.commit:
+            if commit:
                 released = self.snapshot(tag) if tag else self.nightlies.get(spec.version)
-                lay_over(tree, self.snapshot(spec.commit), released)
+                lay_over(tree, self.snapshot(commit), released)
             else:
                 tree.swap({}, lambda _: {})
         except OSError as error:
             raise EnvironmentUnavailable(
                 f"Its files can't be laid out: {error.strerror}."
             ) from error
-        base = tree.base
-        return replace(
-            base,
-            site_packages=tree.folder,
-            base=base.site_packages,
-            commit=spec.commit,
-            import_error=None,
-        )
+        environment = replace(tree.base, commit=commit, import_error=None)
+        return replace(environment, site_packages=tree.folder, base=tree.base.site_packages)
 
     def base(self, spec: EnvironmentSpec, progress: Progress) -> Environment:
         """What is installed for a release, with no swap."""
@@ -134,20 +132,10 @@ class Library(ExitStack):
             self._packagings[key] = snapshot.packaging()
         return self._packagings[key]
 
-    def _python_for(self, commit: str, python: str) -> str | None:
-        """The nearest Python that a commit supports, unless that is this one."""
-        source = File("", "", requires_python=self._packaging(commit).python)
-        nearest = pythons_to_try(Release(Version("0"), (), source), python)[:1]
-        return next((each for each in nearest if each != python), None)
-
-    def _requiring(self, spec: EnvironmentSpec, unmet: list[Requirement]) -> EnvironmentSpec:
-        trusted = self._trust_packaging and spec.commit not in self.untrusted
-        return replace(
-            spec,
-            commit=None,
-            requirements=(*spec.requirements, *(f"{r.name}{r.specifier}" for r in unmet)),
-            allow=(*spec.allow, *(r.name for r in unmet if trusted)),
-        )
+    def _pythons_for(self, commit: str, wanted: str | None, day: date | None = None) -> list[str]:
+        """Those that a commit supports, nearest first to `wanted`, or else to one of that day."""
+        source = File("", "", uploaded=day, requires_python=self._packaging(commit).python)
+        return pythons_to_try(Release(Version("0"), (), source), wanted)
 
     def _snapshot(self, commit: str) -> Snapshot:
         if commit == WORKING_TREE:
@@ -171,12 +159,11 @@ class Library(ExitStack):
         if commit is None:
             raise GitError(f"The clone has no tag for {spec.version}.")
         snapshot, day = self.snapshot(commit), self.clone.entry(commit).day
-        source = File("", "", uploaded=day, requires_python=snapshot.packaging().python)
-        pythons = pythons_to_try(Release(Version(spec.version), (), source), spec.python)
+        pythons = self._pythons_for(commit, spec.python, day)
         if not pythons:
             raise EnvironmentUnavailable(f"{spec.version} needs a Python that I don't have.")
         write = partial(snapshot.write, paths=snapshot.files)
-        built = Source(commit, day, write, self._trust_packaging)
+        built = Source(commit, write, self._trust_packaging)
         installed = self.lab.install_source(spec, built, pythons[0], progress)
         declared = Distribution.at(installed / record_of(installed, self.package)).requires
         firm = {install_name(Requirement(text).name) for text in spec.requirements}
@@ -185,15 +172,20 @@ class Library(ExitStack):
             for requirement in _applying([*map(Requirement, declared or ())], pythons[0])
             if install_name(requirement.name) not in firm
         ]
-        wanted = replace(
-            spec,
-            requirements=(*spec.requirements, *(f"{r.name}{r.specifier}" for r in needs)),
-            allow=(*spec.allow, *(r.name for r in needs if self._trust_packaging)),
-        )
+        wanted = _requiring(spec, needs, self._trust_packaging)
         base = self.lab.dependencies(wanted, pythons[0], day, progress)
         tag = self.tags[Version(spec.version)]
         note = f"No package index has {spec.package}, so I built it from the tag {tag}."
         return replace(base, notes=(*base.notes, note)), installed
+
+
+def _requiring(spec: EnvironmentSpec, needs: list[Requirement], trusted: bool) -> EnvironmentSpec:
+    """The spec with more requirements, which extend its allow-list if they are `trusted`."""
+    return replace(
+        spec,
+        requirements=(*spec.requirements, *(f"{r.name}{r.specifier}" for r in needs)),
+        allow=(*spec.allow, *(r.name for r in needs if trusted)),
+    )
 
 
 def _applying(requirements: list[Requirement], python: str) -> Iterator[Requirement]:

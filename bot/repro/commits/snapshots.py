@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from bot.repro.checkout import Checkout, read_checkout
 from bot.repro.commits.git import Clone
 from bot.repro.environments.spec import EnvironmentUnavailable
-from bot.repro.sandbox.cache import make_folder
+from bot.repro.sandbox.cache import write_shared
 from bot.repro.shared_files import shared_files
 
 WORKING_TREE = "working tree"  # stands where a commit's hash would
@@ -55,9 +55,7 @@ class Snapshot:
 
     def write(self, folder: Path, paths: Collection[str]) -> None:
         for path, content in self.read(paths).items():
-            make_folder((folder / path).parent)
-            (folder / path).write_bytes(content)
-            (folder / path).chmod(0o755)
+            write_shared(folder / path, content, 0o755)
 
 
 def of_commit(clone: Clone, commit: str) -> Snapshot:

@@ -24,6 +24,7 @@ from bot.repro.environments.spec import (
     EnvironmentUnavailable,
     IndexUnavailable,
     TemporaryFailure,
+    suppress_refusal,
 )
 from bot.repro.runs import Progress
 from bot.repro.sandbox.cache import digest, write_atomically
@@ -126,14 +127,10 @@ class Builder:
         if not first.import_error:
             return first
         for other_day in _other_days(plan, release):
-            try:
+            with suppress_refusal():
                 other = self._attempt(checked, python, other_day, progress)[1]
-            except TemporaryFailure:
-                raise
-            except EnvironmentUnavailable:
-                continue
-            if not other.import_error:
-                return other
+                if not other.import_error:
+                    return other
         if plan.pins or checked.requirements or checked.conditions:
             plain = replace(checked, pins={}, requirements=(), conditions=())
             self._remembered_or_built(plain, release, python, progress)

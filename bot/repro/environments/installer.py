@@ -1,12 +1,13 @@
 """Installs a resolved set of packages, downloading only those that no environment has."""
 
 import csv
+import functools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
@@ -40,12 +41,7 @@ class Installer:
 
     def install(self, resolution: Resolution, progress: Progress) -> str:
         """Returns the environment's key, which is the same for the same set of packages."""
-        wanted = {
-            name
-            if name in resolution.addresses
-            else self._build_of(name, version, resolution.python): version
-            for name, version in resolution.versions.items()
-        }
+        wanted = {self._build_of(name, resolution): v for name, v in resolution.versions.items()}
         key = digest(resolution.python, sorted(wanted.items()), *resolution.addresses.values())
         cache = self.built.cache
         if self.built.touch(key):
@@ -60,10 +56,28 @@ class Installer:
         self.built.evict(cap)
         return key
 
-    def _build_of(self, name: str, version: str, python: str) -> str:
-        smaller = smaller_build(name)
-        release = self.index.release(smaller, version) if smaller else None
-        return smaller if smaller and release and release.wheel_for(python) else name
+    def unpack(
+        self,
+        requirements: Sequence[str],
+        python: Python,
+        target: Path,
+        *options: str,
+        progress: Progress = lambda _: None,
+    ) -> None:
+        """Installs into `target`, with commands and bytecode for the sandbox's interpreter."""
+        self.uv.install(requirements, python.minor, target, *options)
+        # uv writes our own interpreter into console scripts, which some libraries start.
+        for command in target.glob("bin/*"):
+            if command.is_file() and (found := _SHEBANG.match(text := command.read_bytes())):
+                command.write_bytes(f"#!{python.executable}".encode() + text[found.end() :])
+        progress("Compiling bytecode")
+        compile_bytecode(self.sandbox, python, target)
+
+    def _build_of(self, name: str, resolution: Resolution) -> str:
+        """The distribution to install: the one without GPU code, where the release has it."""
+        smaller = None if name in resolution.addresses else smaller_build(name)
+        release = self.index.release(smaller, resolution.versions[name]) if smaller else None
+        return smaller if smaller and release and release.wheel_for(resolution.python) else name
 
     def _assemble(
         self, folder: Path, wanted: dict[str, str], resolution: Resolution, progress: Progress
@@ -82,18 +96,14 @@ class Installer:
             ]
             if missing:
                 progress(f"Installing {len(missing)} of {len(wanted)} packages")
-                self.uv.install(missing, python.minor, site_packages, "--no-deps")
-                repoint_commands(site_packages, python)
-                progress("Compiling bytecode")
-                compile_bytecode(self.sandbox, python, site_packages)
+                self.unpack(missing, python, site_packages, "--no-deps", progress=progress)
             packages = _describe(site_packages, wanted, origin=folder.name)
             for name in resolution.addresses:
                 packages[name] = replace(packages[name], reusable=False)
             for name, (source, package) in reused.items():
                 intact = link_package(source, package.record, site_packages, python.minor)
                 packages[name] = replace(package, reusable=intact)
-        manifest = MANIFEST.dump_json(Manifest(python.minor, packages), by_alias=True)
-        (folder / "manifest.json").write_bytes(manifest)
+        (folder / "manifest.json").write_bytes(MANIFEST.dump_json(Manifest(python.minor, packages)))
 
     def _find_reusable(
         self, wanted: dict[str, str], python: str, holds: ExitStack
@@ -108,13 +118,6 @@ class Installer:
             if manifest.python == python and useful and holds.enter_context(self.built.hold(key)):
                 reused |= useful
         return reused
-
-
-def repoint_commands(site_packages: Path, python: Python) -> None:
-    """uv writes our own interpreter into console scripts, which some libraries start."""
-    for command in site_packages.glob("bin/*"):
-        if command.is_file() and (found := _SHEBANG.match(text := command.read_bytes())):
-            command.write_bytes(f"#!{python.executable}".encode() + text[found.end() :])
 
 
 def recorded_files(site_packages: Path, record: str) -> Iterator[tuple[str, str, int]]:
@@ -141,23 +144,22 @@ def _describe(site_packages: Path, wanted: dict[str, str], origin: str) -> dict[
     return {name: replace(found, reusable=name not in clashing) for name, found in packages.items()}
 
 
+def bytecode_of(name: str, python: str) -> str:
+    """The path at which that Python keeps a module's bytecode."""
+    folder, slash, file = name.rpartition("/")
+    return f"{folder}{slash}__pycache__/{file.removesuffix('.py')}.cpython-3{python[2:]}.pyc"
+
+
 def link_package(source: Path, record: str, site_packages: Path, python: str) -> bool:
     """Hard-links a package with its bytecode. False if another package held one of its modules."""
-    intact = True
-    folders = set()
+    intact, make_once = True, functools.cache(make_folder)
     for name, _, _ in recorded_files(source, record):
-        path = PurePosixPath(name)
-        names = [path]
-        if path.suffix == ".py":
-            names.append(path.parent / "__pycache__" / f"{path.stem}.cpython-3{python[2:]}.pyc")
         try:
-            for each in names:
-                if each.parent not in folders:
-                    make_folder(site_packages / each.parent)
-                    folders.add(each.parent)
+            for each in (name, bytecode_of(name, python)) if name.endswith(".py") else (name,):
+                make_once((site_packages / each).parent)
                 with suppress(FileNotFoundError):  # tests have no bytecode
-                    os.link(f"{source}/{each}", f"{site_packages}/{each}")
+                    os.link(source / each, site_packages / each)
         except FileExistsError:
-            if path.suffix in (".py", ".so"):
-                intact &= (source / path).read_bytes() == (site_packages / path).read_bytes()
+            if name.endswith((".py", ".so")):
+                intact &= (source / name).read_bytes() == (site_packages / name).read_bytes()
     return intact

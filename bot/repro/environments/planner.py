@@ -11,7 +11,7 @@ from bot.repro.environments.companions import matching_range
 from bot.repro.environments.index import Index
 from bot.repro.environments.releases import Release, nearest_release, python_released
 from bot.repro.environments.resolver import Resolution, Resolver, ResolverInput
-from bot.repro.environments.spec import EnvironmentUnavailable, TemporaryFailure
+from bot.repro.environments.spec import EnvironmentUnavailable, suppress_refusal
 
 _AFTER_RELEASE = timedelta(days=30)
 # Compiled packages take this long to publish wheels for a new Python.
@@ -101,12 +101,8 @@ class Planner:
     def _first_answered(self, questions: list[ResolverInput]) -> tuple[ResolverInput, Resolution]:
         *preferred, last = dict.fromkeys(questions)
         for question in preferred:
-            try:
+            with suppress_refusal():
                 return question, self.resolver.resolve(question)
-            except TemporaryFailure:
-                raise
-            except EnvironmentUnavailable:
-                continue
         return last, self.resolver.resolve(last)
 
     def _question(
@@ -203,12 +199,9 @@ class Planner:
         attempts = [polite, replace(question, overrides=question.overrides + exact)]
         if later := day_of_pins(plan):
             attempts.insert(1, replace(polite, as_of=later))
-        try:
+        with suppress_refusal():
             return replace(plan, resolution=self._first_answered(attempts)[1])
-        except TemporaryFailure:
-            raise
-        except EnvironmentUnavailable:
-            return None
+        return None
 
 
 def _agrees(installed: str, stated: str) -> bool:

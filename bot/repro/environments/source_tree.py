@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from bot.repro.environments.build_steps import compile_bytecode, loaded_files
-from bot.repro.environments.installer import link_package, recorded_files
+from bot.repro.environments.installer import bytecode_of, link_package, recorded_files
 from bot.repro.environments.spec import Environment, EnvironmentUnavailable
-from bot.repro.sandbox.cache import make_folder
+from bot.repro.sandbox.cache import make_folder, write_shared
 from bot.repro.sandbox.launcher import Layout, Sandbox
 from bot.repro.sandbox.pythons import fetch_python
 from classifiers.reading.distributions import canonical, modules_of
@@ -54,9 +54,7 @@ class SourceTree:
             self._remove(name)
         for name in stale:
             if name in contents:
-                make_folder((self.folder / name).parent)
-                (self.folder / name).write_bytes(contents[name])
-                (self.folder / name).chmod(0o755)
+                write_shared(self.folder / name, contents[name], 0o755)
             elif name not in changes and name in self.own_files:
                 self._restore(name)
         self._changes = dict(changes)
@@ -71,7 +69,7 @@ class SourceTree:
     def _remove(self, name: str) -> None:
         """Files are never written in place: they are hard links into the cache."""
         path = self.folder / name
-        for each in (path, self.folder / self._bytecode(name)):
+        for each in (path, self.folder / bytecode_of(name, self.base.python)):
             with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
                 each.unlink()
         # An empty folder would be imported as a namespace package.
@@ -80,15 +78,10 @@ class SourceTree:
                 folder.rmdir()
 
     def _restore(self, name: str) -> None:
-        for each in (name, self._bytecode(name)):
+        for each in (name, bytecode_of(name, self.base.python)):
             if (self.library / each).exists():
                 make_folder((self.folder / each).parent)
                 os.link(self.library / each, self.folder / each)
-
-    def _bytecode(self, name: str) -> str:
-        path = PurePosixPath(name)
-        stem = path.name.removesuffix(".py")
-        return str(path.parent / "__pycache__" / f"{stem}.cpython-3{self.base.python[2:]}.pyc")
 
     def _compile(self) -> None:
         """Bytecode outlasts a swap, and the commits of a search come ever closer together."""

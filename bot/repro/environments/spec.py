@@ -1,5 +1,7 @@
 """The environment that is asked for, and the one that was built."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -21,6 +23,16 @@ class TemporaryFailure(EnvironmentUnavailable):
 
 class IndexUnavailable(TemporaryFailure):
     """The index is down, or gave an answer that is not an index's. Asking later may work."""
+
+
+@contextmanager
+def suppress_refusal() -> Iterator[None]:
+    """Suppresses EnvironmentUnavailable, but not a TemporaryFailure, which rules nothing out."""
+    try:
+        yield
+    except EnvironmentUnavailable as error:
+        if isinstance(error, TemporaryFailure):
+            raise
 
 
 @dataclass(frozen=True)

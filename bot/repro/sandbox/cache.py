@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +39,13 @@ def make_folder(path: Path) -> Path:
         path.mkdir(exist_ok=True)
         path.chmod(0o755)
     return path
+
+
+def write_shared(path: Path, data: bytes, mode: int = 0o644) -> None:
+    """Writes a file, and its folders, that the sandbox's user can read, whatever the umask."""
+    make_folder(path.parent)
+    path.write_bytes(data)
+    path.chmod(mode)
 
 
 def digest(*parts: object) -> str:
@@ -82,6 +89,15 @@ class Cache:
         finally:
             shutil.rmtree(path, ignore_errors=True)
             os.close(descriptor)
+
+    def made_once(self, folder: Path, lock: str, make: Callable[[Path], object]) -> Path:
+        """Returns `folder`. If it is missing, `make` creates a draft, which is renamed to it."""
+        if not folder.is_dir():
+            with self.lock(lock), self.scratch() as work:
+                if not folder.is_dir():
+                    make(work / "draft")
+                    (work / "draft").rename(make_folder(folder.parent) / folder.name)
+        return folder
 
     def remove_abandoned_scratch(self) -> None:
         """Clears up after processes that were killed."""

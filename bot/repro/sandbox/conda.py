@@ -20,13 +20,10 @@ class FetchError(ReprobotError):
 def fetch_program(cache: Cache, name: str, specs: list[str], runs_at: str | None = None) -> Path:
     """The folder that holds `specs`, installed on first use. `runs_at` is where it gets mounted."""
     prefix = cache.path("programs", name)
-    if prefix.is_dir():
-        return prefix
-    with cache.lock(f"program-{name}"), cache.scratch() as scratch:
-        if prefix.is_dir():
-            return prefix
+
+    def install(draft: Path) -> None:
         # A process of its own gives the installer a umask and an event loop that aren't ours.
-        folders = [scratch / "prefix", runs_at or prefix, cache.folder("conda")]
+        folders = [draft, runs_at or prefix, cache.folder("conda")]
         command = [sys.executable, "-P", "-m", __name__, *map(str, folders), *specs]
         try:
             done = subprocess.run(
@@ -37,8 +34,8 @@ def fetch_program(cache: Cache, name: str, specs: list[str], runs_at: str | None
         if done.returncode:
             cause = without_addresses(done.stderr)[-300:]
             raise FetchError(f"Could not fetch {name} from conda-forge: {cause}")
-        (scratch / "prefix").rename(cache.folder("programs") / name)
-    return prefix
+
+    return cache.made_once(prefix, f"program-{name}", install)
 
 
 def without_addresses(message: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from bot.errors import ReprobotError
 from bot.repro.runs import CHECKOUT_MB
 from bot.repro.sandbox.bubblewrap import NOBODY, Mount
-from bot.repro.sandbox.cache import make_folder
+from bot.repro.sandbox.cache import make_folder, write_shared
 from bot.repro.shared_files import shared_files
 
 RUNNER = "/opt/reprobot"
@@ -36,10 +36,10 @@ def relative_path(name: str) -> PurePosixPath:
 
 def stage_runner(stage: Path) -> list[Mount]:
     for source in (Path(__file__).with_name("inside") / name for name in _RUNNER_FILES):
-        _write(stage / "runner" / source.name, source.read_text(encoding="utf-8"))
+        write_shared(stage / "runner" / source.name, source.read_bytes())
     mounts = [Mount(stage / "runner", RUNNER), Mount(make_folder(stage / "checkout"), CHECKOUT)]
     for name, text in _SYSTEM_FILES.items():
-        _write(stage / name, text)
+        write_shared(stage / name, text.encode())
         mounts.append(Mount(stage / name, f"/etc/{name}"))
     return mounts
 
@@ -54,7 +54,7 @@ def stage_library_edits(
         if not os.path.isfile(original):  # noqa: PTH113 (this one survives a name that is too long)
             raise BadProgram(f"The library has no file {name}.")
         edited = stage / f"edit-{number}"
-        _write(edited, text)
+        write_shared(edited, text.encode("utf-8", "replace"))
         os.utime(edited, (original.stat().st_mtime + 2,) * 2)
         mounts.append(Mount(edited, f"{mounted_at}/{relative_path(name)}"))
     return mounts
@@ -73,7 +73,7 @@ def stage_checkout(stage: Path, checkout: Path | None, edits: Mapping[str, str])
     try:
         _copy(checkout.resolve(), copy)
         for name, text in edits.items():
-            _write(copy / relative_path(name), text)
+            write_shared(copy / relative_path(name), text.encode("utf-8", "replace"))
     except OSError as error:
         raise BadProgram(f"The checkout could not be copied: {error.strerror}.") from error
     roots = [name for name in ("src", "lib", "python") if _holds_top_level_code(copy / name)]
@@ -94,9 +94,3 @@ def _copy(checkout: Path, copy: Path) -> None:
 
 def _holds_top_level_code(folder: Path) -> bool:
     return folder.is_dir() and not (folder / "__init__.py").exists()
-
-
-def _write(path: Path, text: str) -> None:
-    make_folder(path.parent)
-    path.write_bytes(text.encode("utf-8", "replace"))
-    path.chmod(0o644)

@@ -52,10 +52,6 @@ def with_trace(run: Run, script: str, ending: Ending, site_packages: str) -> Run
     )
 
 
-def warnings_in(stderr: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(WARNING.findall(stderr)))[:20]
-
-
 def _by_statement(output: str) -> dict[int, str]:
     parts = _MARK.split(output)
     return {int(index): text for index, text in zip(parts[1::2], parts[2::2], strict=True)}
@@ -72,7 +68,7 @@ def _observed(seen: Observation, entry: _Entry, site_packages: str) -> Observati
         reached=True,
         finished=entry.finished,
         values=tuple(value[:_LONGEST_VALUE] for value in entry.values[:8]),
-        warnings=warnings_in(seen.stderr),
+        warnings=tuple(dict.fromkeys(WARNING.findall(seen.stderr)))[:20],
         raised=raised,
         display_error=display_error,
         figures=tuple(entry.figures[:20]),
