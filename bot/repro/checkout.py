@@ -22,7 +22,6 @@ _Found = tuple[object, list[object]]
 
 @dataclass(frozen=True)
 class Checkout:
-    path: Path
     name: str | None = None  # of the distribution that it builds
     requirements: tuple[str, ...] = ()  # names and versions only: no addresses or options
     python: str | None = None  # the versions that it admits
@@ -41,7 +40,7 @@ def read_checkout(path: Path) -> Checkout:
             requirements = requirements or _plain(lines)
             if not name and isinstance(stated_name, str):
                 name = canonicalize_name(stated_name, validate=True)
-    return Checkout(path, name, requirements, _requires_python(path))
+    return Checkout(name, requirements, _requires_python(path))
 
 
 def _requires_python(checkout: Path) -> str | None:

@@ -47,7 +47,7 @@ def _on_reported_release(
     runner: Runner, checkout: Path | None, readings: list[Workspace]
 ) -> tuple[Attempt, Choice | None]:
     """Where the report names none: the newest, and then those that it was likely seen on."""
-    spec, checkout = choose_library(runner.request, runner.lab, checkout)
+    spec = choose_library(runner.request, runner.lab, checkout)
     chosen, others = first_attempt(runner, spec, checkout, readings)
     hopeless = chosen.judgement.obstacle in ("network", "files", "accelerator", "limit")
     is_settled = chosen.verdict == "reproduced" or spec.package in runner.request.report.versions

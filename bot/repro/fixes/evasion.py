@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from bot.repro.fixes.splicing import binds
+from bot.repro.names import Import
 from classifiers.reading.code.syntax import (
     called_names,
     dotted,
@@ -33,7 +34,8 @@ def evasion_in(old: str, new: str, failing: Sequence[int], is_script: bool) -> s
         return "it replaces the failing function"
     if any(counterpart(old, new, step) is None for step in steps):
         return REMOVED
-    if _library_calls(new) < _library_calls(old) and _only_constants_added(old, new):
+    before, after = (sum(isinstance(n, ast.Call) for n in nodes(code)) for code in (old, new))
+    if after < before and _only_constants_added(old, new):
         return REMOVED
     return None
 
@@ -91,10 +93,6 @@ def _rebound(code: str) -> set[str]:
     return names
 
 
-def _library_calls(code: str) -> int:
-    return sum(isinstance(node, ast.Call) for node in nodes(code))
-
-
 def _only_constants_added(old: str, new: str) -> bool:
     """Whether a computed value was swapped for a literal, such as the expected answer."""
     before = {ast.unparse(node) for node in nodes(old) if isinstance(node, ast.Assign)}
@@ -127,8 +125,8 @@ def _may_stand_for(new: ast.stmt, old: ast.stmt) -> bool:
 
 
 def _does_the_work(new: ast.stmt, old: ast.stmt) -> bool:
-    if isinstance(old, ast.Import | ast.ImportFrom):
-        return isinstance(new, ast.Import | ast.ImportFrom)
+    if isinstance(old, Import):
+        return isinstance(new, Import)
     if (work := _main_call(old)) and work in called_names(new):
         return True
     computes = bool(called_names(new) - called_names(old) - _TRIVIAL_CALLS) or any(

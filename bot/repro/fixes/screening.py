@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.fixes.changes import Change
 from bot.repro.fixes.effects import TABLES, Kind, effects_of, syntax_tree
+from bot.repro.names import Import
 from bot.repro.repository_code import module_name, sources_under
 from bot.repro.runner import Attempt
 from bot.repro.workspace.target_library import safe_variables
@@ -51,7 +52,7 @@ def hazard_in(change: Change, attempt: Attempt) -> str | None:
 
 def _imports(tree: ast.Module) -> set[str]:
     """A statement at a time, since a library's file may be too long to be read as a snippet."""
-    found = (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom))
+    found = (node for node in ast.walk(tree) if isinstance(node, Import))
     return {module for node in found for module in imported_modules(ast.unparse(node))}
 
 

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from bot.repro.names import Definition, Import
 from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.lines import indent_of
 from classifiers.reading.code.replacing import loosely
@@ -24,7 +25,6 @@ from classifiers.reading.code.syntax import (
 _ALIKE = 0.6
 _MOST_STATEMENTS = 400
 _KEYWORD = re.compile(r"(\w+)=(\S.*)")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def overwritten(source: str, fix: str, failing: Sequence[int]) -> str | None:
@@ -36,10 +36,10 @@ def overwritten(source: str, fix: str, failing: Sequence[int]) -> str | None:
     edits: list[tuple[ast.stmt, list[str]]] = []
     for statement in statements(fix)[:_MOST_STATEMENTS]:
         text = fix_lines[first_line(statement) - 1 : last_line(statement)]
-        if isinstance(statement, ast.Import | ast.ImportFrom):
+        if isinstance(statement, Import):
             imports += [line for line in text if line not in lines]
             continue
-        waiting += [*text, ""] if isinstance(statement, _DEFINITIONS) else text
+        waiting += [*text, ""] if isinstance(statement, Definition) else text
         free = [node for node in own if not any(_overlap(node, taken) for taken, _ in edits)]
         if like := _like(statement, free, failing):
             edits.append((like, waiting))
@@ -75,7 +75,7 @@ def _like(new: ast.stmt, candidates: list[ast.stmt], failing: Sequence[int]) -> 
 
 
 def binds(statement: ast.stmt) -> str | None:
-    if isinstance(statement, _DEFINITIONS):
+    if isinstance(statement, Definition):
         return statement.name
     return ast.unparse(statement.targets[0]) if isinstance(statement, ast.Assign) else None
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.repro.minimise.source import statements_of, string_literal, text_of
-from bot.repro.minimise.standalone import is_call_of
 from bot.repro.names import binds, reads
 from classifiers.reading.code.syntax import dotted
 
@@ -20,7 +19,7 @@ def shown_value(last: ast.stmt) -> tuple[str, ast.expr] | None:
     """The function that turns it into text, and the value that the statement prints."""
     match last:
         case ast.Expr(ast.Call(ast.Name("print"), [value], [])):
-            if isinstance(value, ast.Call) and is_call_of(value, "repr", "str"):
+            if isinstance(value, ast.Call) and dotted(value.func) in ("repr", "str"):
                 return (dotted(value.func), value.args[0]) if len(value.args) == 1 else None
             return None if isinstance(value, ast.Starred) else ("str", value)
     return None

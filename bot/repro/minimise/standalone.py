@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from bot.repro.minimise.source import rebuilt, statements_of, string_literal, text_of, tree_of
 from bot.repro.names import Import, imported, reads
 from bot.repro.runs import Program
-from classifiers.reading.code.syntax import dotted
 
 _OURS = ("os", "pathlib", "subprocess", "sys")
 
@@ -29,7 +28,8 @@ def with_subprocess(program: Program) -> Program:
                 words = ["sys.executable" if first == "python" else repr(first), *map(repr, rest)]
                 given = "".join(f", {text_of(keyword)}" for keyword in keywords)
                 variables = f", env=dict(os.environ{given})" if given else ""
-                changes[node] = expression(f"subprocess.call([{', '.join(words)}]{variables})")
+                call = f"subprocess.call([{', '.join(words)}]{variables})"
+                changes[node] = ast.parse(call, mode="eval").body
     tree = with_imports(rebuilt(tree, changes), *_OURS)
     helpers = {name: text for name, text in program.helpers.items() if name != "run_command.py"}
     return replace(program, script=text_of(tree), helpers=helpers)
@@ -86,13 +86,3 @@ def with_imports(tree: ast.Module, *modules: str) -> ast.Module:
     imports, rest = split_imports([node for node in tree.body if node not in future])
     imports = sorted([*added, *imports], key=lambda n: not modules_in(n) <= sys.stdlib_module_names)
     return ast.Module([*future, *imports, *rest], [])
-
-
-def expression(code: str) -> ast.expr:
-    (statement,) = statements_of(code)
-    assert isinstance(statement, ast.Expr)
-    return statement.value
-
-
-def is_call_of(node: ast.AST, *names: str) -> bool:
-    return isinstance(node, ast.Call) and dotted(node.func) in names

@@ -33,16 +33,11 @@ def replayable(
         "]",
         "///",
     ]
-    code = with_files(_OWN_METADATA.sub("", script), files or {})
+    code = _OWN_METADATA.sub("", script)
+    if files:
+        entries = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in files.items())
+        code = with_lines_on_top(code, [_WRITE_FILES.format(entries=entries)])
     return "".join(f"# {line}\n" for line in lines) + code
-
-
-def with_files(script: str, files: Mapping[str, str]) -> str:
-    """The script, after lines that write the files that it needs beside it."""
-    if not files:
-        return script
-    entries = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in files.items())
-    return with_lines_on_top(script, [_WRITE_FILES.format(entries=entries)])
 
 
 def _literal(text: str) -> str:

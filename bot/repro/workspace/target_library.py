@@ -24,10 +24,11 @@ def safe_variables(variables: tuple[tuple[str, str], ...]) -> tuple[tuple[str, s
     return tuple(pair for pair in variables if not _UNSAFE_VARIABLE.match(pair[0]))
 
 
-def choose_library(
-    request: Request, lab: Lab, path: Path | None
-) -> tuple[EnvironmentSpec, Path | None]:
-    """The environment to start with, and the checkout if it is to be importable there."""
+def choose_library(request: Request, lab: Lab, path: Path | None) -> EnvironmentSpec:
+    """The environment to start with. `path` is a checkout that `open_library` left importable.
+
+    That is never the library, so a report about it is run on the first of its requirements.
+    """
     report, checkout = request.report, read_checkout(path) if path else None
     own_name = canonical(checkout.name) if checkout and checkout.name else None
     needs = _needs(checkout)
@@ -35,11 +36,8 @@ def choose_library(
     vouched = (*filter(None, [own_name]), *needs) if request.trust_packaging else ()
     allow = (*request.allow, *vouched)
     package = report.package or own_name
-    configured = package in {canonical(name) for name in request.allow}
-    if package is None or (package == own_name and not configured and not _released(lab, package)):
+    if package in (None, own_name):
         package = next(iter(needs), None)
-    elif package == own_name:
-        path, needs = None, {}  # its releases are run, and must not be shadowed
     if package is None:
         raise EnvironmentUnavailable("The library under test is unknown: set `package`.")
     if not is_allowed(package, allow):
@@ -50,7 +48,7 @@ def choose_library(
         for name, bounds in needs.items()
         if name != package and is_allowed(name, allow)
     }
-    spec = EnvironmentSpec(
+    return EnvironmentSpec(
         package,
         _version(lab, package, report.versions.get(package), needs.get(package, SpecifierSet())),
         python=report.versions.get("python"),
@@ -61,14 +59,6 @@ def choose_library(
         ),
         allow=allow,
     )
-    return spec, path
-
-
-def _released(lab: Lab, package: str) -> bool:
-    try:
-        return bool(lab.releases(package))
-    except EnvironmentUnavailable:
-        return False
 
 
 def _needs(checkout: Checkout | None) -> dict[str, SpecifierSet]:
