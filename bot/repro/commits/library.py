@@ -27,7 +27,7 @@ from classifiers.reading.distributions import install_name
 
 
 class Library(ExitStack):
-    """An environment holds its commit only until the next is asked for. Closing removes them."""
+    """Gives environments for commits, each valid until the next. Closing it removes them."""
 
     def __init__(self, lab: Lab, path: Path, package: str, trust_packaging: bool) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class Library(ExitStack):
         self.lab, self.from_tags = self.lab.with_releases(self.package, releases), True
 
     def add_nightly(self, version: str, commit: str, unsure: set[str]) -> None:
-        """It was built from `commit`, or from a later one that changed only the `unsure` paths."""
+        """Records that a nightly has the files of `commit`, but for the `unsure` paths."""
         known = self.snapshot(commit)
         files = {path: "unknown" if path in unsure else blob for path, blob in known.files.items()}
         self.nightlies[version] = replace(known, files=files)

@@ -49,7 +49,7 @@ def open_library(runner: Runner, path: Path | None) -> Path | None:
 
 
 def _importable(runner: Runner, library: Library, head: Snapshot) -> Path:
-    """A bare clone has no files to import until they are written out."""
+    """The folder to import from: the checkout, or a bare clone's files, written out."""
     path = library.clone.path
     if library.problem or (path / ".git").exists():
         return path

@@ -69,7 +69,7 @@ def of_commit(clone: Clone, commit: str) -> Snapshot:
 
 
 def of_folder(folder: Path) -> Snapshot:
-    """With uncommitted changes, and without links or what a script may not see."""
+    """A working tree's files as they are now, without links or what a script may not see."""
     folder = folder.resolve()
     try:
         paths = {name: folder / name for name in shared_files(folder)}
@@ -96,5 +96,5 @@ def is_compiled(path: str) -> bool:
 
 
 def _stays_inside(path: str) -> bool:
-    """A tree that was made by hand can name any path."""
+    """Whether the path is safe to write. A tree that was made by hand can name any."""
     return not path.startswith("/") and not {"..", ".git"} & set(PurePosixPath(path).parts)

@@ -122,7 +122,7 @@ class Builder:
         day: date | None,
         progress: Progress,
     ) -> Environment:
-        """A failed import is the reporter's only if it goes away without their pins."""
+        """An environment that imports the library, or fails to only with the reporter's pins."""
         plan, first = self._attempt(checked, python, day, progress)
         if not first.import_error:
             return first
@@ -187,7 +187,7 @@ class Builder:
 
 
 def _address(release: Release, python: str) -> str:
-    """With its checksum, since some projects publish every nightly under one version."""
+    """The wheel's address with its checksum, since every nightly may have the same version."""
     wheel = release.wheel_for(python)
     if wheel is None:
         raise EnvironmentUnavailable("The nightly index has no wheel of it.")

@@ -44,7 +44,7 @@ class Index:
         self._known: dict[str, tuple[float, list[Release]]] = {}
 
     def releases(self, distribution: str) -> list[Release]:
-        """Oldest first; none for a name that the index doesn't have."""
+        """Its releases, oldest first; none for an unknown name. Raises IndexUnavailable."""
         if not NAME.fullmatch(distribution):
             return []
         name = canonicalize_name(distribution)

@@ -154,7 +154,7 @@ class Planner:
         return as_of
 
     def _range_since(self, horizon: date, name: str, python: str) -> str:
-        """Keeps uv from going back years to avoid a dependency that must be built."""
+        """A bound at that day's release, or uv would go back years to avoid building one."""
         old = [
             release.version
             for release in self.index.releases(name)

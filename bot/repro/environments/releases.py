@@ -60,7 +60,7 @@ class Release:
 
 
 def releases_from(files: Iterable[File]) -> list[Release]:
-    """Oldest first. Files for other machines, and those with unreadable names, are left out."""
+    """Groups files into releases, oldest first, less other machines' and misnamed ones."""
     wheels: dict[Version, list[File]] = {}
     sources: dict[Version, File] = {}
     for file in files:
@@ -90,7 +90,7 @@ def known_pythons() -> list[str]:
 
 
 def python_minor(stated: str | None) -> int | None:
-    """10 for "3.10.12". Python 2 counts as older than any we have."""
+    """The minor version: 10 for "3.10.12", 0 for Python 2, and None if there is none."""
     try:
         numbers = Version(stated or "").release
     except InvalidVersion:

@@ -43,8 +43,9 @@ class SourceTree:
         _link_the_rest(base.site_packages, folder, BASE)
 
     def swap(self, changes: Mapping[str, str | None], read: Read) -> None:
-        """`changes` has a checksum for each file that differs from the wheel's, or None if it is
-        absent. Only what differs from the last swap is written.
+        """Makes the tree the wheel's files with `changes`, writing only what the last swap lacks.
+
+        `changes` has a checksum for each file that differs, or None for one that is absent.
         """
         stale = {name for name, _ in self._changes.items() ^ changes.items()}
         stale = {name for name in stale if self._is_ours(name)}
@@ -62,12 +63,12 @@ class SourceTree:
         self._compile()
 
     def _is_ours(self, name: str) -> bool:
-        """Not under a link to another package."""
+        """Whether the path may be changed: it is not under a link to another package."""
         parents = PurePosixPath(name).parents
         return not any((self.folder / parent).is_symlink() for parent in parents)
 
     def _remove(self, name: str) -> None:
-        """Files are never written in place: they are hard links into the cache."""
+        """Unlinks a file and its bytecode. Writing in place would change the cache's copy."""
         path = self.folder / name
         for each in (path, self.folder / bytecode_of(name, self.base.python)):
             with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
@@ -84,7 +85,7 @@ class SourceTree:
                 os.link(self.library / each, self.folder / each)
 
     def _compile(self) -> None:
-        """Bytecode outlasts a swap, and the commits of a search come ever closer together."""
+        """Compiles the swapped files, if that pays. Their bytecode outlasts later swaps."""
         names = self._uncompiled
         if len(names) > _TOO_MANY_TO_COMPILE and self.library == self.base.site_packages:
             if self._loaded is None:

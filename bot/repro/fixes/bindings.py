@@ -17,7 +17,7 @@ _JOINS = frozenset({"os.path.join", "pathlib.Path", "str"})
 
 
 class Bindings:
-    """Scopes and order are ignored: a name stands for everything that it is ever bound to."""
+    """What each name of a module is ever bound to, whatever the scope or the order."""
 
     def __init__(self, tree: ast.AST) -> None:
         self._imports: dict[str, set[str]] = defaultdict(set)

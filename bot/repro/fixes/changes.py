@@ -78,7 +78,7 @@ class Target:
         return own | {("checkout", path): text for path, text in sources.items()}
 
     def patch(self, change: Change) -> str:
-        """For `git apply`. The script is `repro.py`, as "Run it yourself" gives it."""
+        """The change for `git apply`. The script is `repro.py`, as "Run it yourself" has it."""
         environment, helpers = self.attempt.environment, self.attempt.program.helpers
         lines = [f"{line}\n" for line in replace(change, files={}).diff.split("\n") if line]
         for (_, path), texts in change.files.items():
@@ -91,7 +91,7 @@ class Target:
         return "".join(lines) if change.files else change.diff
 
     def failing_lines(self, file: File = SCRIPT) -> list[int]:
-        """Outermost first. Where nothing was raised, the statement that showed the problem."""
+        """The file's lines in the traceback, outermost first; else the one that showed the bug."""
         run = self.attempt.run
         frames = run.raised.frames if run.raised else ()
         origin = "other" if file[0] == "file" else file[0]
@@ -164,7 +164,7 @@ def _scripts(code: str, suggestion: Suggestion, target: Target) -> Iterator[str 
 
 
 def _patched(diff: str, target: Target) -> dict[File, tuple[str, str]]:
-    """Nothing unless every hunk fits: half of a patch is not what was proposed."""
+    """Each file's text before and after; nothing unless every hunk fits, as it was proposed."""
     files: dict[File, tuple[str, str]] = {}
     for hunk in read_hunks(diff):
         for file, text in target.files_for(hunk):

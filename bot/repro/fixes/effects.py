@@ -110,7 +110,7 @@ def _of_use(
 
 
 def _acts(name: str, call: ast.Call | None, is_owner: bool) -> bool:
-    """Reading a field of a result, such as a response's `text`, is no further effect."""
+    """Whether this use has the effect. Reading a field, such as a response's `text`, has none."""
     if name.endswith(("__", "sys.modules")):
         return True
     owner, returned, method = name.rpartition("().")

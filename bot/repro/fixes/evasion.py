@@ -64,7 +64,7 @@ def _form_and_data(code: str) -> tuple[list[str], list[object]]:
 
 
 def _silencers(code: str, is_script: bool) -> int:
-    """A library may rightly catch one kind of error; a script that does so mends nothing."""
+    """Counts the ways to hide an error. Only a library may catch one kind without counting."""
     count = 0
     for node in nodes(code):
         if isinstance(node, ast.ExceptHandler):

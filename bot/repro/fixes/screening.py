@@ -51,7 +51,7 @@ def hazard_in(change: Change, attempt: Attempt) -> str | None:
 
 
 def _imports(tree: ast.Module) -> set[str]:
-    """A statement at a time, since a library's file may be too long to be read as a snippet."""
+    """The imported modules, read a statement at a time, since the file may be very long."""
     found = (node for node in ast.walk(tree) if isinstance(node, Import))
     return {module for node in found for module in imported_modules(ast.unparse(node))}
 

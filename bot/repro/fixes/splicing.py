@@ -99,7 +99,7 @@ def inserted(source: str, fix: str, failing: Sequence[int], before: str | None) 
 
 
 def with_keyword(source: str, fix: str, failing: Sequence[int]) -> str | None:
-    """For advice such as "pass `axis=1`": set it where it is given, else on the failing call."""
+    """The source with a fix such as `axis=1` set where it is given, else on the failing call."""
     keyword = _KEYWORD.fullmatch(fix.strip())
     if not keyword:
         return None

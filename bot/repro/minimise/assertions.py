@@ -73,7 +73,7 @@ def of_output(
 
 
 def _part(line: str) -> str:
-    """Without what differs from one run of a tool to the next."""
+    """The line without what differs from one run of a tool to the next."""
     return re.sub(r" in [\d.]+ ?s(econds)?\b.*", "", _LOCATION.sub("", line)).strip(" =")[:200]
 
 
@@ -93,7 +93,7 @@ def of_no_error(last: ast.stmt, error_type: str) -> Ending:
 
 
 def expecting_exit(ending: Ending) -> Ending:
-    """For a command-line application, which ends by raising SystemExit."""
+    """The ending, with its first statement expected to exit, as a command-line program does."""
     (guard,) = statements_of("with pytest.raises(SystemExit):\n    pass")
     assert isinstance(guard, ast.With)
     guard.body = ending[:1]

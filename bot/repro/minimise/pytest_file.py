@@ -54,7 +54,7 @@ class Issue:
 def pytest_file(
     issue: Issue, program: Program, ending: Ending, layout: Layout, notes: list[str]
 ) -> str:
-    """`ending` stands in place of the script's last statement."""
+    """The text of a test that runs the script, with `ending` in place of its last statement."""
     body = statements_of(program.script)[:-1]
     outside, inside = _split(program, body, layout)
     if any(reads(node)["capfd"] for node in ending) and "print(" in "".join(map(text_of, inside)):
@@ -64,7 +64,7 @@ def pytest_file(
 
 
 def subprocess_file(issue: Issue, script: str, must_pass: bool, notes: list[str]) -> str:
-    """For a crash, which would take pytest down with it."""
+    """The text of a test that runs the script in a subprocess, since a crash would end pytest."""
     outside = statements_of(f"SCRIPT = {string_literal(script)}")
     inside = statements_of(
         "status = subprocess.call([sys.executable, '-c', SCRIPT], cwd=str(tmp_path))\n"

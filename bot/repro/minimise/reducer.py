@@ -35,7 +35,7 @@ SAFE_PASSES: tuple[Pass, ...] = (edits.dead_code, edits.main_guard)
 
 
 class Reducer:
-    """`accepts` may raise to end the search. The last text that it accepted is the smallest."""
+    """Shrinks `tree` to the last text that `accepts` took. That may raise to end the search."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Reducer:
         return any(map(self._take, [*sliced, *trees, self.tree]))
 
     def search(self) -> None:
-        """What was refused may become possible later, so statements get a second chance.
+        """Applies edits until none is accepted, then gives refused statements a second chance.
 
         Each then goes alone, in case a definition that went with it was needed for its effect.
         """
@@ -86,7 +86,7 @@ class Reducer:
         return (edit for each in self._passes for edit in each(self.tree, needed))
 
     def _try(self, changes: Changes, collecting: bool) -> bool:
-        """A removal that holds a refused one is taken to fail too."""
+        """Whether the edit was taken. A removal that holds a refused one is not even run."""
         key = frozenset((_identity(old), _identity(new)) for old, new in changes.items())
         removes = not any(changes.values())
         if not key or any(each <= key if removes else each == key for each in self._refused):
@@ -97,7 +97,7 @@ class Reducer:
         return False
 
     def _collected(self, changes: Changes) -> ast.Module:
-        """With the changes made, and without the definitions that they leave unused."""
+        """The tree with the changes made, and without the definitions that they leave unused."""
         tree = rebuilt(self.tree, changes)
         before = set(map(_identity, unused(self.tree)))
         spared = {node for node in ast.walk(tree) if _identity(node) in before}
@@ -143,7 +143,7 @@ def _drops_statement(key: frozenset[Hashable]) -> bool:
 
 
 def reduce_lines(text: str, accepts: Accepts) -> None:
-    """For files that are not Python, or whose comments and layout are the point."""
+    """Drops lines while `accepts` agrees: for text that is not Python, or whose layout counts."""
     lines = text.splitlines(keepends=True)
     kept = set(range(len(lines)))
     for part in edits.parts(range(len(lines)), len(lines)):

@@ -92,7 +92,7 @@ def _rebuilt_list(items: list[Any], changes: Changes) -> list[Any]:
 
 
 def string_literal(text: str) -> str:
-    """Triple-quoted, where it has several lines."""
+    """The text as Python source, triple-quoted where it has several lines."""
     if text.count("\n") < 2 or not text.replace("\n", "").isprintable():
         return repr(text)
     escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')

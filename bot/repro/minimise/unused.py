@@ -36,7 +36,7 @@ def _reads_within(node: ast.AST, gone: list[ast.AST]) -> Counter[str]:
 
 
 def _definitions(tree: ast.Module) -> Iterator[tuple[ast.AST, set[str]]]:
-    """A class's members, and whatever a decorator may register, are used without being named."""
+    """Each definition with its names, less members and decorated ones, which are used unnamed."""
     for owner, block in blocks(tree):
         for node in () if isinstance(owner, ast.ClassDef) else block:
             if isinstance(node, Import) and getattr(node, "module", None) != "__future__":
@@ -48,7 +48,7 @@ def _definitions(tree: ast.Module) -> Iterator[tuple[ast.AST, set[str]]]:
 
 
 def _assigned(targets: list[ast.expr]) -> set[str] | None:
-    """None if it changes an object other than `self`."""
+    """The names that the targets bind; None if one changes an object other than `self`."""
     names: set[str] = set()
     for target in targets:
         match target:

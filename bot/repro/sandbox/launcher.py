@@ -81,7 +81,7 @@ class Sandbox:
 
 
 def _stop(process: subprocess.Popen[bytes], channel: socket.socket) -> None:
-    """Hanging up ends the supervisor. Killing bubblewrap first would orphan it as a zombie."""
+    """Ends the sandbox by hanging up first, since killing it would orphan the supervisor."""
     try:
         with suppress(OSError, subprocess.TimeoutExpired):
             channel.shutdown(socket.SHUT_RDWR)

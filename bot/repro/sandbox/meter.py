@@ -58,7 +58,7 @@ class Meter:
         return [Path(f"/proc/{child.pid}") for child in children]
 
     def _charge(self, tasks: list[Path]) -> None:
-        """Time spent waiting for a core that other work held is not the script's."""
+        """Charges the time since the last reading, less any wait for a core held by others."""
         now = time.monotonic()
         ran = waited = 0.0
         schedules = {}

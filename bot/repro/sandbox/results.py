@@ -101,7 +101,7 @@ def frame_at(path: str, line: int, function: str, site_packages: str) -> RaisedF
 
 
 def _limit_behind(raised: Raised, memory_mb: int) -> str | None:
-    """The kernel enforces some limits by refusing, which the script sees as an exception."""
+    """The limit, in words, if the exception is how the kernel enforced one."""
     if raised.type in ("MemoryError", "_ArrayMemoryError") or "[Errno 12]" in raised.message:
         return f"{memory_mb} MB of memory"
     if raised.type == "OSError" and raised.message.startswith(("[Errno 27]", "[Errno 28]")):

@@ -104,7 +104,7 @@ class Session:
         return conclude(run, ending, self._site_packages, self._limits.memory_mb)
 
     def kill(self) -> None:
-        """The kernel ends every process in the sandbox along with its first."""
+        """Ends every process in the sandbox, by ending its first."""
         self._process.kill()
         self._process.wait()
 

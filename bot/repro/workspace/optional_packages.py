@@ -24,7 +24,7 @@ _MOST_AT_ONCE = 2
 def with_optional_packages(
     spec: EnvironmentSpec, environment: Environment, run: Run
 ) -> EnvironmentSpec:
-    """Those on the allow-list, and those that the library itself declares as extras."""
+    """The spec with the packages that a run asked for, if allowed or declared by the library."""
     errors = [(seen.raised.type, seen.raised.message) for seen in run.trace if seen.raised]
     for seen in filter(is_command, run.trace):
         errors += [(e.type, e.message) for e in read_failures(f"{seen.stdout}\n{seen.stderr}")]
@@ -42,7 +42,7 @@ def with_optional_packages(
 
 
 def _declared_by(environment: Environment) -> list[str]:
-    """Read from the package's metadata, which runs none of its code."""
+    """The library's requirements and extras, from its metadata, so none of its code runs."""
     names = []
     for found in distributions(name=environment.package, path=[str(environment.site_packages)]):
         for text in found.requires or ():

@@ -104,7 +104,7 @@ def with_imports(workspace: Workspace, imports: dict[str, str], last: bool = Fal
 
 
 def _with_prelude(workspace: Workspace, profile: Profile, names: tuple[str, ...]) -> Workspace:
-    """What the library's own shell sets up, where the code takes it for granted."""
+    """Adds what the library's own shell sets up, where the code takes it for granted."""
     defined = {}
     for name in names:
         fitting = (d for d in profile.definitions if found_in([f"^(?:{d.names})$"], name))
@@ -142,7 +142,7 @@ def _with_companions(
     profiles: list[Profile],
     own: list[str],
 ) -> EnvironmentSpec:
-    """Without them, if they can't be installed: the code may fail before it needs them."""
+    """The spec with the code's companions, if they install: it may fail before it needs them."""
     texts = [workspace.code, *(text for name, text in workspace.files if name.endswith(".py"))]
     names = {name for text in texts for name in companions_of(text, spec)}
     usual = (c for profile in profiles for c in profile.companions)

@@ -29,7 +29,7 @@ def ways_to_run(
 
 
 def _given_to_command(workspace: Workspace, profile: Profile) -> list[Workspace]:
-    """A checker's users post the code that it was run on, and often no command."""
+    """A reading that runs the profile's command on the code, which checkers' users omit."""
     if not profile.command or RUN_COMMAND in workspace.code or workspace.transcript:
         return []
     line = profile.command.replace("{file}", "example.py")
@@ -45,7 +45,7 @@ def _given_to_command(workspace: Workspace, profile: Profile) -> list[Workspace]
 
 
 def _backends_named(runner: Runner, backends: Backends, workspace: Workspace) -> list[str]:
-    """By the code, else the traceback, else the words around "backend"."""
+    """The backends named by the code, else the traceback, else the words around "backend"."""
     error, text = runner.request.report.error, runner.request.text
     default = next(iter(backends.choices))
     setting = rf"{re.escape(backends.variable)}\W{{1,6}}(\w+)"

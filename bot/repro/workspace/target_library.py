@@ -67,7 +67,7 @@ def _needs(checkout: Checkout | None) -> dict[str, SpecifierSet]:
 
 
 def _version(lab: Lab, package: str, named: str | None, supported: SpecifierSet) -> str:
-    """The reporter's, else the newest that the repository supports."""
+    """The release to run: the reporter's, else the newest that the repository supports."""
     if named:
         version = lab.resolve(package, named)
     else:
