@@ -47,11 +47,12 @@ RELEASED = {
     " limits= bisect= try_fixes= nightly= also_on=",
     "bot.repro.request:Request.digest": None,
     "bot.repro.evidence:Evidence": (
-        "verdict reason= obstacle= package= version= python= error= printed= script= arguments= "
+        "verdict reason= obstacle= package= version= * python= error= printed= script= arguments= "
         "variables= used_checkout= repairs= notes= guessed= stand_in= latest= latest_version= "
-        "fixed_in= broke_in= last_reproducing= last_working= api_removed= pins_at_fault= flaky= "
-        "pins= example= example_script= fixes= runs="
+        "fixed_in= broke_in= last_reproducing= last_working= pins_at_fault= flaky= pins= example= "
+        "example_script= fixes= runs="
     ),
+    "bot.repro.evidence:Evidence.api_removed": None,
     "bot.repro.evidence:Evidence.run_for": "purpose",
     "bot.repro.lab:Lab": "cache=",
     "bot.repro.lab:Lab.check": "",

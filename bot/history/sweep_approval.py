@@ -36,6 +36,12 @@ def run_mark(db: Database, repo: str, number: int) -> str | None:
     return hashlib.sha256(json.dumps(evidence).encode()).hexdigest() if evidence else None
 
 
+def records_mark(db: Database, repo: str, number: int) -> str:
+    """A digest of the issue's stored triage and sweep, to tell any change to either by."""
+    documents = [triages.get_triage(db, repo, number), sweeps.get_document(db, repo, number)]
+    return hashlib.sha256(json.dumps(documents).encode()).hexdigest()
+
+
 def approvable_triage(db: Database, thread: Thread) -> Triage:
     """The triage to post: the sweep's or a newer one that agrees. It asks nothing."""
     assert thread.number is not None

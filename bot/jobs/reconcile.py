@@ -13,6 +13,7 @@ from bot.errors import ReprobotError
 from bot.github import issues, triage_features
 from bot.github.errors import RefusedError, UnavailableError
 from bot.github.issues import IssueGoneError, LiveIssue
+from bot.history.sweep_approval import records_mark
 from bot.jobs import notes, writer
 from bot.jobs.context import Postponed, RepoScope
 from bot.jobs.drafts import Draft, is_settled, load_draft
@@ -22,6 +23,7 @@ from bot.jobs.label_decisions import note_label_decision
 from bot.jobs.label_plan import folded, status_labels
 from bot.jobs.label_writer import retract_labels, write_label, write_labels
 from bot.jobs.write_log import Superseded, WriteLog
+from bot.masking import masked
 from bot.store import actions, corrections, sweeps
 from bot.store.actions import APPROVALS, Action
 from bot.store.holds import get_hold, release_hold
@@ -155,8 +157,13 @@ def _as_approved(scope: RepoScope, issue: LiveIssue, action: Action) -> tuple[Dr
         raise ActionFailedError("muted")
     if draft.obstacle in ("newer", "not_fixed"):
         raise ActionFailedError(draft.obstacle)
-    now = {"thread": issue.thread.digest, "state": issue.thread.state, "comment": draft.comment}
     triage = draft.triage
+    # An upgrade may reword a draft. Its migration notes the records that the approved words fit.
+    if triage and seen.get("records") == records_mark(scope.db, scope.repo, issue.number):
+        triage = replace(triage, comment=masked(seen["comment"]))
+        seen = seen | {"comment": triage.comment}
+    comment = triage.comment if triage else None
+    now = {"thread": issue.thread.digest, "state": issue.thread.state, "comment": comment}
     if not triage or triage.assessment.thread_digest != seen["thread"] or seen != seen | now:
         raise ActionFailedError("changed")
     labels = tuple(

@@ -51,6 +51,11 @@ def evidence_of(reproduction: Reproduction) -> Evidence | None:
         return None
 
 
+def is_run_of(reproduction: Reproduction, request: Request) -> bool:
+    digest = reproduction.digest or _REQUEST.validate_python(reproduction.request).digest
+    return digest == request.digest
+
+
 def save_evidence(
     db: Database, reproduction: Reproduction, evidence: Evidence, commit: str | None
 ) -> None:
@@ -70,14 +75,10 @@ def want_reproduction(
     """Returns the stored run of this request, or queues one if there is none."""
     repo, number = issue
     wanted = store.get_reproduction(context.db, repo, number)
-    if (
-        wanted is None
-        or wanted.digest != request.digest
-        or _worth_repeating(context, wanted, payer, again)
-    ):
+    old = wanted if wanted and is_run_of(wanted, request) else None
+    if wanted is None or old is None or _worth_repeating(context, old, payer, again):
         document = _REQUEST.dump_python(request, mode="json")
         ticket = uuid.uuid4().hex
-        old = wanted if wanted and wanted.digest == request.digest else None
         wanted = Reproduction(repo, number, ticket, request.digest, document, time.time(), payer)
         if old:
             wanted = replace(wanted, earlier=old.evidence or old.earlier, commit=old.commit)

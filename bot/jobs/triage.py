@@ -23,7 +23,7 @@ from bot.jobs.label_plan import folded
 from bot.jobs.minimising import answer_command, want_minimising
 from bot.jobs.permission_to_run import approvals, permitted
 from bot.jobs.reconcile import publish
-from bot.jobs.reproduction import evidence_of, want_reproduction
+from bot.jobs.reproduction import evidence_of, is_run_of, want_reproduction
 from bot.jobs.thread_state import record_thread_state
 from bot.jobs.writer import closed_to_writes
 from bot.repro.request import Request
@@ -143,7 +143,7 @@ def triage_quietly(context: Context, thread: Thread, roles: RoleOf) -> None:
 
     assessment = _assess(context, thread, project, roles, kept_code)
     request, stored = assessment.request, get_reproduction(db, *issue)
-    same = request and stored and stored.digest == request.digest
+    same = request and stored and is_run_of(stored, request)
     evidence = evidence_of(stored) if stored and same else None
     if request and not same:
         problem = Problem(

@@ -30,7 +30,7 @@ class Reproduction:
     repo: str
     number: int
     ticket: str  # changes with the request, so that a run of the old one has nowhere to report
-    digest: str
+    digest: str  # of the request; empty where a migration left it to be worked out
     request: dict[str, Any]
     requested_at: float
     author: str | None  # whose budget pays; None when a maintainer asked

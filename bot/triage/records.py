@@ -11,6 +11,7 @@ from bot.store import repositories, triages
 from bot.store.database import Database
 from bot.store.holds import get_hold
 from bot.triage.causes import record_cause
+from bot.triage.compose import compose
 from bot.triage.holds import check_triage, under, unheld
 from bot.triage.next_action import next_action
 from bot.triage.values import Project, Triage
@@ -41,15 +42,19 @@ def to_document(triage: Triage) -> dict[str, Any]:
 
 
 def from_document(document: dict[str, Any] | None) -> Triage | None:
-    """Reads a stored triage. None if this version can't: triaging again replaces it."""
+    """Reads a stored triage. None if this version can't: triaging again replaces it.
+
+    One that a migration corrected, and marked `recompose`, gets its comment and labels anew.
+    """
     if not document or document.get("format") != FORMAT:
         return None
     try:
         triage = _TRIAGE.validate_python(document["triage"])
     except ValidationError:
         return None
-    if triage.comment and "asked" not in document["triage"]:  # 0.1 asked for all that was missing
-        return replace(triage, asked=triage.assessment.missing)
+    if mark := document.get("recompose"):
+        release, requested = not triage.held, mark["requested"]
+        return compose(triage.assessment, triage.evidence, release=release, requested=requested)
     return triage
 
 

@@ -30,8 +30,8 @@ ROWS = Path(__file__).with_name("released_rows.json")
 FAST = {"queues": ("fast",), "clean": False}
 
 
-def upgraded(url, rows):
-    with released_database(url) as db, db.begin() as connection:
+def upgraded(url, rows, schema="0004"):
+    with released_database(url, schema) as db, db.begin() as connection:
         for name, stored in rows.items():
             table = sa.Table(name, sa.MetaData(), autoload_with=connection)
             connection.execute(table.insert(), stored)

@@ -1,4 +1,4 @@
-"""An empty database with the tables of version 0.1.0."""
+"""An empty database with the tables of a released version: 0.1.0's, unless another is named."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +9,7 @@ from bot.store import database
 
 
 @contextmanager
-def released_database(url):
+def released_database(url, schema="0004"):
     with database.Database(database._engine(url)) as db:
         if db.path:
             database._create_file(db.path)
@@ -17,5 +17,5 @@ def released_database(url):
             settings = config.Config(attributes={"connection": connection})
             scripts = Path(database.__file__).with_name("migrations")
             settings.set_main_option("script_location", str(scripts))
-            command.upgrade(settings, "0004")
+            command.upgrade(settings, schema)
         yield db
