@@ -127,7 +127,9 @@ class _Comparison:
     def _of_failure(self, failed: Failed) -> Judgement:
         error, index = failed.error, failed.seen.index
         symptoms = [each for each in self.symptoms if index in self.places[each.index]]
-        if lack := self._lack(failed):
+        # A syntax error in an import statement that had begun is the library's.
+        imports = failed.seen.reached and failed.seen.source.startswith(("import ", "from "))
+        if (lack := self._lack(failed)) and not (imports and lack.code == "invalid"):
             return Judgement(lack, error)
         if is_missing_api(error, failed.seen.source):
             code = "api_missing"
