@@ -8,6 +8,7 @@ RIGHT = "def half(number):\n    return number / 2\n"
 WRONG = "def half(number):\n    return number / (number % 2)\n"
 BROKEN = "def half(:\n"
 PROJECT = '[project]\nname = "tally"\nversion = "0"\n'
+EXTENSION = {"tally/_fast.so": "binary"}
 
 
 def report(version):
@@ -24,6 +25,12 @@ Traceback (most recent call last):
     print(tally.half(4))
 ZeroDivisionError: division by zero
 ```"""
+
+
+def wrong_result(version, wish=""):
+    code = "```python\nimport tally\nprint(tally.half(4))\n```"
+    said = f"The result is wrong with tally {version} on Python 3.12 on Linux."
+    return f"{said}\n\n{code}\n\nI get:\n\n```\n[444]\n```\n\n{wish}"
 
 
 class History:
@@ -80,3 +87,17 @@ class History:
         paths = (self.path / "src").rglob("*.py")
         files = {str(p.relative_to(self.path / "src")): p.read_text() for p in paths}
         index.publish(name, version, self.day, requires, files=files | dict(built))
+
+    def fix_between_nightlies(self, index, nightly_index, beside=()):
+        """The commit that mends a compiled library after 1.0. `beside` is changed on its day."""
+        self.commit("Simplify", {MODULE: WRONG, "src/tally/_fast.c": "1"})
+        self.release("1.0", index, EXTENSION)
+        self.commit("Speed up", {"src/tally/_fast.c": "2"})
+        for day in (10, 15, 20, 25):
+            self.day = f"2024-03-{day}"
+            self.noise(1)
+            if day == 20:
+                self.commit("Tune", dict(beside))
+                fixing = self.commit("Divide by two (#57)", {MODULE: RIGHT})
+            self.publish(f"1.1.dev202403{day}", nightly_index, EXTENSION)
+        return fixing

@@ -19,6 +19,7 @@ from bot.triage.records import load_triage
 from bot.web import webhook
 from bot.web.health import Health
 from tests.fake_github import FakeGitHub, contract
+from tests.stub_lab import StubLab
 
 REPO = "acme/widgets"
 ROLES = {"maya": "write", "theo": "triage"}
@@ -49,6 +50,26 @@ Traceback (most recent call last):
     print(yaml.safe_dump(range(3)))
 yaml.representer.RepresenterError: ('cannot represent an object', range(0, 3))
 ```"""
+
+_YAML = """
+class RepresenterError(Exception): ...
+class ConstructorError(Exception): ...
+
+def safe_dump(value):
+    for part in value.values() if isinstance(value, dict) else [value]:
+        if isinstance(part, range):
+            raise RepresenterError("cannot represent an object", part)
+    return str(value)
+
+def safe_load(text):
+    tag = text.split()[0]
+    raise ConstructorError(f"could not determine a constructor for the tag {tag!r}")
+"""
+
+
+def yaml_lab():
+    """A stub lab on which RUNNABLE fails as it says."""
+    return StubLab(dict.fromkeys(("6.0.1", "6.0.2"), _YAML), "PyYAML")
 
 
 class InstalledApp:

@@ -13,8 +13,6 @@ MARKED = {
             "test_doctor.py",
             "test_contract.py",
             "repro/test_lab.py",
-            "jobs/test_reproduction.py",
-            "jobs/test_minimising.py",
             "test_action.py",
             "test_rules.py::test_check_proves",
             "test_rules.py::test_check_says",

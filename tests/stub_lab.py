@@ -1,127 +1,146 @@
-"""A lab with no sandbox and no index, for a made-up library `shop`. A run takes a millisecond.
+"""A lab with no sandbox and no index, for made-up libraries. A run takes a millisecond.
 
 It runs scripts in this process, so it is only for scripts that the tests themselves hold.
 """
 
-import ast
-import io
-import sys
-import traceback
-import warnings
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import replace
+import atexit
+import shutil
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
-from unittest.mock import patch
+from types import SimpleNamespace
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from bot.config import Config
 from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
-from bot.repro.runs import Observation, Run
-from bot.repro.sandbox.results import SCRIPT, RecordedException, raised_from
+from bot.repro.runs import Run
 from bot.triage.compose import compose
 from bot.triage.values import Assessment
-from classifiers.reading.code.syntax import first_line, statement_sources
+from classifiers.reading.distributions import install_name, modules_of
 from classifiers.reading.report import read_report
 from classifiers.thread import Comment, Thread
+from tests.stub_runs import files_under, run_here
 
-SITE = "/stub/site-packages"
+
+@dataclass(frozen=True)
+class _Release:
+    day: date
+    requires: tuple[str, ...]
+    files: dict[str, str] | None
 
 
 class StubLab:
-    """`history` has the source of `shop` for each release, or None if it can't be installed."""
+    """`history` has the source of `package` for each release, or None if it can't be installed.
 
-    def __init__(self, history):
-        self.history, self.ran = history, []
+    `ran` gets the release of each run.
+    """
+
+    def __init__(self, history=(), package="shop", pythons=("3.11",)):
+        self.ran, self._pythons, self._projects = [], pythons, {}
+        for version, source in dict(history).items():
+            self.publish(package, version, "2024-01-01", code=source)
+
+    def publish(self, name, version, day, requires=(), code="", files=()):
+        """Takes the same as the loopback index, so that a git History can release to either."""
+        files = None if code is None else dict(files) or {f"{modules_of(name)[0]}.py": code}
+        self._project(name)[version] = _Release(date.fromisoformat(day), tuple(requires), files)
 
     def check(self):
         pass
 
+    def nightlies(self, distribution):
+        return sorted(self._project(distribution), key=Version)
+
+    published = nightlies
+
+    def nightly(self, distribution):
+        return self.nightlies(distribution)[-1]
+
     def releases(self, package):
-        return list(self.history)
+        return [version for version in self.published(package) if "dev" not in version]
 
     def resolve(self, package, named):
-        return named if named in self.history else None
+        return named if named in self._project(package) else None
 
     def release_date(self, package, version):
-        return date(2024, 1, 1)
+        return self._project(package)[version].day
 
     def environment(self, spec, progress=None):
-        if self.history[spec.version] is None:
+        """Each requirement gets its newest release by the library's day, or else its first."""
+        name = install_name(spec.distribution or spec.package)
+        release = self._project(name)[spec.version]
+        if release.files is None:
             raise EnvironmentUnavailable("It has no wheel.")
-        installed = {"shop": spec.version, **dict(spec.pins)}
-        return Environment("shop", spec.version, "3.11", installed, Path(SITE))
+        files = release.files | {f"{name}-0.dist-info/RECORD": ",,\n".join([*release.files, ""])}
+        installed = {name: spec.version, **dict(spec.pins)}
+        for need in map(Requirement, (*release.requires, *spec.requirements)):
+            if fitting := [*need.specifier.filter(self.releases(need.name))]:
+                by_then = [v for v in fitting if self.release_date(need.name, v) <= release.day]
+                installed[need.name] = (by_then or fitting[:1])[-1]
+                files |= self._project(need.name)[installed[need.name]].files
+        python = spec.python if spec.python in self._pythons else self._pythons[0]
+        return Environment(spec.package, spec.version, python, installed, _folder(*files.items()))
+
+    @contextmanager
+    def scratch(self):
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder)
+
+    @contextmanager
+    def source_tree(self, base, library, record):
+        yield _SourceTree(base, record)
 
     @contextmanager
     def warm(self, environment, limits, preload):
-        yield SimpleNamespace(run=lambda program, stop: self.run(environment, program, limits))
+        yield SimpleNamespace(
+            run=lambda program, stop: self.run(environment, program, limits, stop)
+        )
 
     def run(self, environment, program, limits, stop=None):
+        if stop and stop():
+            return Run("over_limit", 0)
         self.ran.append(environment.version)
-        shop = ModuleType("shop")
-        shop.INSTALLED = environment.installed
-        exec(compile(self.history[environment.version], f"{SITE}/shop.py", "exec"), vars(shop))
-        with patch.dict(sys.modules, shop=shop):
-            return _run(program)
+        return run_here(environment, program)
+
+    def _project(self, name):
+        return self._projects.setdefault(install_name(name), {})
 
 
-def _run(program):
-    watch, names, status = program.watch, {"__name__": "__main__"}, None
-    body, sources = ast.parse(program.script).body, statement_sources(program.script)
-    trace = [Observation(n, sources[n], first_line(node)) for n, node in enumerate(body)]
-    for index, node in enumerate(body):
-        trace[index], status = _observe(trace[index], node, names, watch)
-        raised = trace[index].raised
-        if status is not None or (raised and (not watch or raised.type in watch.stop_at)):
-            break
-    raised = next((seen.raised for seen in trace if seen.raised), None)
-    return Run(
-        "raised" if raised else "exited" if status else "passed",
-        0,
-        "".join(seen.stdout for seen in trace),
-        "".join(seen.stderr for seen in trace),
-        raised,
-        exit_status=status,
-        trace=tuple(trace) if watch else (),
-    )
+class _SourceTree:
+    def __init__(self, base, record):
+        self.base, self.library, self.folder = base, base.site_packages, base.site_packages
+        self.own_files = set((self.library / record / "RECORD").read_text().split(",,\n")[:-1])
+        self.top_level = {name.partition("/")[0].removesuffix(".py") for name in self.own_files}
+        self.has_extensions = any(name.endswith(".so") for name in self.own_files)
+
+    def swap(self, changes, read):
+        kept = {n: text for n, text in files_under(self.library).items() if n not in changes}
+        new = {n: data.decode() for n, data in read([*filter(changes.get, changes)]).items()}
+        self.folder = _folder(*(kept | new).items())
 
 
-def _observe(seen, node, names, watch):
-    out, err, lines, files, status = io.StringIO(), io.StringIO(), set(), set(), None
+@cache
+def _root():
+    folder = tempfile.mkdtemp(prefix="stub-lab-")
+    atexit.register(shutil.rmtree, folder)
+    return folder
 
-    def on_line(frame, event, _):
-        path = frame.f_code.co_filename
-        lines.update([frame.f_lineno] * (path == SCRIPT and event == "line"))
-        files.update([path.removeprefix(f"{SITE}/")] * path.startswith(SITE))
-        return on_line if path == SCRIPT else None
 
-    is_value, tracer = isinstance(node, ast.Expr), sys.gettrace()
-    tree = ast.Expression(node.value) if is_value else ast.Module([node], [])
-    code = compile(tree, SCRIPT, "eval" if is_value else "exec")
-    with redirect_stdout(out), redirect_stderr(err), warnings.catch_warnings(record=True) as warned:
-        warnings.simplefilter("always")
-        sys.settrace(on_line if watch and watch.lines else tracer)
-        try:
-            value = eval(code, names)
-            if isinstance(node, ast.Assign) and isinstance(node.targets[-1], ast.Name):
-                value = names[node.targets[-1].id]
-            shown = () if value is None else (repr(value), str(value))
-            seen = replace(seen, values=shown[: 1 + is_value])
-        except SystemExit as end:
-            status = end.code or 0
-        except Exception as error:
-            stack = traceback.extract_tb(error.__traceback__)[1:]
-            frames = [(frame.filename, frame.lineno, frame.name) for frame in stack]
-            found = {"type": type(error).__name__, "message": str(error), "frames": frames}
-            seen = replace(seen, raised=raised_from(RecordedException(**found, causes=[]), SITE))
-        finally:
-            sys.settrace(tracer)
-    said = tuple(f"{each.category.__name__}: {each.message}" for each in warned)
-    outputs = {"stdout": out.getvalue(), "stderr": err.getvalue() + "\n".join(said)}
-    ran = {"lines": tuple(lines), "files": tuple(files), "warnings": said}
-    return replace(seen, reached=True, finished=True, **outputs, **ran), status
+@cache
+def _folder(*files):
+    """A site-packages with these names and texts, since patches and commits read the library."""
+    folder = Path(tempfile.mkdtemp(dir=_root()))
+    for name, text in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
 
 
 def releases(changes, count=10):
@@ -132,14 +151,23 @@ def releases(changes, count=10):
     return history
 
 
-def triage(lab, body, *comments, title="It is off", reported="1.5", **options):
-    """The triage of a report, on a StubLab or on a history's changes."""
-    lab = lab if isinstance(lab, StubLab) else StubLab(releases(lab))
+def triage(
+    lab,
+    body,
+    *comments,
+    title="It is off",
+    reported="1.5",
+    package="shop",
+    checkout=None,
+    **options,
+):
+    """The triage of a report, on a lab or on a history's changes. `options` set the Request."""
+    lab = StubLab(releases(lab)) if isinstance(lab, dict) else lab
     posts = tuple(Comment(text, f"user{n}") for n, text in enumerate(comments))
-    said = f"shop {reported}, " * bool(reported)
+    said = f"{package} {reported}, " * bool(reported)
     thread = Thread("o/shop", 1, title, f"{body}\n\n{said}Python 3.11, Linux", "ann", posts)
-    report = read_report(thread, "shop")
-    request = Request(report, f"{title}\n{thread.body}", None, report.suggestions, ("shop",))
+    report = read_report(thread, package)
+    request = Request(report, f"{title}\n{thread.body}", None, report.suggestions, (package,))
     request = replace(request, **options)
     assessment = Assessment("o/shop", 1, title, "", Config(), "bug", report, request=request)
-    return compose(assessment, reproduce(request, lab))
+    return compose(assessment, reproduce(request, lab, checkout))

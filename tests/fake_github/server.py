@@ -1,5 +1,6 @@
 """What every request to the fake goes through: authentication, faults, ETags and the record."""
 
+import functools
 import socket
 import time
 
@@ -12,6 +13,12 @@ from tests.fake_github.model import APP_ID, Exchange
 
 
 def create_app(github):
+    return lambda environ, respond: _shared_app()(environ | {"fake_github": github}, respond)
+
+
+@functools.cache
+def _shared_app():
+    """Compiling the routes takes longer than many a test."""
     app = Flask(__name__)
     for routes in (app_routes, issue_routes, pull_routes, repository_routes):
         app.register_blueprint(routes.routes, url_prefix="/api")
@@ -20,6 +27,7 @@ def create_app(github):
 
     @app.before_request
     def begin():
+        github = request.environ["fake_github"]
         github.lock.acquire()
         g.github, g.shapes = github, github.shapes
         spoiled = (spoil(request.method, request.path) for spoil in github.faults)
@@ -32,18 +40,18 @@ def create_app(github):
     @app.after_request
     def finish(response):
         response = _spoil(g.fault) if g.fault else response
-        _record(github, response)
+        _record(g.github, response)
         if request.method == "GET" and response.status_code == 200:
             response.add_etag()
             response.make_conditional(request)
         response.headers.setdefault("X-RateLimit-Limit", "5000")
-        response.headers.setdefault("X-RateLimit-Remaining", str(github.quota))
+        response.headers.setdefault("X-RateLimit-Remaining", str(g.github.quota))
         response.headers.setdefault("X-RateLimit-Reset", str(int(time.time()) + 1800))
         return response
 
     @app.teardown_request
     def release(_):
-        github.lock.release()
+        g.github.lock.release()
 
     @app.errorhandler(HTTPException)
     def refuse(error):

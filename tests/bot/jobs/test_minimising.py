@@ -1,15 +1,11 @@
-"""The App's stage, with the real sandbox."""
-
-import sys
+"""The App's stage, on the stub lab."""
 
 import pytest
 
 from bot.jobs import decisions
 from bot.jobs.execution import execute
 from bot.store import jobs
-from tests.installed_app import REPO, RUNNABLE
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+from tests.installed_app import REPO, RUNNABLE, yaml_lab
 
 TITLE = "safe_dump crashes on a range"
 NOISE = "".join(f"spare_{n} = {n}\n" for n in range(12))
@@ -19,6 +15,7 @@ FOLD = "<summary>A minimal example (2 lines)</summary>"
 
 @pytest.fixture(autouse=True)
 def without_release_search(app):
+    app.context.lab = yaml_lab()
     app.configure("stages: {bisect: false}")
 
 

@@ -1,7 +1,6 @@
-"""With the real sandbox."""
+"""On the stub lab. tests/bot/cli/test_serve.py has the App with the real sandbox."""
 
 import re
-import sys
 
 import pytest
 
@@ -14,9 +13,7 @@ from bot.store import jobs
 from bot.store.issues import save_threads
 from bot.store.reproductions import get_reproduction
 from classifiers.thread import Thread
-from tests.installed_app import REPO, RUNNABLE
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+from tests.installed_app import REPO, RUNNABLE, yaml_lab
 
 TITLE = "safe_dump crashes on a range"
 WITHOUT_SANDBOX = ("fast", "downloads")
@@ -33,6 +30,13 @@ Traceback (most recent call last):
     parcels.ship(0)
 ZeroDivisionError: division by zero
 ```"""
+
+
+@pytest.fixture(autouse=True)
+def stub(app, monkeypatch):
+    """Also for the other workers that a test starts."""
+    app.context.lab = yaml_lab()
+    monkeypatch.setattr("bot.jobs.context.Lab", yaml_lab)
 
 
 def runs(app):
@@ -79,8 +83,8 @@ def test_evidence_for_a_thread_that_changed_during_the_run_is_dropped(app, githu
 @pytest.mark.parametrize("body", [RUNNABLE, "Never mind, the mistake was my own."])
 def test_an_edit_ends_the_run_that_is_under_way(app, github, monkeypatch, caplog, body):
     caplog.set_level("INFO")
-    endless = RUNNABLE.replace("import yaml\n", "import time, yaml\ntime.sleep(3000)\n")
-    number = github.open_issue(REPO, TITLE, endless)
+    monkeypatch.setattr("bot.jobs.cancellation.ASK_SECONDS", 0)
+    number = github.open_issue(REPO, TITLE, RUNNABLE.replace("import yaml", "import os, yaml"))
     app.settle(queues=WITHOUT_SANDBOX)
     real_run, stops = app.context.lab.run, []
 

@@ -1,7 +1,6 @@
-"""Text that leaves a thread leaves every post and table. Some use the real sandbox."""
+"""Text that leaves a thread leaves every post and table."""
 
 import json
-import sys
 from dataclasses import replace
 
 import pytest
@@ -21,9 +20,7 @@ from bot.store.replies import get_reply, save_reply
 from bot.store.reproductions import get_reproduction
 from classifiers.issue_format import thread_to_json
 from tests.bot.jobs.deciding import post, stored
-from tests.installed_app import REPO, RUNNABLE, VAGUE
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+from tests.installed_app import REPO, RUNNABLE, VAGUE, yaml_lab
 
 CANARY = "marzipan"  # an ordinary word, which no pattern for secrets would find
 TITLE = "safe_dump crashes on a range"
@@ -49,6 +46,7 @@ QUICK = "stages: {bisect: false, minimise: false, fixes: false}\n"
 
 @pytest.fixture(autouse=True)
 def quick_runs(app):
+    app.context.lab = yaml_lab()
     app.configure(QUICK)
 
 

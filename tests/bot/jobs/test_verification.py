@@ -1,6 +1,5 @@
-"""The App with a clone: over HTTP to the fake GitHub, with real git and the real sandbox."""
+"""The App with a clone: over HTTP to the fake GitHub, with real git and the stub lab."""
 
-import sys
 from dataclasses import replace
 
 import pytest
@@ -10,16 +9,11 @@ from bot.github.pulls import closed_by
 from bot.jobs import clones, decisions, sweep, verification
 from bot.jobs.context import Context
 from bot.repro.commits.git import Clone
-from bot.repro.lab import Lab
 from bot.store import jobs, sweeps
 from bot.store.database import open_database
 from bot.store.repositories import delete_repository
-from tests.bot.repro.environments.conftest import cache, index, programs
 from tests.git_history import MODULE, RIGHT, WRONG, History, report
-
-__all__ = ["cache", "index", "programs"]
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+from tests.stub_lab import StubLab
 
 REPO = "acme/tally"
 CONFIG = "package: tally\nverify: {pull_requests: true, closed_issues: true}\n"
@@ -36,9 +30,9 @@ def history(tmp_path, github):
 
 
 @pytest.fixture
-def issue(app, history, index, cache):
-    history.release("1.0", index)
-    app.context.lab = Lab(cache.root)
+def issue(app, history):
+    app.context.lab = StubLab(pythons=("3.12",))
+    history.release("1.0", app.context.lab)
     number = app.report(report("1.0"), "Bug: half crashes", REPO)
     assert "It also happens on main" in app.github.replies(REPO, number)[0]
     return number

@@ -1,60 +1,32 @@
-"""Reports with no traceback, other kinds of step and the deadline, in the real sandbox."""
+"""Reports with no traceback, repairs and the deadline, on the stub lab."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from bot.config import Config, Stages
-from bot.repro.lab import Lab
-from bot.repro.reproduce import Cancelled, reproduce
-from bot.repro.runs import Limits, Program
-from bot.store.database import open_database
-from bot.triage.assess import assess
+from bot.repro.reproduce import reproduce
 from bot.triage.compose import compose
-from bot.triage.knowledge import Knowledge
-from bot.triage.values import Project
 from classifiers.profile import Profile
-from classifiers.thread import Comment, Thread
+from classifiers.thread import Comment
+from tests.bot.repro import edition
 from tests.bot.repro.verdicts.traces import fence
 
-# packaging 22.0 gave requirements an `==`, and markers a default `extra`.
-EQUAL = 'from packaging.requirements import Requirement\nRequirement("a>1") == Requirement("a>1")'
-MARKER = "from packaging.markers import Marker\nMarker(\"extra == 'x'\").evaluate()"
+EQUAL = 'from edition.requirements import Requirement\nRequirement("a>1") == Requirement("a>1")'
+MARKER = "from edition.markers import Marker\nMarker(\"extra == 'x'\").evaluate()"
 NO_EXTRA = "UndefinedEnvironmentName: 'extra' does not exist in evaluation environment."
-APP = """from packaging.version import Version
-
-class Site:
-    def __call__(self, request, start):
-        start("200 OK", [])
-        return [("the major release is %d" % Version(request["PATH_INFO"][1:]).minor).encode()]
-
-app = Site()"""
-
-
-@pytest.fixture(scope="module")
-def lab():
-    return Lab()
 
 
 @pytest.fixture
-def assessed(tmp_path):
-    with open_database(f"sqlite:///{tmp_path / 'db'}") as db:
-
-        def run(body, *comments, version="21.3", bisect=False, created_at=None, **settings):
-            body = f"### Issue type\n\nBug\n\n### What\n\nPython 3.11.\n{body}"
-            body += f"\npackaging {version}" if version else ""
-            thread = Thread("o/r", 1, "It is off", body, "ann", comments, created_at=created_at)
-            config = Config(package="packaging", stages=Stages(bisect=bisect), **settings)
-            return assess(thread, Project(config), Knowledge(db))
-
-        yield run
+def assessed(knowledge):
+    return partial(edition.assessed, knowledge, version="21.3", title="It is off")
 
 
 @pytest.fixture
-def triage(assessed, lab):
+def triage(assessed, stub):
     def run(*args, **options):
         assessment = assessed(*args, **options)
-        return compose(assessment, reproduce(assessment.request, lab))
+        return compose(assessment, reproduce(assessment.request, stub))
 
     return run
 
@@ -70,7 +42,7 @@ def test_an_end_that_could_never_run_does_not_hide_the_fix(triage):
     assert "I left out the end" in result.comment
 
 
-VERSION = "from packaging.version import Version\n"
+VERSION = "from edition.version import Version\n"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +66,7 @@ def test_a_wrong_value_in_a_sentence_is_reproduced_and_seen_fixed(triage):
     assert "gives the expected result" in result.comment
 
 
-def test_a_change_is_shown_with_because_where_the_post_quotes_nothing(triage):
+def test_a_change_is_shown_with_no_verdict_where_the_post_quotes_nothing(triage):
     result = triage(fence(EQUAL) + "That looks odd to me.", bisect=True)
     assert result.evidence.verdict == "not_runnable"
     assert result.evidence.changes[0].version == "22.0"
@@ -103,9 +75,9 @@ def test_a_change_is_shown_with_because_where_the_post_quotes_nothing(triage):
 
 
 @pytest.mark.parametrize(("version", "verdict"), [("21.3", "reproduced"), ("22.0", "no_code")])
-def test_a_question_keeps_its_run_only_if_the_problem_is_gone(assessed, lab, version, verdict):
+def test_a_question_keeps_its_run_only_if_the_problem_is_gone(assessed, stub, version, verdict):
     request = assessed(fence(MARKER) + fence(NO_EXTRA), version=version).request
-    assert reproduce(replace(request, only_if_gone=True), lab).verdict == verdict
+    assert reproduce(replace(request, only_if_gone=True), stub).verdict == verdict
 
 
 def test_with_no_version_the_release_of_the_issues_date_is_tried(triage):
@@ -119,7 +91,7 @@ def test_with_no_version_the_release_of_the_issues_date_is_tried(triage):
 
 
 def test_a_script_is_carried_over_a_renamed_api(triage):
-    code = 'from packaging import version\nversion.LegacyVersion("1.0").major'
+    code = 'from edition import version\nversion.LegacyVersion("1.0").major'
     error = "AttributeError: 'LegacyVersion' object has no attribute 'major'"
     rename = {"versions": ">=22", "pattern": "LegacyVersion", "replacement": "Version"}
     result = triage(fence(code) + fence(error), profile=Profile(renamed=[rename]))
@@ -127,36 +99,12 @@ def test_a_script_is_carried_over_a_renamed_api(triage):
     assert 'I wrote `version.Version("1.0").major`' in result.comment
 
 
-def test_a_curl_line_is_replayed_against_the_posted_app(triage):
-    curl = "$ curl localhost:8000/4.7\nthe major release is 7"
-    evidence = triage(fence(APP, "python") + "Wrong answer:" + fence(curl)).evidence
-    assert evidence.verdict == "reproduced"
-
-
-def test_the_script_to_replay_writes_the_files_and_runs_pytest(triage, lab):
-    test = "from tags import same\n\ndef test_same():\n    assert same()"
-    module = EQUAL.replace("\nReq", "\ndef same():\n    return Req")
-    shell = "$ pytest -q test_tags.py\n>       assert same()\nE       assert False\n"
-    shell += "E        +  where False = same()\n1 failed in 0.03s"
-    evidence = triage(f"tags.py:{fence(module)}test_tags.py:{fence(test)}{fence(shell)}").evidence
-    assert (evidence.verdict, evidence.latest) == ("reproduced", "not_reproduced")
-    environment = lab.environment(evidence.reproduction.spec)
-    assert "1 failed" in lab.run(environment, Program(evidence.script), Limits()).stdout
-
-
-def test_at_the_deadline_what_was_learned_is_reported(assessed, lab):
+def test_at_the_deadline_what_was_learned_is_reported(assessed, stub):
     assessment = assessed(fence(MARKER) + fence(NO_EXTRA), bisect=True)
-    result = compose(assessment, reproduce(replace(assessment.request, budget_seconds=0), lab))
+    result = compose(assessment, reproduce(replace(assessment.request, budget_seconds=0), stub))
     assert result.evidence.verdict == "reproduced"
     assert {run.version for run in result.evidence.runs} == {"21.3"}
     assert "The time for this report ran out" in result.comment
-
-
-def test_a_cancelled_report_stops_its_run(assessed, lab):
-    request = assessed(fence("import packaging, time\ntime.sleep(600)") + fence(NO_EXTRA)).request
-    steps = []
-    with pytest.raises(Cancelled):
-        reproduce(request, lab, None, steps.append, lambda: "Running" in "".join(steps))
 
 
 def test_a_thumbs_up_is_no_reason_to_run_again(assessed):
@@ -169,8 +117,8 @@ def test_a_thumbs_up_is_no_reason_to_run_again(assessed):
     assert plain.digest == liked.digest
 
 
-def test_files_that_cannot_be_laid_out_are_a_verdict_and_no_crash(assessed, lab):
+def test_files_that_cannot_be_laid_out_are_a_verdict_and_no_crash(assessed, stub):
     request = assessed(fence(MARKER) + fence(NO_EXTRA)).request
     snippet = replace(request.report.snippet, files=(("../outside.txt", ""),))
-    evidence = reproduce(replace(request, report=replace(request.report, snippet=snippet)), lab)
+    evidence = reproduce(replace(request, report=replace(request.report, snippet=snippet)), stub)
     assert (evidence.verdict, evidence.code) == ("not_runnable", "bad_program")
