@@ -16,11 +16,11 @@ demo: install
 	$(BIN)/reprobot demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # Offline. The fake GitHub is checked against GitHub's description only if that is cached.
 test-quick: install
-	npm_config_offline=true $(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow and not index"
+	npm_config_offline=true $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow and not index"
 
 # All the tests, with the oldest release of each dependency that pyproject.toml allows.
 test-lowest: install
@@ -28,7 +28,7 @@ test-lowest: install
 	$(BIN)/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
 	$(BIN)/uv pip install --quiet --python .venv-lowest --upgrade --resolution lowest-direct \
 	  --compile-bytecode --only-binary :all: --requirement pyproject.toml --extra embeddings
-	.venv-lowest/bin/pytest --numprocesses 2 --dist loadfile $(TESTS)
+	.venv-lowest/bin/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .
