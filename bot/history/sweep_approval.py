@@ -47,11 +47,12 @@ def approvable_triage(db: Database, thread: Thread) -> Triage:
     assert thread.number is not None
     issue = thread.repo, thread.number
     result, triage = sweeps.get_result(db, *issue), swept_triage(db, *issue)
-    if not result or not triage or result.outcome != "fixed":
+    if not result or result.outcome != "fixed":
         raise NotApprovableError("not_fixed")
     if get_hold(db, *issue).held:
         raise NotApprovableError("held")
-    if thread.state != "open" or thread.digest != triage.assessment.thread_digest:
+    # The sweep's triage is erased once the thread loses text that it quotes.
+    if not triage or thread.state != "open" or thread.digest != triage.assessment.thread_digest:
         raise NotApprovableError("changed")
     own = load_triage(db, *issue)
     if own and own.evidence is None and get_reproduction(db, *issue):
