@@ -19,8 +19,8 @@ from pathlib import Path
 from bot.config import Config, Stages
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise
-from bot.repro.minimise.equivalence import place_of
 from bot.repro.minimise.source import count_lines
+from bot.repro.minimise.subject import place_of
 from bot.repro.reproduce import reproduce
 from bot.repro.runs import Program
 from bot.repro.verdicts.errors import failure_of, same_failure
@@ -99,7 +99,7 @@ def measure(lab, issue, request, budget, folder):
         posted,
         example.lines if example else posted,
         example and fails_alike(lab, request, evidence, example),
-        evidence.latest == "not_reproduced",
+        evidence.status == "fixed",
         bool(test and test.passed_on),
         example.tried if example else 0,
         seconds,

@@ -13,20 +13,19 @@ from itertools import pairwise
 from textwrap import dedent
 
 from bot.repro.environments.spec import EnvironmentSpec
-from bot.repro.evidence import Evidence
-from bot.repro.evidence import Reproduction
+from bot.repro.evidence import Evidence, Reproduction
 from bot.repro.lab import Lab
 from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.search import Search
 from bot.repro.minimise.source import count_lines, formatted
-from bot.repro.minimise.subject import study
+from bot.repro.minimise.subject import Subject, study
 from bot.repro.request import Request
 from bot.repro.runner import Runner
 from bot.repro.runs import Limits, Program
-from bot.repro.verdicts.claim import Baseline
-from bot.repro.verdicts.claim import Symptom
+from bot.repro.verdicts.claim import Baseline, Symptom
 from bot.repro.verdicts.errors import failure_of
 from bot.repro.verdicts.plain import inferred_trace
+from bot.repro.verdicts.values import Reader
 from classifiers.reading.code.syntax import parse, statement_sources
 from classifiers.reading.report import read_report
 from classifiers.thread import Thread
@@ -213,6 +212,12 @@ def by_reducer(search, target):
     return size(search.best.script), runs, len(sizes) + 1
 
 
+class Guarded(Subject):
+    """As if another build told a bug from a misuse. Without one, the reducer may do little."""
+
+    is_fragile = False
+
+
 def evidence_of(lab, script):
     run = inferred_trace(lab.run(lab.environment(SPEC), Program(script), Limits()), script)
     seen = next(seen for seen in run.trace if seen.raised)
@@ -230,10 +235,11 @@ def main():
     for name, text in SCRIPTS.items():
         script = dedent(text).lstrip()
         evidence = evidence_of(lab, script)
-        with Runner(lab, replace(request, budget_seconds=3600)) as b, Tester(b, None) as tester:
-            subject = study(tester, evidence, evidence.reproduction)
-            theirs = by_lines(Search(tester, subject), script)
-            ours = by_reducer(Search(tester, subject), theirs[0])
+        with Runner(lab, replace(request, budget_seconds=3600)) as runner:
+            tester = Tester(runner, None, Reader())
+            subject = Guarded(**vars(study(tester, evidence, evidence.reproduction)))
+            theirs = by_lines(Search(subject), script)
+            ours = by_reducer(Search(subject), theirs[0])
         figures = "".join(f"{figure!s:>7}" for figure in (*theirs, *ours))
         print(f"{name:12}{count_lines(script):6}{figures}", flush=True)
         ratios.append([(ours[1] or float("inf")) / runs for runs in theirs[1:3]])
