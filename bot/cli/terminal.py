@@ -18,6 +18,7 @@ from bot.triage.wording import RUN_RESULTS, VERDICTS
 _MOST_VERSIONS = 4
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _COLOURS = {"reproduced": "green", "not_reproduced": "cyan", "different_error": "yellow"}
+_STATUS_COLOURS = {"present": "green", "fixed": "cyan", "changed": "yellow", "unknown": ""}
 _SUGGESTED_LABELS = 3
 
 
@@ -100,9 +101,9 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Verdict", verdict, _COLOURS.get(evidence.verdict, "")
     if evidence.latest and evidence.latest_version != evidence.version:
         result = RUN_RESULTS[evidence.on_newest].lower()
-        yield "Newest", f"{evidence.latest_version}: {result}", _COLOURS.get(evidence.latest, "")
+        yield "Newest", f"{evidence.latest_version}: {result}", _STATUS_COLOURS[evidence.on_newest]
     if main := evidence.main:
-        yield "Branch", f"at {main.commit[:10]}, {main.reason}", _COLOURS.get(main.verdict, "")
+        yield "Branch", f"at {main.commit[:10]}, {main.reason}", _STATUS_COLOURS[main.status]
     for heading, commit in (("Broke by", evidence.broke_by), ("Fixed by", evidence.fixed_by)):
         yield heading, f"{commit.label} {commit.title}" if commit else "", ""
     for note in evidence.commit_notes:

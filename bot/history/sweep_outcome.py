@@ -15,6 +15,7 @@ CAUSES = {
     "not_reproduced": "Did not fail on the reported version",
     "different_error": "Failed another way on the reported version",
     "changed": "Does something else on the newest release",
+    "newest_unknown": "Gives no answer on the newest release",
     "newest_not_run": "Could not be run on the newest release",
     "pins": "Caused by the versions of other packages",
     "flaky": "Fails only sometimes",
@@ -94,4 +95,5 @@ def outcome_of(evidence: Evidence) -> tuple[Outcome, str, str]:
     if run is None or run.obstacle in _TEMPORARY_CAUSES:
         return "unknown", "newest_not_run", f"Fails on {old}; the newest release could not be run"
     detail = run.error.line if run.error else f"it gives {run.gave}" if run.gave else run.reason
-    return "unknown", "changed", f"Fails on {old}; on {new}: {detail}"
+    why = "changed" if evidence.status == "changed" else "newest_unknown"
+    return "unknown", why, f"Fails on {old}; on {new}: {detail}"

@@ -155,7 +155,7 @@ def _reproduced(db: Database, repo: str, number: int) -> Reproduction | None:
     triage = load_triage(db, repo, number)
     if triage is None or triage.evidence is None:
         return None  # whether the result calls for a hold is not decided yet
-    shown = "reproduced" in (evidence.verdict, evidence.main and evidence.main.verdict)
+    shown = evidence.status or (evidence.main and evidence.main.status == "present")
     return stored if shown and not is_silenced(db, repo, number) else None
 
 

@@ -59,6 +59,6 @@ def why_unasked(triage: Triage) -> str | None:
 
 def _is_settled(assessment: Assessment, evidence: Evidence | None) -> bool:
     """The failure was seen, or is already tracked in another issue."""
-    if evidence and "reproduced" in (evidence.verdict, evidence.latest):
+    if evidence and (evidence.status or evidence.on_newest == "present"):
         return True
     return any(link.relation == "duplicate" for link in assessment.related)

@@ -68,6 +68,8 @@ def _claimed_regression(assessment: Assessment, evidence: Evidence | None) -> st
     else:
         return None
     verdict = evidence.verdict if evidence else None
+    if evidence and evidence.code == "other_result":
+        return f"{claim}; it gave another result here"
     outcomes = {
         "reproduced": "the failure reproduces",
         "not_reproduced": "it did not fail here",
@@ -100,6 +102,8 @@ def _doubt(assessment: Assessment, evidence: Evidence | None) -> str:
         return f"A result differs between {evidence.version} and {evidence.latest_version}"
     if evidence.status == "changed":
         return f"Fails on {evidence.version}; does something else on {evidence.latest_version}"
+    if evidence.code == "other_result":
+        return f"Gave another result than the reported one on {evidence.version}"
     if evidence.doubt:
         return f"Failed another way on {evidence.version}, but {evidence.doubt}"
     return {

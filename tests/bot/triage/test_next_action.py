@@ -14,6 +14,7 @@ from classifiers.reading.suggestion import Suggestion
 
 FAILS = Evidence("reproduced", version="1.0", latest="reproduced", latest_version="2.0")
 PASSES_NOW = replace(FAILS, latest="not_reproduced")
+REWORDED = replace(FAILS, latest="different_error", latest_code="reworded")
 NEEDS_GPU = Evidence("not_runnable", "it needs a GPU", "accelerator")
 CORRECTION = Fix(Suggestion(), True, "report", "", "usage")
 
@@ -32,7 +33,9 @@ def triage(evidence, report=None, held=False, **found):
         (triage(NEEDS_GPU, Report(working_version="0.8")), "regression", "unknown"),
         (triage(PASSES_NOW, Report(working_version="0.8")), "fixed", "fixed"),
         (triage(replace(PASSES_NOW, pins_at_fault=True)), "usage", "unknown"),
-        (triage(replace(PASSES_NOW, flaky=(1, 3))), "unsure", "unknown"),
+        (triage(replace(FAILS, flaky=(1, 3), latest="not_runnable")), "unsure", "unknown"),
+        (triage(replace(PASSES_NOW, latest_code="other_result")), "unsure", "unknown"),
+        (triage(REWORDED), "reproduced", "still_fails"),
         (triage(replace(PASSES_NOW, verdict="not_reproduced")), "unsure", "unknown"),
         (triage(replace(FAILS, latest="different_error")), "unsure", "unknown"),
         (triage(replace(FAILS, fixes=(CORRECTION,))), "usage", "still_fails"),

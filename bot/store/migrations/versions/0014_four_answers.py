@@ -226,7 +226,7 @@ def _load(table: str, key: Key, column: str = "document") -> Any:
     return json.loads(_select(table, key, column).scalar() or "null")
 
 
-def _select(table: str, key: Key, columns: str) -> sa.CursorResult[Any]:
+def _select(table: str, key: Key, columns: str) -> Any:
     return _run(f"SELECT {columns} FROM {table} WHERE {_where(key)}", key)
 
 
@@ -240,7 +240,7 @@ def _where(key: Key) -> str:
     return " AND ".join(f"{name} = :{name}" for name in key)
 
 
-def _run(query: str, values: Key | None = None) -> sa.CursorResult[Any]:
+def _run(query: str, values: Key | None = None) -> Any:
     return op.get_bind().execute(sa.text(query), values)
 
 
