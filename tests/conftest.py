@@ -1,7 +1,9 @@
 import os
 
 import pytest
+from flask import Flask
 from hypothesis import HealthCheck, settings
+from jinja2 import FileSystemBytecodeCache
 
 from tests.markers import mark
 
@@ -18,6 +20,17 @@ settings.load_profile("seeded")
 
 def pytest_itemcollected(item):
     mark(item)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_by_all_apps(tmp_path_factory):
+    """Each test has its own app, which would compile every template and look for a proxy."""
+    compiled = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled})
+        patch.setenv("no_proxy", direct if direct == "*" else f"127.0.0.1,{direct}".rstrip(","))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -177,11 +177,14 @@ def empty_database(tmp_path_factory):
     return path
 
 
+def copy_database(empty_database, home):
+    """Spares a test the migrations."""
+    shutil.copytree(empty_database.parent, home, dirs_exist_ok=True)
+
+
 @pytest.fixture
 def app(github, app_settings, empty_database, monkeypatch):
-    app_settings.home.mkdir()
-    for path in empty_database.parent.iterdir():
-        shutil.copy(path, app_settings.home)
+    copy_database(empty_database, app_settings.home)
     monkeypatch.setattr(writer, "SETTLE_SECONDS", 0)
     with open_database(app_settings.database_url) as db:
         yield InstalledApp(github, app_settings, db)

@@ -44,6 +44,8 @@ ValueError: the stream of events ended before its mapping named '{}' was closed"
 CODE = "```python\nimport yaml\ntext = 'a: 1'\nsettings = yaml.safe_load(text)\n```"
 ADVICE = f"Try this:\n\n```python\nsettings = yaml.safe_load(text + '{FIX}')\n```"
 NO_RUNS = ("fast", "downloads", "history")
+# For those whose queries another of these tests makes on PostgreSQL too.
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def report(name):
@@ -170,6 +172,7 @@ def test_a_deleted_issue_is_gone_from_everywhere(site, announced):
     assert issues.issue_numbers(site.db, REPO) == [1, 2, 4, 5]
 
 
+@on_sqlite
 def test_its_fix_leaves_the_comment_on_a_closed_issue(site):
     site.github.comment(REPO, 5, signed(f"Suggested in another issue. {ADVICE}"), BOT)
     site.github.edit_issue(REPO, 5, action="closed", state="closed")
@@ -201,6 +204,7 @@ def test_an_uninstall_leaves_no_title_and_no_login(site):
     assert site.holding(*CANARIES) == []
 
 
+@on_sqlite
 def test_nor_does_a_job_that_was_running_meanwhile(site):
     thread = issues.get_thread(site.db, REPO, 3)
     with undone_if_uninstalled(site.db, REPO):
@@ -209,6 +213,7 @@ def test_nor_does_a_job_that_was_running_meanwhile(site):
     assert site.holding(*CANARIES) == []
 
 
+@on_sqlite
 def test_a_restore_brings_back_no_deleted_issue_and_no_comment_links_one(site, tmp_path):
     site.pages()
     site.command("backup", tmp_path / "b")

@@ -11,20 +11,22 @@ from click.testing import CliRunner
 from bot.cli.main import main
 from bot.repro.evidence import Evidence
 from tests.fake_github import model
-from tests.installed_app import REPO, RUNNABLE, VAGUE
+from tests.installed_app import REPO, RUNNABLE, VAGUE, copy_database, yaml_lab
 
 LOGIN = "github-actions[bot]"
 EDITED = RUNNABLE.replace("range(3)))\n```", "range(999)))\n```")
 
 
 class Workflow:
-    def __init__(self, github, folder, home):
+    def __init__(self, github, folder, home, empty_database):
         self.github, self.folder, self.home, self.ran = github, folder, home, []
+        self.empty_database = empty_database
 
     def run(self, delivery=None):
         """The code that was run for this delivery, or else for the latest."""
         delivery = delivery or self.github.deliveries[-1]
         shutil.rmtree(self.home, ignore_errors=True)
+        copy_database(self.empty_database, self.home)
         self.ran.clear()
         (self.folder / "event.json").write_text(json.dumps(delivery.payload))
         variables = {
@@ -56,8 +58,8 @@ class Workflow:
 
 
 @pytest.fixture
-def workflow(github, tmp_path, home, monkeypatch):
-    workflow, ticks = Workflow(github, tmp_path, home), itertools.count()
+def workflow(github, tmp_path, home, empty_database, monkeypatch):
+    workflow, ticks = Workflow(github, tmp_path, home, empty_database), itertools.count()
 
     class Clock(datetime):  # so that no two things happen in the same second
         @classmethod
@@ -68,6 +70,7 @@ def workflow(github, tmp_path, home, monkeypatch):
         workflow.ran.append(request.report.snippet.code)
         return Evidence("no_code", "it was only noted")
 
+    monkeypatch.setattr("bot.jobs.context.Lab", yaml_lab)
     monkeypatch.setattr(model, "datetime", Clock)
     monkeypatch.setattr("bot.cli.action.start_logging", lambda settings: None)
     monkeypatch.setattr("bot.jobs.reproduction.reproduce", reproduce)

@@ -15,6 +15,7 @@ from bot.web.app import create_app
 from bot.web.dashboard import background, local_sign_in_link
 from tests.bot.web.dashboard.chromium import browser, page  # noqa: F401
 from tests.fake_github import FakeGitHub
+from tests.installed_app import copy_database
 from tests.postgres import postgres_server, postgres_url  # noqa: F401
 
 REPO = "acme/widgets"
@@ -102,7 +103,9 @@ def store_url(request):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, store_url):
+def desk(tmp_path, monkeypatch, store_url, empty_database):
+    if not store_url:
+        copy_database(empty_database, tmp_path / "home")
     monkeypatch.setattr(background, "WAIT_SECONDS", None)
     with FakeGitHub() as github:
         github.add_repo(REPO, private=True, roles={"maya": "triage", "rita": "read"})
