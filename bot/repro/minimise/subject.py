@@ -100,6 +100,8 @@ class Subject:
         before, after = self.symptom.error, found.error
         if before and after and run.signal:  # there are no frames, so the call stands for the place
             return run if set() < _last_call(run) <= _last_call(self.run) else None
+        if self.symptom.kind == "result" and not run.stdout + run.stderr:
+            return None  # a bare expression has the value, but shows it to nobody
         ends_alike = not self.symptom.status or run.trace[-1].values[:1] == (self.symptom.status,)
         is_there = not before or (after and place_of(after) == place_of(before))
         return run if is_there and ends_alike else None
