@@ -58,9 +58,14 @@ def claim_of(runner: Runner, workspace: Workspace, package: str) -> Claim:
     request: Request = runner.request
     title, _, body = request.text.partition("\n")
     quotes, error = tuple(read_quotes(title, (body, *request.replies))), request.report.error
-    roles = {q.role for q in quotes if error and q.form == "output" and error.type in q.text}
+    shown = [q for q in quotes if error and q.form == "output" and error.type in q.text]
+    fine = [quote.text for quote in shown if quote.role == "context"]
     # It may be another library's way of failing, or be there for what a test runner then prints.
-    is_context = roles == {"context"} or (error and is_on_purpose(error, workspace))
+    is_context = error and (
+        len(fine) == len(shown) > 0
+        or any(error.message in text for text in fine if error.message)
+        or is_on_purpose(error, workspace)
+    )
     return Claim(
         replace(request.report, package=package, error=None if is_context else error),
         request.text,

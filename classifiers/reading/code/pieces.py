@@ -58,6 +58,7 @@ _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
         re.compile(
             r"\b(work ?-?arounds?|works|worked|(runs|is|are) (fine|ok)|without (any )?"
             r"(error|problem|issue)s?|no error|fix(ed|es)?|solution|solved?|succeeds|passes"
+            r"|(do|does|did)(n't| not)\W* (happen|occur)"
             r"|avoids? (it|this)|as (\w+ ){0,2}expect(ed)?|(is|are) correct)\b"
         ),
     ),
