@@ -106,6 +106,8 @@ class Stages(Section):
     """Keep a clone, to run the default branch and its commits."""
     fixes: bool = True
     """Try suggested fixes."""
+    diagnose: bool = True
+    """After the first comment, look for a workaround, the conditions and the place."""
     minimise: bool = True
     """After the first comment, make a minimal example and a regression test."""
     comment: bool = True
@@ -181,6 +183,8 @@ class Run(Section):
     """Time limit of one run."""
     budget: Count = 300
     """Seconds for all of one report's runs."""
+    diagnose_seconds: Count = 120
+    """Time budget of the search for a workaround, the conditions and the place."""
     minimise_seconds: Count = 120
     """Time budget of the minimal example and the regression test."""
     memory_mb: int = Field(4096, ge=64)

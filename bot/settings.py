@@ -138,6 +138,7 @@ class Settings:
         within = {
             "seconds": min(run.seconds, self.limits.max_seconds),
             "budget": min(run.budget, self.limits.max_budget),
+            "diagnose_seconds": min(run.diagnose_seconds, self.limits.max_budget),
             "minimise_seconds": min(run.minimise_seconds, self.limits.max_budget),
             "memory_mb": min(run.memory_mb, self.limits.max_memory_mb),
             "allow": tuple(filter(self.permits, run.allow)),

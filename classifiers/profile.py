@@ -60,13 +60,19 @@ class Companion(_Entry):
     install: tuple[str, ...]
 
 
-class Backends(_Entry):
-    variable: str
+class _ForVersions(_Entry):
     versions: Versions = ""
+
+    def covers(self, version: str) -> bool:
+        return version in SpecifierSet(self.versions, prereleases=True)
+
+
+class Backends(_ForVersions):
+    variable: str
     choices: dict[str, Pattern]  # by distribution, the words that name it; the default first
 
 
-class Legacy(_Entry):
+class Legacy(_ForVersions):
     """A way to keep old behaviour on new releases."""
 
     name: str
@@ -74,6 +80,23 @@ class Legacy(_Entry):
     when: Pattern
     install: tuple[str, ...]
     variables: dict[str, str]
+
+
+class Equivalent(_Entry):
+    """Other forms of the same values."""
+
+    type: Pattern  # a class, as in `numpy.ndarray`; or `iterator`, or `numbers` for a list of them
+    to: tuple[str, ...]  # expressions, with {value}
+
+
+class Switch(Substitution):
+    """Another way for the library to compute the same: an edit, a line to add or variables."""
+
+    says: str  # completes "It does not happen ..."
+    when: Pattern = ""
+    pattern: Pattern = ""
+    add: str = ""
+    variables: dict[str, str] = {}
 
 
 class Dependency(_Entry):
@@ -115,6 +138,9 @@ class Profile(_Entry):
     companions: tuple[Companion, ...] = ()
     backends: Backends | None = None
     legacy: Legacy | None = None
+    equivalents: tuple[Equivalent, ...] = ()
+    switches: tuple[Switch, ...] = ()
+    options: tuple[str, ...] = ()  # keywords that choose how a result is computed, and not which
     slow_import: bool = False
     cpu_builds: dict[str, str] = {}
     dependencies: tuple[Dependency, ...] = ()

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 UNNAMED_REPO = "local"  # of a pasted issue, or a file that names no repository
@@ -59,6 +60,14 @@ class Thread:
         """The body, then the reporter's own comments."""
         own = (c.body for c in self.comments if self.author and c.author == self.author)
         return (self.body, *own)
+
+    def as_on(self, day: date) -> "Thread":
+        """Without the comments and the closing that are dated after that day."""
+        comments = tuple(c for c in self.comments if (c.created_at or "")[:10] <= str(day))
+        if (self.closed_at or "")[:10] <= str(day):
+            return replace(self, comments=comments)
+        reopened = replace(self, state="open", state_reason=None, closed_at=None, duplicate_of=None)
+        return replace(reopened, comments=comments)
 
     @property
     def digest(self) -> str:

@@ -1,24 +1,27 @@
 """`reprobot backtest`."""
 
 import json
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from pathlib import Path
 
 import click
 from rich.console import Console
 from rich.panel import Panel
 from rich.table import Column, Table
 
-from bot.cli.options import Overrides, override_options
+from bot.cli.options import FOLDER, Overrides, override_options
 from bot.cli.terminal import plain_text
 from bot.config import CONFIG_PATH
 from bot.history.backtest import ISSUES, ROUNDS, backtest_to_json, run_backtest
-from bot.history.backtest_result import Backtest, DuplicateResult
+from bot.history.backtest_result import Backtest, DuplicateResult, FirstDays
+from bot.history.backtest_runs import PastRuns
+from bot.repro.recording import usual_lab
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.inspection import inspect_database
 from bot.store.repositories import require_repository
 from bot.triage.records import stored_project
-from bot.triage.wording import percent
+from bot.triage.wording import counted, percent
 
 _LABELS_SHOWN = 25
 
@@ -43,21 +46,44 @@ _LABELS_SHOWN = 25
 @click.option(
     "--samples", default=5, show_default=True, type=click.IntRange(0), help="Comments to show."
 )
+@click.option(
+    "--run",
+    "bugs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Also run the newest N bugs that have code, each as on its day, and show their comments.",
+)
+@click.option("--checkout", type=FOLDER, help="With --run: a clone of the library.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @override_options
 def command(
-    repo: str, count: int, rounds: int, samples: int, as_json: bool, overrides: Overrides
+    repo: str,
+    count: int,
+    rounds: int,
+    samples: int,
+    bugs: int | None,
+    checkout: Path | None,
+    as_json: bool,
+    overrides: Overrides,
 ) -> None:
     """Show how the bot would have done on past issues.
 
     Replays stored issues in order, each as it was opened, knowing only what came before it. Runs
-    no code, posts nothing and leaves the trained models alone. The dashboard shows the result,
-    unless it came of --config or --rules.
+    no code without --run, posts nothing and leaves the trained models alone. The dashboard shows
+    the result, unless it came of --config or --rules.
     """
+    if checkout and not bugs:
+        raise click.UsageError("--checkout is of use only with --run")
+    settings, runs = Settings.from_environment(), None
+    if bugs:
+        lab = usual_lab()
+        lab.check()
+        runs = PastRuns(bugs, lab, checkout)
     opened = inspect_database if overrides else open_database
-    with opened(Settings.from_environment().database_url) as db:
+    with opened(settings.database_url) as db:
         repo = require_repository(db, repo).repo
         project = overrides.project(stored_project(db, repo))
+        project = replace(project, config=settings.cap(project.config)) if runs else project
         with Console(stderr=True).status("Reading history") as status:
             result = run_backtest(
                 db,
@@ -68,6 +94,7 @@ def command(
                 rounds=rounds,
                 samples=samples,
                 keep=not overrides,
+                runs=runs,
             )
     if as_json:
         click.echo(json.dumps(backtest_to_json(result)))
@@ -107,6 +134,8 @@ def _show(result: Backtest, console: Console) -> None:
         f"People asked on {result.asked_by_both:,} of the {result.by_bot.questions:,} issues "
         "on which the bot would have.\n"
     )
+    if result.first_days:
+        console.print(f"{_about_first_days(result.first_days)}\n")
     for sample in result.samples:
         title = plain_text(f"#{sample.number} {sample.title}")
         console.print(Panel(plain_text(sample.comment), title=title, title_align="left"))
@@ -122,6 +151,16 @@ def _activity(result: Backtest) -> Table:
             name, *("-" if n is None else f"{100 * n / result.issues:.1f}" for n in counts)
         )
     return table
+
+
+def _about_first_days(found: FirstDays) -> str:
+    if not found.run:
+        return "No replayed bug has both code and a date, so none was run."
+    return (
+        f"Run as on their day: {found.reproduced} of {counted(found.run, 'bug')} reproduced. Of "
+        f"those, {found.with_fix} got a verified fix other than an upgrade, "
+        f"{found.with_condition} a condition and {found.with_suspects} a guess at the place."
+    )
 
 
 def _about_duplicates(found: DuplicateResult, issues: int) -> str:

@@ -1,9 +1,9 @@
 """Chains assess, reproduce and compose in one process, with progress on the terminal."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -14,9 +14,7 @@ from bot.github.linked_code import fetch_linked_code
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.minimise import Issue, minimise
-from bot.repro.recording import RecordingLab
-from bot.repro.reproduce import reproduce
-from bot.repro.request import Request
+from bot.repro.recording import usual_lab
 from bot.repro.runs import Progress
 from bot.settings import Settings
 from bot.store.database import Database
@@ -24,24 +22,32 @@ from bot.text_encoding import decode
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
-from bot.triage.values import Project, Triage
+from bot.triage.running import run_through
+from bot.triage.values import Assessment, Project, Triage
 from classifiers import codeowners
 from classifiers.thread import Thread
 
 
 class Pipeline:
+    """With `as_of`, it sees no release, commit, issue or comment from after that day."""
+
     def __init__(
-        self, settings: Settings, db: Database, checkout: Path | None, console: Console
+        self,
+        settings: Settings,
+        db: Database,
+        checkout: Path | None,
+        console: Console,
+        as_of: date | None = None,
     ) -> None:
         self._fetch_code = partial(fetch_linked_code, settings)
-        self._knowledge = Knowledge(db)
+        self._knowledge = Knowledge(db, as_of)
         self._checkout = checkout
         self._console = console
+        self._as_of = as_of
 
     @cached_property
     def _lab(self) -> Lab:
-        folder = os.environ.get("REPROBOT_RECORDINGS")
-        return RecordingLab(Path(folder)) if folder else Lab()
+        return usual_lab().as_of(self._as_of or date.max)
 
     @cached_property
     def _codeowners(self) -> str:
@@ -53,30 +59,27 @@ class Pipeline:
     ) -> Triage:
         project = replace(project, codeowners=self._codeowners or project.codeowners)
         assessment = assess(
-            thread,
+            thread.as_on(self._as_of) if self._as_of else thread,
             project,
             self._knowledge,
             fetch_code=self._fetch_code,
             published=lambda package: self._lab.published(package),
         )
-        request = assessment.request
-        evidence = self._reproduce(request) if request else None
-        if request and evidence and minimising:
-            issue, seconds = (
-                Issue(thread.repo, thread.number, thread.title),
-                project.config.run.minimise_seconds,
-            )
-            with self._progress() as progress:
-                made = minimise(
-                    request, evidence, self._lab, issue, seconds, self._checkout, progress
-                )
-            evidence = replace(evidence, minimised=made)
+        evidence = self._run(assessment, minimising) if assessment.request else None
         assessment = self._knowledge.after_run(assessment, evidence, project)
         return compose(assessment, evidence, requested=requested)
 
-    def _reproduce(self, request: Request) -> Evidence:
+    def _run(self, assessment: Assessment, minimising: bool) -> Evidence:
+        request, lab, checkout = assessment.request, self._lab, self._checkout
+        assert request
         with self._progress() as progress:
-            return reproduce(request, self._lab, self._checkout, progress)
+            evidence = run_through(assessment, lab, checkout, progress)
+            if not minimising:
+                return evidence
+            issue = Issue(assessment.repo, assessment.number, assessment.title)
+            seconds = assessment.config.run.minimise_seconds
+            made = minimise(request, evidence, lab, issue, seconds, checkout, progress)
+        return replace(evidence, minimised=made)
 
     @contextmanager
     def _progress(self) -> Iterator[Progress]:

@@ -1,7 +1,7 @@
 """Shows a triage to a person at a terminal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.markdown import Markdown
@@ -10,8 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.masking import masked
-from bot.repro.evidence import Minimised
+from bot.repro.evidence import Diagnosis, Fix, Minimised
 from bot.triage.asking import why_unasked
+from bot.triage.comment.diagnosis import is_for_maintainers
 from bot.triage.values import Triage
 from bot.triage.wording import RUN_RESULTS, VERDICTS
 
@@ -45,9 +46,26 @@ def show_triage(console: Console, triage: Triage) -> None:
         console.print("No comment unless a maintainer asks; see `comment.when`.", style="dim")
     else:
         console.print("No comment: there is nothing useful to say.", style="dim")
+    if triage.evidence and triage.evidence.diagnosis:
+        _show_diagnosis(console, triage.evidence.diagnosis, triage.evidence.fixes)
     if triage.evidence and triage.evidence.minimised:
         _show_minimised(console, triage.evidence.minimised)
     console.print()
+
+
+def _show_diagnosis(console: Console, found: Diagnosis, fixes: Sequence[Fix]) -> None:
+    """What the comment folds away for maintainers."""
+    if found.note:
+        console.print(plain_text(f"No diagnosis: {found.note}.", "dim"))
+    if found.suspects:
+        console.rule("A guess at the place", align="left", style="dim")
+    for each in found.suspects:
+        place = plain_text(f"{each.file}:{each.line} {each.function}", "bold")
+        console.print(place, plain_text(f" {each.why}", "dim"))
+    for fix in (fix for fix in fixes if fix.verified and is_for_maintainers(fix)):
+        title = plain_text(f"A patch that passes on {', '.join(fix.passed_on)}")
+        console.rule(title, align="left", style="dim")
+        console.print(plain_text(fix.diff), soft_wrap=True)
 
 
 def _show_minimised(console: Console, made: Minimised) -> None:

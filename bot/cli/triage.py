@@ -47,6 +47,8 @@ class _Selection:
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each issue.")
 @click.option("--no-run", is_flag=True, help="Read, label and link only; run no code.")
 @click.option("--no-bisect", is_flag=True, help="Do not search the releases in between.")
+@click.option("--no-diagnose", is_flag=True, help="Look for no workaround, conditions or suspects.")
+@click.option("--as-of", type=_DATE, metavar="DAY", help="See no later release, commit or issue.")
 @click.option(
     "--minimise",
     "--minimize",
@@ -71,6 +73,8 @@ def command(
     as_json: bool,
     no_run: bool,
     no_bisect: bool,
+    no_diagnose: bool,
+    as_of: datetime | None,
     minimise: bool,
     package: str | None,
     checkout: Path | None,
@@ -86,22 +90,27 @@ def command(
     """
     if minimise and no_run:
         raise click.UsageError("--minimise runs the code, so it can't go with --no-run")
+    if as_of and apply:
+        raise click.UsageError("--as-of leaves out what is known today, so it can't be applied")
     settings, selection = Settings.from_environment(), _Selection(**filters)
     out, err = Console(), Console(stderr=True)
     refused: list[str] = []
     with closing(open_database(settings.database_url)) as db:
-        pipeline = Pipeline(settings, db, checkout, err)
+        pipeline = Pipeline(settings, db, checkout, err, as_of and as_of.date())
         issues = _from_github(settings, source, selection)
         if issues is None and (apply or selection):
             raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
         requested = apply and _ISSUE.fullmatch(source) is not None
         for thread, own in issues or _from_files(db, source, repo, refused):
             project = overrides.project(own)
-            config = settings.cap(_overridden(project.config, package, no_run, no_bisect))
-            triage = pipeline.triage(
-                thread, replace(project, config=config), requested=requested, minimising=minimise
+            config = settings.cap(
+                _overridden(
+                    project.config, package, run=no_run, bisect=no_bisect, diagnose=no_diagnose
+                )
             )
-            if not overrides:
+            project = replace(project, config=config)
+            triage = pipeline.triage(thread, project, requested=requested, minimising=minimise)
+            if not overrides and not as_of:
                 triage = foreground.keep_triage(db, thread, triage, live=issues is not None)
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
@@ -150,7 +159,7 @@ def _from_files(
         yield thread, projects[thread.repo]
 
 
-def _overridden(config: Config, package: str | None, no_run: bool, no_bisect: bool) -> Config:
-    off = {name: False for name, wanted in (("run", no_run), ("bisect", no_bisect)) if wanted}
+def _overridden(config: Config, package: str | None, **skipped: bool) -> Config:
+    off = {stage: False for stage, is_skipped in skipped.items() if is_skipped}
     stages = config.stages.model_copy(update=off)
     return config.model_copy(update={"stages": stages, "package": package or config.package})

@@ -12,6 +12,7 @@ from bot.config import skip_reason
 from bot.errors import ReprobotError
 from bot.history.backtest_proposal import Proposer
 from bot.history.backtest_result import FORMAT, Backtest
+from bot.history.backtest_runs import PastRuns
 from bot.history.backtest_tally import Tally
 from bot.history.train import train_repository
 from bot.history.train_examples import PeoplesLabels, corrected_marks
@@ -42,10 +43,12 @@ def run_backtest(
     rounds: int = ROUNDS,
     samples: int = 5,
     keep: bool = True,
+    runs: PastRuns | None = None,
 ) -> Backtest:
     """Replays up to half of the history in a scratch store, and may `keep` the result in `db`.
 
-    Before each round the scratch store is brought up to that day, and trained. No code is run.
+    Before each round the scratch store is brought up to that day, and trained. Only `runs` runs
+    any code.
     """
     say = progress or (lambda _: None)
     history = [t for t in issues.iter_threads(db, repo) if not skip_reason(project.config, t)]
@@ -61,8 +64,8 @@ def run_backtest(
     people = PeoplesLabels.of(db, repo)
     tally = Tally(_originals(db, repo, history), samples)
     tried, proposer = project.config, Proposer()
-    no_run = tried.stages.model_copy(update={"run": False})
-    project = replace(project, config=tried.model_copy(update={"upstreams": (), "stages": no_run}))
+    stages = tried.stages.model_copy(update={"run": runs is not None})
+    project = replace(project, config=tried.model_copy(update={"upstreams": (), "stages": stages}))
     repository = get_repository(db, repo)
 
     with (
@@ -80,13 +83,17 @@ def run_backtest(
             for place, thread in enumerate(history[start : start + size], start - first + 1):
                 say(f"Replaying issue {place:,} of {len(history) - first:,}")
                 opened = _as_opened(thread)
-                triage = compose(assess(opened, project, knowledge), None)
+                assessment = assess(opened, project, knowledge)
+                if runs:
+                    runs.offer(opened, assessment)
+                triage = compose(replace(assessment, request=None), None)
                 given = people.divided(thread)[0]
                 tally.add(thread, given, triage, model_cache.label_model(past, repo))
                 proposer.add(triage.assessment, given)
                 issues.save_threads(past, [opened])
     result = tally.result(repo, project.config.labels.precision)
     result = replace(result, proposed_config=proposer.propose(tried, result))
+    result = runs.added_to(result, say) if runs else result
     if keep:
         models.save_model(db, repo, _NAME, summary=backtest_to_json(result))
     return result

@@ -46,6 +46,17 @@ class Activity:
 
 
 @dataclass(frozen=True)
+class FirstDays:
+    """Of past bugs that were run, each as on the day that it was opened."""
+
+    run: int
+    reproduced: int
+    with_fix: int  # a verified one, other than an upgrade
+    with_condition: int
+    with_suspects: int
+
+
+@dataclass(frozen=True)
 class Backtest:
     repo: str
     made_at: str
@@ -64,3 +75,4 @@ class Backtest:
     by_people: Activity = Activity()
     asked_by_both: int = 0
     proposed_config: str = ""  # YAML
+    first_days: FirstDays | None = None

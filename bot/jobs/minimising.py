@@ -2,20 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from bot.github.errors import RefusedError
 from bot.github.issues import LiveIssue
-from bot.jobs.cancellation import cancellation
-from bot.jobs.context import Context, Postponed, RepoScope
+from bot.jobs.context import Context, RepoScope
+from bot.jobs.later_stages import add_to_evidence, means_of, stored_evidence
 from bot.jobs.notes import is_silenced, write_note
-from bot.jobs.reproduction import evidence_of, request_of, save_evidence, unpacked_checkout
+from bot.jobs.reproduction import evidence_of, save_evidence
 from bot.repro.minimise import Issue, minimise, why_not_minimised
 from bot.store.database import Database
 from bot.store.issues import get_thread
-from bot.store.jobs import LOW, NORMAL, Job, add_job, set_progress
+from bot.store.jobs import LOW, NORMAL, Job, add_job
 from bot.store.replies import get_reply, save_reply
-from bot.store.reproductions import get_reproduction, reproduction_with
+from bot.store.reproductions import get_reproduction
 from bot.triage.comment.minimal import minimise_reply
 from bot.triage.values import Triage
 
@@ -61,27 +60,18 @@ def want_minimising(db: Database, job: Job, triage: Triage) -> bool:
 
 
 def run(context: Context, job: Job) -> None:
-    db, ticket = context.db, job.arguments["ticket"]
-    stored = reproduction_with(db, ticket)
-    evidence = evidence_of(stored) if stored and stored.evidence else None
-    thread = get_thread(db, stored.repo, stored.number) if stored else None
-    if not (stored and evidence and thread):  # the thread has changed, or the run is being repeated
+    assert job.repo is not None and job.number is not None
+    db, place = context.db, (job.repo, job.number)
+    evidence, thread = stored_evidence(db, job), get_thread(db, *place)
+    if evidence is None or thread is None:
         return
     if evidence.minimised is None:
-        request = request_of(context, stored)
-        issue = Issue(stored.repo, stored.number, thread.title)
-        seconds = min(job.arguments["seconds"], context.settings.limits.max_budget)
-        progress = partial(set_progress, db, job.id)
-        cancelled = cancellation(context, job, lambda: reproduction_with(db, ticket) is None)
-        with unpacked_checkout(context, stored.repo, request) as checkout:
-            made = minimise(
-                request, evidence, context.lab, issue, seconds, checkout, progress, cancelled
-            )
-        if context.stopping.is_set():
-            raise Postponed(0)  # the signal that stops us may have ended a run too
-        save_evidence(db, stored, replace(evidence, minimised=made), stored.commit)
-    owed = get_reply(db, stored.repo, stored.number).minimise_for is not None
-    add_job(db, "triage", "fast", stored.repo, stored.number, {"owed": owed}, delivery=job.delivery)
+        with means_of(context, job) as means:
+            how = means.seconds, means.checkout, means.progress, means.cancelled
+            made = minimise(means.request, evidence, context.lab, Issue(*place, thread.title), *how)
+        add_to_evidence(db, job, lambda now: replace(now, minimised=made))
+    owed = get_reply(db, *place).minimise_for is not None
+    add_job(db, "triage", "fast", *place, {"owed": owed}, delivery=job.delivery)
 
 
 def answer_command(scope: RepoScope, issue: LiveIssue, triage: Triage, *, may_write: bool) -> None:

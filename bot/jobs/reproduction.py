@@ -83,7 +83,7 @@ def want_reproduction(
         if old:
             wanted = replace(wanted, earlier=old.evidence or old.earlier, commit=old.commit)
         store.save_reproduction(context.db, wanted)
-        cancel_jobs(context.db, repo, number, ("checkout", "reproduce", "minimise"))
+        cancel_jobs(context.db, repo, number, ("checkout", "reproduce", "diagnose", "minimise"))
     if wanted.evidence is None:
         download = context.reachable(repo) and (
             _needs_archive(repo, request) or _may_need_clone(context, repo, request)

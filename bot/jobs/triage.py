@@ -17,6 +17,7 @@ from bot.github.roles import Role, at_least, role_of
 from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
+from bot.jobs.diagnosing import want_diagnosis
 from bot.jobs.hold_causes import RoleOf
 from bot.jobs.issue_copy import read_issue
 from bot.jobs.label_plan import folded
@@ -71,6 +72,7 @@ def run(context: Context, job: Job) -> None:
         record_triage(context.db, outcome.triage)
         _finish(context.db, asked, outcome)
         if outcome.settled:
+            want_diagnosis(context.db, job, outcome.triage)
             want_minimising(context.db, job, outcome.triage)
         save_reply(context.db, job.repo, job.number, asked_by=None)
 
@@ -122,11 +124,12 @@ def triage_issue(
     writes = speaks and not (project.config.shadow or reply.muted or closed_to_writes(scope, issue))
     if writes:
         _publish(scope, issue, outcome)
-    finished = outcome.settled and not want_minimising(db, job, outcome.triage)
-    if finished:
+    diagnosed = outcome.settled and not want_diagnosis(db, job, outcome.triage)
+    minimised = outcome.settled and not want_minimising(db, job, outcome.triage)
+    if minimised:
         answer_command(scope, issue, outcome.triage, may_write=writes)
     if owed or reply.owed:  # else the results would find a closed issue, and leave it alone
-        save_reply(db, repo, number, owed=owed and not finished)
+        save_reply(db, repo, number, owed=owed and not (diagnosed and minimised))
     _finish(db, asked, outcome)
     if reply.asked_by:
         save_reply(db, repo, number, asked_by=None)

@@ -5,13 +5,13 @@ from functools import partial
 
 from bot.jobs.cancellation import cancellation
 from bot.jobs.context import Context
-from bot.repro.reproduce import reproduce
 from bot.store import trials
 from bot.store.database import Database
 from bot.store.jobs import Job, add_job, set_progress
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.records import from_document, stored_project, to_document
+from bot.triage.running import run_through
 from bot.triage.values import Assessment
 from classifiers.thread import Thread
 
@@ -31,7 +31,7 @@ def run(context: Context, job: Job) -> None:
     read = from_document(trial.triage)
     if job.queue == "slow" and read and read.assessment.request:
         progress, cancelled = partial(set_progress, db, job.id), cancellation(context, job)
-        evidence = reproduce(read.assessment.request, context.lab, None, progress, cancelled)
+        evidence = run_through(read.assessment, context.lab, None, progress, cancelled)
         project = stored_project(db, trial.thread.repo)
         triage = compose(context.knowledge.after_run(read.assessment, evidence, project), evidence)
         trials.save_trial_result(db, trial.id, to_document(triage), True)

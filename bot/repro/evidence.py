@@ -69,10 +69,46 @@ class Fix:
     program: Program | None = None  # with the fix in, where it can be run on other releases
     summary: str = ""  # only the lines that change
     inconclusive: bool = False  # its run met an obstacle, so it may well be right
+    gave: str = ""  # what the symptom's statement gives with it
+    agrees_with: str | None = None  # the release on which the reporter's own code gives the same
 
     @property
     def brief(self) -> str:
         return self.summary or self.diff
+
+
+@dataclass(frozen=True)
+class Suspect:
+    file: str  # as under site-packages
+    function: str
+    line: int
+    why: str
+    source: str | None = None  # the release's tag and the repository's path, as in "v1.2/src/a.py"
+
+
+@dataclass(frozen=True)
+class Condition:
+    change: str  # a diff under which the failure is absent
+    result: str
+    says: str  # completes "It does not happen ..."
+    keeps_meaning: bool = False  # so that it is a workaround too
+
+
+@dataclass(frozen=True)
+class Deliberate:
+    raised_at: str  # file and line
+    test: str | None  # the node id of a test that expects it; None where a docstring does
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    suspects: tuple[Suspect, ...] = ()  # the likeliest first
+    conditions: tuple[Condition, ...] = ()
+    deliberate: Deliberate | None = None
+    tried: int = 0  # variants
+    seconds: float = 0
+    out_of_time: bool = False
+    note: str = ""  # why there is nothing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +138,17 @@ class Evidence(Conclusion):
     fixes: tuple[Fix, ...] = ()
     files: tuple[str, ...] = ()  # of the library, that the fault ran, where it raised nothing
     minimised: Minimised | None = None  # by a later stage
+    diagnosis: Diagnosis | None = None  # by another
+
+    @property
+    def has_own_fix(self) -> bool:
+        """Whether one other than an upgrade was verified on the reporter's code."""
+        fixes = (fix for fix in self.fixes if fix.verified and fix.tested_on == "report")
+        return any(fix.suggestion.source != "upgrade" for fix in fixes)
+
+    @property
+    def deliberate(self) -> Deliberate | None:
+        return self.diagnosis.deliberate if self.diagnosis else None
 
     @property
     def doubt_about_a_pass(self) -> Reason | None:

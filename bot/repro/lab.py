@@ -78,6 +78,7 @@ class Lab:
         self._proven: Sandbox | None = None
         self._nightly_index: Index | None = None
         self._unpublished: dict[str, list[Release]] = {}
+        self.last_day = date.max
 
     def check(self) -> None:
         """Raises SandboxUnavailable, with the reason, unless the sandbox passes its canaries."""
@@ -116,6 +117,12 @@ class Lab:
 
     def nightly_date(self, distribution: str, version: str) -> date | None:
         return next((r.day for r in self._builds(distribution) if str(r.version) == version), None)
+
+    def as_of(self, day: date) -> "Lab":
+        """This lab, knowing no release or nightly that came after that day."""
+        lab = copy(self)
+        lab.last_day = day
+        return lab
 
     def with_nightly_index(self, url: str) -> "Lab":
         """This lab, taking nightly builds from another index."""
@@ -212,16 +219,21 @@ class Lab:
     def _releases(self, package: str) -> list[Release]:
         name = install_name(package)
         with _disk_trouble():
-            return self._unpublished.get(name) or self._index.releases(name)
+            return self._by_then(self._unpublished.get(name) or self._index.releases(name))
 
     def _builds(self, distribution: str) -> list[Release]:
         with _disk_trouble():
-            return (self._nightly_index or self._index).releases(install_name(distribution))
+            index = self._nightly_index or self._index
+            return self._by_then(index.releases(install_name(distribution)))
+
+    def _by_then(self, releases: list[Release]) -> list[Release]:
+        return [each for each in releases if (each.day or date.min) <= self.last_day]
 
     def _builder(self) -> Builder:
         installer = Installer(self._sandbox(), self._uv, self._index, self._built)
         resolver = Resolver(self._cache, self._uv, self._index, partial(build_wheel, installer))
-        return Builder(Planner(self._index, resolver), installer, self._nightly_index)
+        planner = Planner(self._index, resolver, self.last_day)
+        return Builder(planner, installer, self._nightly_index)
 
     def _sandbox(self) -> Sandbox:
         with self._proving:

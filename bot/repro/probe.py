@@ -38,7 +38,12 @@ def probe(
 
 
 def look(
-    runner: Runner, program: Program, build: EnvironmentSpec, claim: Claim, fresh: bool = True
+    runner: Runner,
+    program: Program,
+    build: EnvironmentSpec,
+    claim: Claim,
+    fresh: bool = True,
+    seconds: float | None = None,
 ) -> Attempt:
     """Like `probe`, but leaves the logging to the caller, who may have other readings to try."""
     claim = replace(claim, workspace=replace(claim.workspace, code=program.script))
@@ -49,7 +54,7 @@ def look(
         stop_at = (symptom.error.type,) if symptom.error and not claim.baseline.transcript else ()
         lines = watch.lines or symptom.kind == "hang" or bool(symptom.path) or is_caught
         watch = replace(watch, lines=lines, stop_at=stop_at)
-    attempt = _judged(runner, replace(program, watch=watch), build, claim, fresh)
+    attempt = _judged(runner, replace(program, watch=watch), build, claim, fresh, seconds)
     with suppress(*NO_RUN):
         for _ in range(_ROUNDS_OF_PACKAGES):
             fuller = with_optional_packages(attempt.spec, attempt.environment, attempt.run)
@@ -87,9 +92,14 @@ def with_renamed_apis(runner: Runner, start: Attempt, installed: dict[str, str])
 
 
 def _judged(
-    runner: Runner, program: Program, build: EnvironmentSpec, claim: Claim, fresh: bool
+    runner: Runner,
+    program: Program,
+    build: EnvironmentSpec,
+    claim: Claim,
+    fresh: bool,
+    seconds: float | None = None,
 ) -> Attempt:
-    environment, run = runner.run(build, program, fresh)
+    environment, run = runner.run(build, program, fresh, seconds)
     if claim.baseline:
         judgement = answer(run, program, claim.baseline, claim.reader, environment.installed)
     else:

@@ -1,6 +1,7 @@
 """A lab that records its runs and replays them, so that a set of reports is soon judged again."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,6 +17,12 @@ from bot.repro.runs import Limits, Program, Run
 from bot.repro.sandbox.session import Stop
 
 _RUN = TypeAdapter(Run)
+
+
+def usual_lab() -> Lab:
+    """One that records into the folder REPROBOT_RECORDINGS, if that is set."""
+    folder = os.environ.get("REPROBOT_RECORDINGS")
+    return RecordingLab(Path(folder)) if folder else Lab()
 
 
 class RecordingLab(Lab):

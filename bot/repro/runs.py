@@ -36,6 +36,13 @@ class Watch:
 
 
 @dataclass(frozen=True)
+class Recording(Watch):
+    """Also has a helper module `start()` before each statement, and keeps what `stop()` gives."""
+
+    recorder: str = ""  # its path, without .py
+
+
+@dataclass(frozen=True)
 class Program:
     script: str
     arguments: tuple[str, ...] = ()
@@ -83,6 +90,7 @@ class Observation:
     figures: tuple[int, ...] = ()  # the number of axes in each open figure
     lines: tuple[int, ...] = ()  # of the script, with Watch.lines
     files: tuple[str, ...] = ()  # of libraries or the checkout, with Watch.lines
+    recorded: str = ""  # with a Recording
 
 
 Trace = tuple[Observation, ...]

@@ -20,6 +20,8 @@ from classifiers.signatures.places import call_of
 
 _SAME_FILES = 0.6  # of those that either reached
 
+_FOR_ONE_REPORT = ("upgrade", "downgrade", "search")
+
 Finding = tuple[Relation, Basis, str]
 
 
@@ -85,7 +87,9 @@ def cause_of(evidence: Evidence | None) -> Cause | None:
         evidence.not_fixed_by,
         next((_digest(fix) for fix in patches if fix.verified), None),
         tuple(_digest(fix) for fix in patches if fix.failure == STILL_FAILS),
-        tuple(_portable(f) for f in tried if f.verified and f.suggestion.source != "upgrade"),
+        tuple(
+            _portable(f) for f in tried if f.verified and f.suggestion.source not in _FOR_ONE_REPORT
+        ),
     )
 
 

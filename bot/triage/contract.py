@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.masking import masked
-from bot.repro.evidence import Evidence, Fix, Minimised
+from bot.repro.evidence import Diagnosis, Evidence, Fix, Minimised
 from bot.repro.findings import Change
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
@@ -43,7 +43,7 @@ def _error(error: Failure | None) -> Json | None:
 
 def _repro(evidence: Evidence) -> Json:
     main = evidence.main
-    made = evidence.minimised or Minimised()
+    made, found = evidence.minimised or Minimised(), evidence.diagnosis or Diagnosis()
     return {
         "verdict": evidence.verdict,
         "reason": evidence.reason,
@@ -64,6 +64,13 @@ def _repro(evidence: Evidence) -> Json:
         "ranges": [asdict(found) for found in evidence.ranges],
         "commit_notes": list(evidence.commit_notes),
         "changes": [_change(change) for change in evidence.changes],
+        "suspects": [
+            {"file": each.file, "function": each.function, "line": each.line, "why": each.why}
+            for each in found.suspects
+        ],
+        "conditions": [{"change": each.change, "result": each.result} for each in found.conditions],
+        "deliberate": asdict(found.deliberate) if found.deliberate else None,
+        "diagnosis_seconds": found.seconds if evidence.diagnosis else None,
         "version": evidence.version,
         "obstacle": evidence.obstacle,
         "flaky": evidence.flaky is not None,
@@ -103,4 +110,5 @@ def _fix(fix: Fix) -> Json:
         "nature": fix.nature,
         "passed_on": list(fix.passed_on),
         "failure": fix.failure,
+        "gave": fix.gave or None,
     }

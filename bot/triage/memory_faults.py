@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import Evidence, Fix
 
 _SIGNALS = ("SIGSEGV", "SIGBUS", "SIGILL")
 # What the allocator, the stack protector or a sanitiser says before it aborts.
@@ -30,6 +30,7 @@ def public(evidence: Evidence | None) -> Evidence | None:
     return replace(
         evidence,
         minimised=None,
+        diagnosis=None,
         broke_by=None,
         fixed_by=None,
         ranges=(),
@@ -38,7 +39,10 @@ def public(evidence: Evidence | None) -> Evidence | None:
         not_fixed_by=(),
         files=(),
         changes=tuple(replace(change, commit=None) for change in evidence.changes),
-        fixes=tuple(
-            fix for fix in evidence.fixes if fix.nature != "library" or fix.suggestion.requirements
-        ),
+        fixes=tuple(filter(_tells_nothing, evidence.fixes)),
     )
+
+
+def _tells_nothing(fix: Fix) -> bool:
+    is_patch = fix.nature == "library" and not fix.suggestion.requirements
+    return not is_patch and fix.suggestion.source != "search"

@@ -21,6 +21,8 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
     assessment, evidence = triage.assessment, triage.evidence
     if triage.held:
         yield "held", "Possible vulnerability, held for a maintainer"
+    if evidence and evidence.deliberate:
+        yield "usage", f"The library raises this on purpose, at {evidence.deliberate.raised_at}"
     if evidence and evidence.verdict == "reproduced":
         yield from _after_reproducing(evidence)
     if claim := _claimed_regression(assessment, evidence):

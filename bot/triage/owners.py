@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.repro.evidence import Evidence
+from bot.triage.memory_faults import public
 from bot.triage.values import Assessment, Ownership
 from classifiers.codeowners import read_codeowners, rule_for
 from classifiers.labels.guess import LabelGuess
@@ -39,15 +40,18 @@ def with_owner(assessment: Assessment, evidence: Evidence | None, codeowners: st
 
 
 def _own_files(assessment: Assessment, evidence: Evidence | None) -> list[str]:
-    """The likeliest first: of a traceback, where the call entered; else the busiest folder's."""
+    """The likeliest first: the suspects'; else a traceback's; else the busiest folder's."""
     name = canonical(assessment.repo.rpartition("/")[2])
     packages = {name} if "/" in assessment.repo else {name, assessment.report.package or name}
     # The configured package is the repository's own, unless the repository only builds on it.
     if assessment.config.package and not assessment.config.upstreams:
         packages.add(canonical(assessment.config.package))
     modules = {module for package in packages for module in modules_of(package)}
-    seen = evidence if evidence and evidence.verdict == "reproduced" else None
+    seen = public(evidence) if evidence and evidence.verdict == "reproduced" else None
     ran = seen.files if seen else ()
+    suspects = [each.file for each in seen.diagnosis.suspects] if seen and seen.diagnosis else []
+    if own := [file for file in dict.fromkeys(suspects) if re.split("[/.]", file)[0] in modules]:
+        return own
     folders = Counter(file.rpartition("/")[0] for file in ran)
     sources = (
         [place.file for place in library_places(seen.error)] if seen and seen.error else [],

@@ -35,6 +35,8 @@ def _earned(assessment: Assessment, evidence: Evidence | None) -> Iterator[tuple
     config = assessment.config
     if evidence is None or evidence.verdict != "reproduced" or not config.stages.labels:
         return
+    if evidence.deliberate:  # it is no confirmed bug
+        return
     verdicts = config.labels.verdicts
     yield verdicts.reproduced, f"reproduced on {evidence.version}"
     if evidence.broke_in:

@@ -17,3 +17,6 @@ renamed:
 
 dependencies:
   - {beside: jax, install: jaxlib}
+
+switches:
+  - {says: without JIT, when: '\bjit\b', variables: {JAX_DISABLE_JIT: "1"}}

@@ -101,3 +101,10 @@ ranges:
   - {package: keras, versions: "<2.6", companion: tensorflow, range: ">=2.2,<2.5"}
   - {package: keras, versions: "<3", companion: tensorflow, range: "==2.{minor}.*"}
   - {package: keras, companion: tensorflow, range: ">=2.16"} # earlier ones insist on Keras 2
+
+switches:
+  - says: in eager mode
+    when: &compiled '(?<!\bre)(\.compile\((?![^\n]*run_eagerly)(?:[^()]|\((?:[^()]|\([^()]*\))*\))*?[^\s,(]),?\s*\)'
+    pattern: *compiled
+    replacement: '\1, run_eagerly=True)'
+  - {says: without XLA, when: *compiled, pattern: *compiled, replacement: '\1, jit_compile=False)'}

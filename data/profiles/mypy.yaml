@@ -7,3 +7,6 @@ spellings:
   - pattern: '\bbuiltins\.'
 noise:
   - '^Found \d+ errors? in '
+
+switches:
+  - {says: without its cache, when: &command '(run_command\(.mypy) ', pattern: *command, replacement: '\1 --no-incremental '}

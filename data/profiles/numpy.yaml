@@ -17,3 +17,9 @@ renamed:
   - {versions: ">=2", pattern: '\b(np|numpy)\.(?:Inf|Infinity|infty|PINF)\b', replacement: '\1.inf'}
   - {versions: ">=2", pattern: '\b(np|numpy)\.float_\b', replacement: '\1.float64'}
   - {versions: ">=2", pattern: '\b(np|numpy)\.product\(', replacement: '\1.prod('}
+
+equivalents:
+  - {type: numbers, to: ['np.array({value})']}
+  - {type: 'numpy\.ndarray', to: ['{value}.copy()', '{value}.tolist()']}
+  - {type: 'numpy\.generic', to: ['{value}.item()']}
+  - {type: 'numpy\.matrix', to: ['np.asarray({value})']}

@@ -22,3 +22,6 @@ companions:
   - {when: '\.plot[.(]', install: [matplotlib]}
   - {when: '_(parquet|feather)\(|\[pyarrow\]', install: [pyarrow]}
   - {when: '_excel\(', install: [openpyxl]}
+
+equivalents:
+  - {type: 'pandas\.(DataFrame|Series|Index)', to: ['{value}.copy()', '{value}.to_numpy()']}

@@ -6,3 +6,6 @@ spellings:
   - {pattern: '^\S+\.py:\d+:\d+: '}
 noise:
   - '^(\*{5,} Module |-{10,}$|Your code has been rated|No config file found|Using config file)'
+
+switches:
+  - {says: in one process, when: &jobs ' (-j ?|--jobs[= ])\d+', pattern: *jobs}

@@ -21,3 +21,9 @@ renamed:
   - {versions: ">=1.4", pattern: '\bbase_estimator(?= ?=)', replacement: estimator}
   - {versions: ">=1.7", pattern: '\bstore_cv_values\b', replacement: store_cv_results}
   - {versions: ">=1.2", pattern: '\.get_feature_names\(', replacement: .get_feature_names_out(}
+
+options: [svd_solver, eigen_solver]
+equivalents:
+  - {type: 'scipy\.(spmatrix|_spbase)', to: ['{value}.toarray()', '{value}.tocsr()']}
+switches:
+  - {says: in one process, when: &jobs '\bn_jobs ?= ?(?!1\b)-?\d+', pattern: *jobs, replacement: n_jobs=1}

@@ -33,3 +33,9 @@ ranges:
   - {package: sympy, versions: "<1.11", companion: antlr4-python3-runtime, range: "==4.7.*"}
   - {package: sympy, versions: "<1.12", companion: antlr4-python3-runtime, range: "==4.10.*"}
   - {package: sympy, companion: antlr4-python3-runtime, range: "==4.11.*"}
+
+equivalents:
+  - {type: 'sympy\.MatrixExpr', to: ['{value}.as_explicit()']}
+  - {type: 'sympy\.MatrixBase', to: ['{value}.as_mutable()', '{value}.as_immutable()']}
+switches:
+  - {says: without the cache, variables: {SYMPY_USE_CACHE: "no"}}

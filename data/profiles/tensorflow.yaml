@@ -124,3 +124,27 @@ ranges:
     range: "<0.{minor+9}"
   - {package: tensorflow, versions: "<2.18", companion: *eight_ahead, range: "<0.25"}
   - {package: *eight_ahead, versions: ">=0.9,<0.25", companion: tensorflow, range: "==2.{minor-8}.*"}
+
+equivalents:
+  - {type: 'numpy\.ndarray|numbers', to: ['tf.convert_to_tensor({value})']}
+  - {type: 'tensorflow\.(EagerTensor|ResourceVariable)', to: ['{value}.numpy()']}
+  - {type: 'tensorflow\.Variable', to: ['tf.convert_to_tensor({value})']}
+switches:
+  - says: without XLA
+    when: &xla '\b((?:jit|experimental)_compile ?= ?)True'
+    pattern: *xla
+    replacement: '\1False'
+  - says: in eager mode
+    when: &graphs 'tf\.function|\.(fit|predict|evaluate|\w+_on_batch)\('
+    add: tf.config.run_functions_eagerly(True)
+  - says: in eager mode # before 2.3
+    when: *graphs
+    add: tf.config.experimental_run_functions_eagerly(True)
+  - says: without Grappler
+    when: *graphs
+    add: 'tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})'
+  - says: without AutoGraph
+    when: '@tf\.function\n'
+    pattern: '@tf\.function\n'
+    replacement: '@tf.function(autograph=False)\n'
+  - {says: without oneDNN, variables: {TF_ENABLE_ONEDNN_OPTS: "0"}}

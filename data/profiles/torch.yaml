@@ -17,3 +17,6 @@ repairs:
     replacement: '\1cpu\1'
     says: &on_the_cpu used the CPU in place of CUDA
   - {pattern: '\.cuda\(\d?\)', replacement: .cpu(), says: *on_the_cpu}
+
+equivalents:
+  - {type: 'torch\.Tensor', to: ['{value}.contiguous()', '{value}.clone()']}

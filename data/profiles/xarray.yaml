@@ -17,3 +17,9 @@ companions:
   - {when: '\.interp(_like|olate_na)?\(', install: [scipy]}
   - {when: '\.plot[.(]', install: [matplotlib]}
   - {when: cftime, install: [cftime]}
+
+equivalents:
+  - {type: 'xarray\.(DataArray|Dataset)', to: ['{value}.compute()', '{value}.copy(deep=True)']}
+switches:
+  - {says: without bottleneck, add: xr.set_options(use_bottleneck=False)}
+  - {says: without flox, when: groupby|resample, add: xr.set_options(use_flox=False)}

@@ -33,8 +33,9 @@ class Entry:
 class Clone:
     """A working copy or a bare repository."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, last_day: date = date.max) -> None:
         self.path = path
+        self._until = [] if last_day == date.max else [f"--until={last_day}T23:59:59Z"]
 
     def check(self) -> None:
         """Raises GitError unless this is the top folder of a clone that has a commit."""
@@ -50,7 +51,10 @@ class Clone:
 
     @cached_property
     def head(self) -> str:
-        return self._text("rev-parse", "HEAD")
+        """The checked-out commit, or its last first parent up to `last_day`."""
+        if head := self._text("rev-list", "-1", "--first-parent", *self._until, "HEAD"):
+            return head
+        raise GitError("The clone has no commit by that day.")
 
     @cached_property
     def branch(self) -> str | None:

@@ -31,7 +31,7 @@ class Library(ExitStack):
 
     def __init__(self, lab: Lab, path: Path, package: str, trust_packaging: bool) -> None:
         super().__init__()
-        self.clone = Clone(path)
+        self.clone = Clone(path, lab.last_day)
         self.package = package
         self.lab = lab
         self.problem: str | None = None  # why it has no history
@@ -64,8 +64,11 @@ class Library(ExitStack):
         files = {path: "unknown" if path in unsure else blob for path, blob in known.files.items()}
         self.nightlies[version] = replace(known, files=files)
 
+    def tag_of(self, version: str) -> str | None:
+        return self.tags.get(Version(version))
+
     def commit_of(self, version: str) -> str | None:
-        tag = self.tags.get(Version(version))
+        tag = self.tag_of(version)
         return self.clone.tags[tag] if tag else None
 
     def releases_around(self, commit: str) -> tuple[str | None, str | None]:

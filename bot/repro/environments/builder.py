@@ -90,7 +90,7 @@ class Builder:
         self, checked: CheckedSpec, release: Release, python: str, progress: Progress
     ) -> Environment:
         environments = self.installer.built
-        day = usual_day(release, python)
+        day = self.planner.by_then(usual_day(release, python))
         key = digest(_RECIPE, checked.cache_key, python, day or date.today())
         key = digest(key, checked.address) if checked.address else key
         saved = environments.cache.path("specs", f"{key}.json")

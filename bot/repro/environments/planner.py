@@ -52,9 +52,10 @@ def day_of_pins(plan: Plan) -> date | None:
 class Planner:
     index: Index
     resolver: Resolver
+    last_day: date = date.max  # nothing later is installed, unless it is asked for by its version
 
     def plan(self, checked: CheckedSpec, python: str, as_of: date | None) -> Plan:
-        question, resolution = self._resolve_required(checked, python, as_of)
+        question, resolution = self._resolve_required(checked, python, self.by_then(as_of))
         return self._with_all_pins(checked, question, resolution)
 
     def plan_dependencies(self, checked: CheckedSpec, python: str, released: date | None) -> Plan:
@@ -62,8 +63,12 @@ class Planner:
         if refused := [item.name for item in checked.conditions]:
             raise EnvironmentUnavailable(f"{refused[0]} is not on the allow-list.")
         wanted = (*checked.companions, *map(str, checked.requirements), "setuptools")
-        question = ResolverInput(python, _settled(released, python) if released else None, wanted)
+        day = self.by_then(released and _settled(released, python))
+        question = ResolverInput(python, day, wanted)
         return self._with_all_pins(checked, question, self.resolver.resolve(question))
+
+    def by_then(self, day: date | None) -> date | None:
+        return self.last_day if (day or date.today()) > self.last_day else day
 
     def _with_all_pins(
         self, checked: CheckedSpec, question: ResolverInput, resolution: Resolution

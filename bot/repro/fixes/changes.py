@@ -123,7 +123,7 @@ def changes_for(suggestion: Suggestion, target: Target) -> list[Change]:
     for edit in _edits(suggestion, target):
         package = target.attempt.spec.package
         files = {
-            file: (old, _with_imports(old, new, package))
+            file: (old, with_usual_imports(old, new, package))
             for file, (old, new) in edit.items()
             if squeezed(old) != squeezed(new)
         }
@@ -178,7 +178,7 @@ def _patched(diff: str, target: Target) -> dict[File, tuple[str, str]]:
     return files
 
 
-def _with_imports(old: str, new: str, package: str) -> str:
+def with_usual_imports(old: str, new: str, package: str) -> str:
     needed = [name for name in undefined_names(new) if name not in undefined_names(old)]
     return with_lines_on_top(new, usual_imports(new, needed, package, Profiles()).values())
 

@@ -42,9 +42,8 @@ def fixes_for_report(inquiry: Inquiry) -> tuple[Fix, ...]:
         baseline = replace(failing.claim.baseline, doubt=None)
         failing = replace(failing, claim=replace(failing.claim, baseline=baseline))
     fixes = try_fixes(runner, failing, runner.request.suggestions, "report")
-    newest = found.latest_version
-    if newest and newest != found.version and found.status == "present":
-        return _on_newest(runner, failing, fixes, newest)
+    if fixes and found.latest_version != found.version and found.status == "present":
+        return (on_newest_too(runner, failing, fixes[0], found), *fixes[1:])
     return fixes
 
 
@@ -71,7 +70,7 @@ def try_fixes(
     ranked = [
         s for place, s in enumerate(ranked) if place < _MOST_SUGGESTIONS or s.source == "rule"
     ]
-    tester, fixes = _FixTester(runner, Target(failing), tested_on), list[Fix]()
+    tester, fixes = FixTester(runner, Target(failing), tested_on), list[Fix]()
     with suppress(OutOfTime):
         for suggestion in ranked:
             fixes += filter(None, [tester.of(suggestion)])
@@ -83,13 +82,11 @@ def _merit(fix: Fix) -> tuple[bool, bool, int]:
     return not fix.verified, fix.nature == "environment", fix.brief.count("\n")
 
 
-def _on_newest(
-    runner: Runner, failing: Attempt, fixes: tuple[Fix, ...], newest: str
-) -> tuple[Fix, ...]:
-    """Try the best fix on the newest release too, where it is a change to the reporter's code."""
-    best = fixes[0] if fixes else None
-    if best is None or not best.verified or best.program is None:
-        return fixes
+def on_newest_too(runner: Runner, failing: Attempt, best: Fix, found: Evidence) -> Fix:
+    """Tries a fix on the newest release, where it is a change to the reporter's code."""
+    newest = found.latest_version
+    if not (newest and best.verified and best.program):
+        return best
     with suppress(*NO_RUN):
         spec = replace(failing.spec, version=newest, pins=())
         mended = replace(failing, program=replace(best.program, checkout=failing.program.checkout))
@@ -100,7 +97,7 @@ def _on_newest(
             best = replace(best, passed_on=(*best.passed_on, newest))
         elif final.status != "unknown":
             best = replace(best, failed_on=(newest,))
-    return (best, *fixes[1:])
+    return best
 
 
 def _final_run(
@@ -111,7 +108,7 @@ def _final_run(
     return attempt if _failure(attempt) else confirmed(runner, attempt)[0]
 
 
-class _FixTester:
+class FixTester:
     def __init__(self, runner: Runner, target: Target, tested_on: TestedOn) -> None:
         self._runner = runner
         self._target = target
@@ -125,13 +122,14 @@ class _FixTester:
         self._tried |= {change.diff for change in changes}
         failed = []
         for change in changes:
-            fix = self._trial(suggestion, change)
+            fix = self.trial(suggestion, change)
             if fix.verified:
                 return fix
             failed.append(fix)
         return next((fix for fix in failed if fix.tested_on), failed[0] if failed else None)
 
-    def _trial(self, suggestion: Suggestion, change: Change) -> Fix:
+    def trial(self, suggestion: Suggestion, change: Change) -> Fix:
+        """Screens a change, cuts it down and runs it, the last time in a fresh sandbox."""
         patch, nature = self._target.patch(change), self._nature(change)
         fix = Fix(suggestion, False, None, patch, nature, summary=change.diff)
         # A rule's corrected example is the maintainers' own, and may rightly be restructured.
@@ -143,8 +141,8 @@ class _FixTester:
             if failure is None:
                 change = self._reduced(change) if screened else change
                 spec, program, claim = (
-                    self._spec(change),
-                    self._program(change),
+                    self.spec(change),
+                    self.program(change),
                     self._failing.claim,
                 )
                 if not screened and claim.baseline:
@@ -173,6 +171,9 @@ class _FixTester:
             program=replace(program, checkout=None) if portable else None,
         )
 
+    def hazard(self, change: Change) -> str | None:
+        return hazard_in(change, self._failing)
+
     def _refusal(self, change: Change) -> str | None:
         dodges = (
             evasion_in(old, new, self._target.failing_lines(file), file == SCRIPT)
@@ -187,14 +188,14 @@ class _FixTester:
         texts = change.files.get(SCRIPT) if self._nature(change) == "workaround" else None
         other_input = "it changes the input" if texts and changes_input(*texts) else None
         reasons = filter(None, (*dodges, *silenced, other_input))
-        return hazard_in(change, self._failing) or next(reasons, None)
+        return self.hazard(change) or next(reasons, None)
 
     def _screen_run(self, change: Change) -> str | None:
         """A first, quick run, which also shows that the failing steps are still reached."""
         script = self._target.script
         changed = change.files.get(SCRIPT, (script, script))[1]
         marked, marks = with_marks(script, changed, self._target.failing_lines())
-        spec, program = self._spec(change), replace(self._program(change), script=marked)
+        spec, program = self.spec(change), replace(self.program(change), script=marked)
         fresh = spec != self._failing.spec or not self._runner.is_slow(spec)
         attempt = probe(self._runner, "fix", program, spec, self._failing.claim, change.diff, fresh)
         reached = set(_MARKED_LINE.findall(attempt.run.stdout))
@@ -213,7 +214,7 @@ class _FixTester:
                 break
         return change
 
-    def _spec(self, change: Change) -> EnvironmentSpec:
+    def spec(self, change: Change) -> EnvironmentSpec:
         spec = self._failing.spec
         for text in change.requirements:
             requirement = Requirement(text)
@@ -238,7 +239,7 @@ class _FixTester:
             fitting[0] if any(s.operator[0] == ">" for s in requirement.specifier) else fitting[-1]
         )
 
-    def _program(self, change: Change) -> Program:
+    def program(self, change: Change) -> Program:
         program = self._failing.program
         texts = {file: new for file, (_, new) in change.files.items()}
         return replace(

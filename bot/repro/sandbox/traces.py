@@ -23,6 +23,7 @@ class _Entry(BaseModel):
     figures: list[int] = []
     lines: list[int] = []
     files: list[str] = []
+    recorded: str = ""
 
 
 def with_trace(run: Run, script: str, ending: Ending, site_packages: str) -> Run:
@@ -73,5 +74,6 @@ def _observed(seen: Observation, entry: _Entry, site_packages: str) -> Observati
         display_error=display_error,
         figures=tuple(entry.figures[:20]),
         lines=tuple(entry.lines),
+        recorded=entry.recorded,
         files=tuple(place.path for place in places if place.origin in ("library", "checkout")),
     )

@@ -18,7 +18,7 @@ from bot.repro.verdicts.values import Reader, is_literal, nearly_same, same
 
 _MOST_CHANGES = 5
 _LONGEST_RESULT = 15  # lines. Beyond that it is a log or a summary, whose layout changes freely.
-_BY_CHANCE = re.compile(r"(?i)rand|\.fit\(|\.sample\(|shuffle|Dense|Conv\dD|Linear\(")
+BY_CHANCE = re.compile(r"(?i)rand|\.fit\(|\.sample\(|shuffle|Dense|Conv\dD|Linear\(")
 
 
 def result_of(seen: Observation, reader: Reader) -> str:
@@ -106,7 +106,7 @@ def _differs(old: Observation, new: Observation, script: str, reader: Reader) ->
     # Even with a seed, releases draw different numbers.
     lines = script.split("\n")
     return not (
-        _BY_CHANCE.search("\n".join(lines[: new.line + new.source.count("\n")]))
+        BY_CHANCE.search("\n".join(lines[: new.line + new.source.count("\n")]))
         and any("." in n for n in numbers[0])
     )
 

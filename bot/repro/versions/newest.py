@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from bot.repro.confirming import confirmed
@@ -54,8 +53,7 @@ def in_legacy_mode(inquiry: Inquiry) -> str | None:
     legacy = runner.profiles.of(start.spec.package).legacy
     if legacy is None or not found_in([legacy.when], start.program.script):
         return None
-    versions = SpecifierSet(legacy.versions, prereleases=True)
-    if start.spec.version in versions or newest not in versions:
+    if legacy.covers(start.spec.version) or not legacy.covers(newest):
         return None
     companions = (*start.spec.companions, *legacy.install)
     spec = replace(start.spec, version=newest, pins=(), companions=companions)

@@ -54,6 +54,17 @@ def claim_for(runner: Runner, stored: Reproduction, evidence: Evidence) -> Claim
     return Claim(runner.request.report, "", Workspace(script), (), reader, baseline)
 
 
+def modules_under_test(
+    runner: Runner, spec: EnvironmentSpec, checkout: Path | None
+) -> frozenset[str]:
+    """The top-level modules of the library, and of the checkout that uses it."""
+    own = (
+        module_name(path).partition(".")[0]
+        for path in (sources_under(checkout) if checkout else ())
+    )
+    return frozenset({*modules_in(runner.environment(spec)), *own})
+
+
 def claim_of(runner: Runner, workspace: Workspace, package: str) -> Claim:
     request: Request = runner.request
     title, _, body = request.text.partition("\n")
@@ -92,11 +103,7 @@ def _run(
     runner: Runner, spec: EnvironmentSpec, workspace: Workspace, checkout: Path | None
 ) -> Attempt:
     program = program_of(runner, workspace, spec.package, checkout)
-    own = (
-        module_name(path).partition(".")[0]
-        for path in (sources_under(checkout) if checkout else ())
-    )
-    modules = frozenset({*modules_in(runner.environment(spec)), *own})
+    modules = modules_under_test(runner, spec, checkout)
     claim = replace(claim_of(runner, workspace, spec.package), modules=modules)
     is_fresh = bool(reported_warnings(claim)) or not runner.is_slow(spec)  # its import may warn
     return look(runner, program, spec, claim, is_fresh)

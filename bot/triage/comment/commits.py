@@ -6,7 +6,7 @@ from bot.config import Outcome
 from bot.repro.evidence import Evidence
 from bot.repro.findings import Change, Commit, CommitRun, Range
 from bot.triage.comment.changes import MOST_SHOWN
-from bot.triage.comment.markdown import folded, listed, plain, span
+from bot.triage.comment.markdown import listed, plain, span
 from bot.triage.comment.results import outcome
 
 _WHAT = {"fix": "The fix", "break": "The change that broke it", "change": "The change"}
@@ -28,25 +28,6 @@ def commit_outcomes(evidence: Evidence | None) -> tuple[Outcome, ...]:
     if evidence and evidence.on_main == "present":
         return ("reproduced", "regression") if evidence.broke_by else ("reproduced",)
     return ("fixed",) if evidence and evidence.standing == "fixed_on_main" else ()
-
-
-def commits_run(evidence: Evidence | None) -> str | None:
-    """The folded part: which commits were run, and why any were not."""
-    if evidence is None:
-        return None
-    results = {
-        run.commit: run.reason
-        for run in evidence.commit_runs
-        if run.purpose not in ("repeat", "minimal")
-    }
-    lines = [f"- {short(commit or '')}: {plain(reason)}" for commit, reason in results.items()]
-    main = evidence.main
-    if main and main.status == "unknown":
-        lines.append(f"- I could not tell on {_branch(main)}: {plain(main.reason)}.")
-    if main and main.behind:
-        lines.append(f"- The checkout, at {short(main.commit)}, is older than the newest release.")
-    lines += [f"- {plain(note)}" for note in evidence.commit_notes]
-    return folded("Commits", "\n".join(lines[-60:])) if lines else None
 
 
 def short(commit: str) -> str:

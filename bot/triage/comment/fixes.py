@@ -4,6 +4,7 @@ from typing import Literal
 
 from bot.repro.evidence import Evidence, Fix
 from bot.triage.comment.markdown import block, issue, link, listed, plain, span
+from bot.triage.comment.results import is_short
 from bot.triage.values import Assessment
 
 _MOST_FAILURES = 3
@@ -11,10 +12,10 @@ _DIFF_LINES = 40
 
 
 def best_fix(evidence: Evidence | None, tested_on: Literal["report", "example"]) -> Fix | None:
-    """The first verified fix that is neither the reporter's own nor an upgrade."""
+    """The first verified fix that is news to the reporter, and theirs to apply."""
     for fix in evidence.fixes if evidence else ():
         suggestion = fix.suggestion
-        is_news = not suggestion.by_reporter and suggestion.source != "upgrade"
+        is_news = not suggestion.by_reporter and suggestion.source not in ("upgrade", "revert")
         if fix.verified and fix.tested_on == tested_on and is_news:
             return fix
     return None
@@ -46,7 +47,13 @@ def fix_on_report(assessment: Assessment, fix: Fix) -> str:
         "library": "This patch",
         "environment": "This change to the environment",
     }[fix.nature]
+    what = "Going back a version" if fix.suggestion.source == "downgrade" else what
     lines = [f"**{what} made it pass** ({', '.join(filter(None, notes))}):", shown(fix)]
+    if fix.gave:
+        same = f", as your code does on {fix.agrees_with}" if fix.agrees_with else ""
+        short = f"It then gives {span(fix.gave)}{same}."
+        long = f"It then gives this{same}:\n{block(fix.gave, most_lines=8)}"
+        lines.append(short if is_short(fix.gave) else long)
     known = assessment.known_error
     return "\n".join(lines) + (f"\n\n{known.explanation.strip()}" if known else "")
 

@@ -7,7 +7,8 @@ from bot.config import Outcome
 from bot.masking import masked
 from bot.repro.evidence import Evidence
 from bot.triage.comment.changes import changes
-from bot.triage.comment.commits import commit_outcomes, commits, commits_run
+from bot.triage.comment.commits import commit_outcomes, commits
+from bot.triage.comment.diagnosis import conditions, for_maintainers, on_purpose
 from bot.triage.comment.evidence import what_i_ran
 from bot.triage.comment.fixes import advice_that_failed, best_fix, fix_on_report
 from bot.triage.comment.known_error import known_error
@@ -41,20 +42,22 @@ def write_comment(
     sections: list[tuple[str | None, tuple[Outcome, ...]]] = [
         (voice.opening, ()),
         (verdict(assessment, evidence), ran),
+        (on_purpose(evidence), ()),
         (changes(evidence), ("changes",)),
         (commits(evidence), commit_outcomes(evidence)),
         (fix_on_report(assessment, fix), ran)
         if fix
         else (known_error(assessment, evidence), ("known_error",)),
+        (conditions(evidence), ()),
         (advice_that_failed(assessment, evidence), ran),
         (cuda_mismatch(report) if needs_cuda else None, ("known_error",)),
         (why_not_run(evidence) if _reporter_can_help(evidence) else None, ()),
         (earlier_issues(linked), link_outcomes(linked)),
         (no_such_version(assessment), ("questions",)),
         (questions(assessment, evidence, asked), ("questions",)),
+        (for_maintainers(evidence), ()),
         (minimal_example(evidence), ()),
         (what_i_ran(evidence), ()),
-        (commits_run(evidence), ()),
         (voice.closing, ()),
     ]
     outcomes = frozenset(outcome for text, reported in sections if text for outcome in reported)

@@ -16,7 +16,7 @@ def what_it_did(symptom: Symptom) -> str:
     verb = "dies of" if gave.startswith("SIG") else verbs.get(symptom.kind)
     if verb is None:
         return f"It is stuck in {span(statement)}."
-    if _is_short(statement) and (_is_short(gave) or symptom.error):
+    if is_short(statement) and (is_short(gave) or symptom.error):
         return f"{span(statement)} {verb} {span(gave, 200)}."
     return commented(statement, {verb: gave})
 
@@ -41,12 +41,12 @@ def outcome(run: RunRecord | CommitRun) -> str:
     if run.status == "unknown":
         return f"I could not tell: {plain(run.reason)}"
     if run.code == "other_result":
-        return f"it gives {span(run.gave)}" if _is_short(run.gave) else "it gives another result"
+        return f"it gives {span(run.gave)}" if is_short(run.gave) else "it gives another result"
     return "it fails differently" + (f": {span(run.gave)}" if run.gave else "")
 
 
-def _is_short(text: str) -> bool:
-    return 0 < len(text) <= _INLINE and "\n" not in text
+def is_short(text: str) -> bool:
+    return 0 < len(text) <= _INLINE and "\n" not in text and "  " not in text
 
 
 def _cut(text: str) -> list[str]:

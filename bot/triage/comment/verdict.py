@@ -53,7 +53,9 @@ def _where(assessment: Assessment, evidence: Evidence) -> str:
 
 
 def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[str]:
-    opening = f"**Reproduced** on {where}"
+    opening = (
+        f"I get this error too, on {where}" if evidence.deliberate else f"**Reproduced** on {where}"
+    )
     if evidence.stand_in:
         opening += f", with {evidence.stand_in}"
     elif evidence.guessed and evidence.repairs:

@@ -1,6 +1,7 @@
 """The one object that triage asks for kinds, labels, links and past fixes."""
 
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from bot.triage.rulebook import Rulebook
 from bot.triage.values import Assessment, Problem, Project
 from classifiers.duplicates.evidence import is_distinctive
 from classifiers.duplicates.link import MARKED, Link
-from classifiers.duplicates.records import confirmed_fixes, key_of
+from classifiers.duplicates.records import confirmed_fixes, day_of, key_of
 from classifiers.duplicates.search import Query
 from classifiers.labels.guess import LabelGuess
 from classifiers.labels.kind import decide_kind
@@ -41,10 +42,14 @@ _MOST_FROM_THE_GROUP = 3  # threads
 
 
 class Knowledge:
-    """Answers from the stored models and issues, as they change. Safe to share between threads."""
+    """Answers from the stored models and issues, as they change. Safe to share between threads.
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    With a `last_day`, it knows no later issue or comment, and no other issue's runs, which may
+    have had later releases.
+    """
+
+    def __init__(self, db: Database, last_day: date | None = None) -> None:
+        self._db, self._last_day = db, last_day
 
     def kind(self, thread: Thread, report: Report) -> Kind:
         return decide_kind(thread, report, kind_starter().chances(thread))
@@ -101,17 +106,23 @@ class Knowledge:
             catalogue = model_cache.current_catalogue(db, repo)
             linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
             rejected = {n for n, accepted in verdicts.items() if not accepted}
+            if self._last_day:
+                records = catalogue.index.records
+                later = records["created"] >= day_of(str(self._last_day)) + 1
+                rejected |= set(records["number"][later].tolist())
             links += linker.links(rejected | held_numbers(db, repo))  # a link would speak of them
             links += [
                 Link(repo, number, 1, "duplicate", MARKED, other.title, other.state, basis="marked")
                 for number, accepted in verdicts.items()
-                if accepted and (other := get_thread(db, repo, number))
+                if accepted and (other := self._thread(repo, number))
             ]
-        return best_links(links)
+        return tuple(map(self._as_it_was, best_links(links)))
 
     def worth_trying(
         self, thread: Thread, report: Report, related: tuple[Link, ...]
     ) -> by_cause.WorthTrying:
+        if self._last_day:
+            return by_cause.WorthTrying((), ())
         return by_cause.worth_trying(self._db, thread, report, related)
 
     def after_run(
@@ -121,6 +132,8 @@ class Knowledge:
         if (cause := cause_of(evidence)) is None:
             return assessment
         assessment = with_owner(assessment, evidence, project.codeowners)
+        if self._last_day:
+            return assessment
         repo, number = assessment.repo, assessment.number
         said = get_duplicate_corrections(self._db, repo, number or 0)
         rejected = {(c.other_repo, c.other_number) for c in said if not c.accepted}
@@ -137,7 +150,7 @@ class Knowledge:
         grouped = [(thread.repo, number) for number in self._mended_before(thread, report)]
         fixes: dict[Suggestion, Suggestion] = {}
         for repo, number in dict.fromkeys(linked + grouped):
-            other = get_thread(self._db, repo, number)
+            other = self._thread(repo, number)
             if other is None:
                 continue
             if (repo, number) in linked:
@@ -180,6 +193,17 @@ class Knowledge:
             problems.append(Problem("related", unusable))
         project = project or stored_project(self._db, repo)
         return (*problems, *usable_upstreams(self._db, repo, project)[1])
+
+    def _thread(self, repo: str, number: int) -> Thread | None:
+        thread, day = get_thread(self._db, repo, number), self._last_day
+        if thread is None or day is None:
+            return thread
+        return thread.as_on(day) if (thread.created_at or "")[:10] <= str(day) else None
+
+    def _as_it_was(self, link: Link) -> Link:
+        then = self._thread(link.repo, link.number) if self._last_day else None
+        is_open = then and then.state == "open"
+        return replace(link, state="open", possible_regression=False) if is_open else link
 
     def _mended_before(self, thread: Thread, report: Report) -> list[int]:
         """Earlier reports of this error whose threads hold the best confirmed fixes."""

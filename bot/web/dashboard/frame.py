@@ -1,6 +1,7 @@
 """What surrounds every page: headers, navigation, notices, error pages and template helpers."""
 
 from typing import Any
+from urllib.parse import quote
 
 from flask import Blueprint, Flask, g, make_response, render_template, request
 from werkzeug import Response
@@ -26,7 +27,8 @@ _HEADERS = {
 
 def install(app: Flask, dashboard: Blueprint) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(to=to, words=words, github_url=_github_url, commit_url=_commit_url)
+    urls = {"github_url": _github_url, "commit_url": _commit_url, "source_url": _source_url}
+    app.jinja_env.globals.update(urls, to=to, words=words)
     app.jinja_env.filters.update(formats.FILTERS, markdown=markdown.render, action_view=action_view)
     app.context_processor(_surroundings)
     app.register_error_handler(NotFound, lambda error: _finish(_error_page(error)))
@@ -38,6 +40,11 @@ def install(app: Flask, dashboard: Blueprint) -> None:
 def _commit_url(repo: str, commit: str) -> str | None:
     issue = _github_url(repo, 1)
     return f"{issue.rsplit('/', 2)[0]}/commit/{commit}" if issue else None
+
+
+def _source_url(repo: str, source: str, line: int) -> str | None:
+    issue = _github_url(repo, 1)
+    return f"{issue.rsplit('/', 2)[0]}/blob/{quote(source)}#L{line}" if issue else None
 
 
 def _github_url(repo: str, number: int) -> str | None:

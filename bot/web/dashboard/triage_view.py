@@ -6,8 +6,9 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
+from bot.diagnosis import why_not_diagnosed
 from bot.masking import masked
-from bot.repro.evidence import Evidence, Minimised
+from bot.repro.evidence import Diagnosis, Evidence, Minimised
 from bot.repro.findings import RunRecord
 from bot.repro.minimise import why_not_minimised
 from bot.triage.asking import why_unasked
@@ -48,9 +49,17 @@ def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) ->
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "unasked": why_unasked(triage),
         "strip": version_strip(triage.evidence) if triage.evidence else [],
+        "diagnosis": _diagnosis(triage.evidence),
         "minimised": _minimised(triage.evidence),
         "outdated": triage.assessment.thread_digest != digest,
     }
+
+
+def _diagnosis(evidence: Evidence | None) -> Diagnosis | None:
+    if evidence is None or evidence.reproduction is None or evidence.verdict != "reproduced":
+        return None
+    reason = why_not_diagnosed(evidence)
+    return Diagnosis(note=reason) if reason else evidence.diagnosis
 
 
 def _minimised(evidence: Evidence | None) -> Minimised | None:

@@ -96,6 +96,9 @@ FIX_SOURCES = {
     "related": "From an earlier issue",
     "rule": "From a known-error rule",
     "upgrade": "Upgrade",
+    "search": "Found by trying variants",
+    "downgrade": "An earlier version",
+    "revert": "Part of the breaking commit, taken back",
 }
 QUEUES = {
     "fast": "Reading and writing",

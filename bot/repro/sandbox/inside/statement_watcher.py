@@ -40,6 +40,10 @@ class Watcher:
         self.seconds_left = SECONDS_FOR_VALUES
         self.lines: set[int] = set()
         self.files: set[str] = set()
+        self.recorded = ""
+        folder, _, name = watch.get("recorder", "").rpartition("/")
+        sys.path += [f"{os.getcwd()}/{folder}"] if name else []  # noqa: PTH109
+        self.recorder = __import__(name) if name else None
         log.write(b" " * CLOCK_BYTES)
 
     def run(self, source: bytes, namespace: "dict[str, Any]") -> int:
@@ -52,14 +56,14 @@ class Watcher:
             try:
                 entry.update(self._values(node, self._execute(index, node, tree, namespace)))
             except SystemExit:
-                self._write(entry)
+                self._write(dict(entry, recorded=self.recorded))
                 raise
             except BaseException as error:
                 _drop_own_frames(error)
                 entry["raised"] = self.describe(error)
                 sys.excepthook(type(error), error, error.__traceback__)
                 status = 1
-            entry.update(figures=_figures(), lines=sorted(self.lines))
+            entry.update(figures=_figures(), lines=sorted(self.lines), recorded=self.recorded)
             self._write(dict(entry, files=sorted(self.files)[:MOST_FILES]))
             self.lines, self.files = set(), set()
             if "raised" in entry and entry["raised"]["type"] in self.watch["stop_at"]:
@@ -77,9 +81,12 @@ class Watcher:
         self.flags |= code.co_flags & FUTURE_FLAGS
         if self.watch["lines"]:
             sys.settrace(self._on_call)
+        if self.recorder:
+            self.recorder.start()
         try:
             value = eval(code, namespace)
         finally:
+            self.recorded = self.recorder.stop() if self.recorder else ""
             if self.watch["lines"]:
                 sys.settrace(None)
         if index == 0 and isinstance(value, str):
