@@ -62,12 +62,14 @@ def _in_answer(
 ) -> Iterator[Mention]:
     """`sole` says that the label names one package, so that a bare number is its.
 
-    That holds until the line names another, as in "Python 3.9, not 3.7".
+    That holds until the line names another, as in "Python 3.9 and 3.7".
     """
     last = ""
     for number in NUMBER.finditer(line.partition("[GCC")[0].partition("[Clang")[0]):
         name, is_label = name_beside(line, number)
-        name = last if last and name in ("", "not", "and", "or") else name
+        if name == "not":
+            continue
+        name = last if last and name in ("", "and", "or") else name
         named, last = sole or name in known, name if name in known else last
         if name not in known:
             glued = name and line[number.start() - 1] == "-"  # Linux-6.5.0, Windows-10-10.0.1

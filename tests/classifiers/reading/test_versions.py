@@ -172,3 +172,8 @@ def test_an_answer_goes_to_whichever_version_is_lacking():
     assert versions("dials 2.4.1", ("ada", "I use 3.11.2")).failing == BOTH
     assert versions("Broken", ("ada", "I use 3.8")).failing == {"dials": "3.8"}
     assert versions("Broken", ("ada", "I use 2.4.1 on Python 3.11.2")).failing == BOTH
+
+
+def test_a_bare_number_belongs_to_the_package_last_named_in_its_line():
+    body = "### Dials version\n\n2.4.1, under Python 3.11.2 but not 3.8"
+    assert versions(body).failing == BOTH
