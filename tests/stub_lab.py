@@ -7,6 +7,7 @@ import atexit
 import shutil
 import tempfile
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -17,6 +18,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from bot.config import Config
+from bot.diagnosis import diagnose
 from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
@@ -44,6 +46,7 @@ class StubLab:
 
     def __init__(self, history=(), package="shop", pythons=("3.11",)):
         self.ran, self._pythons, self._projects = [], pythons, {}
+        self.last_day = date.max
         for version, source in dict(history).items():
             self.publish(package, version, "2024-01-01", code=source)
 
@@ -55,8 +58,14 @@ class StubLab:
     def check(self):
         pass
 
+    def as_of(self, day):
+        lab = copy(self)
+        lab.last_day = day
+        return lab
+
     def nightlies(self, distribution):
-        return sorted(self._project(distribution), key=Version)
+        known = (v for v, each in self._project(distribution).items() if each.day <= self.last_day)
+        return sorted(known, key=Version)
 
     published = nightlies
 
@@ -67,7 +76,7 @@ class StubLab:
         return [version for version in self.published(package) if "dev" not in version]
 
     def resolve(self, package, named):
-        return named if named in self._project(package) else None
+        return named if named in self.published(package) else None
 
     def release_date(self, package, version):
         return self._project(package)[version].day
@@ -159,6 +168,7 @@ def triage(
     reported="1.5",
     package="shop",
     checkout=None,
+    diagnosing=False,
     **options,
 ):
     """The triage of a report, on a lab or on a history's changes. `options` set the Request."""
@@ -170,4 +180,7 @@ def triage(
     request = Request(report, f"{title}\n{thread.body}", None, report.suggestions, (package,))
     request = replace(request, **options)
     assessment = Assessment("o/shop", 1, title, "", Config(), "bug", report, request=request)
-    return compose(assessment, reproduce(request, lab, checkout))
+    evidence = reproduce(request, lab, checkout)
+    if diagnosing:
+        evidence = diagnose(request, evidence, lab, checkout=checkout)
+    return compose(assessment, evidence)

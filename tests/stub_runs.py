@@ -2,12 +2,17 @@
 
 import ast
 import io
+import os
 import sys
+import tempfile
+import threading
 import traceback
 import warnings
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from bot.repro.runs import Observation, Run
@@ -52,8 +57,29 @@ def run_here(environment, program):
         WORKING_FOLDER: helpers | {"run_test.py": _RUN_TEST},
     }
     importer = _Importer(roots, {"INSTALLED": environment.installed})
-    with importer.installed(), patch.object(sys, "argv", [SCRIPT, *program.arguments]):
-        return _run(program)
+    with (
+        importer.installed(),
+        patch.object(sys, "argv", [SCRIPT, *program.arguments]),
+        patch.dict(os.environ, program.variables),
+        _recorder(program) as recorder,
+    ):
+        return _run(program, recorder)
+
+
+@contextmanager
+def _recorder(program):
+    """The real one that the program asks for, if any."""
+    path = getattr(program.watch, "recorder", "")
+    if not path:
+        yield None
+        return
+    tracer, settings = threading.gettrace(), str(Path(path).with_name("settings.json"))
+    with tempfile.TemporaryDirectory() as folder, patch.object(sys, "path", [*sys.path, SITE]):
+        Path(folder, "settings.json").write_text(program.helpers[settings])
+        names = {"__file__": f"{folder}/recorder.py"}
+        exec(program.helpers[f"{path}.py"], names)
+        yield SimpleNamespace(**names)
+    threading.settrace(tracer)
 
 
 class _Importer:
@@ -89,12 +115,12 @@ class _Importer:
         exec(compile(source, path, "exec"), vars(module))
 
 
-def _run(program):
+def _run(program, recorder):
     watch, names, status = program.watch, {"__name__": "__main__"}, None
     body, sources = ast.parse(program.script).body, statement_sources(program.script)
     trace = [Observation(n, sources[n], first_line(node)) for n, node in enumerate(body)]
     for index, node in enumerate(body):
-        trace[index], status = _observe(trace[index], node, names, watch)
+        trace[index], status = _observe(trace[index], node, names, watch, recorder)
         raised = trace[index].raised
         if status is not None or (raised and (not watch or raised.type in watch.stop_at)):
             break
@@ -110,7 +136,7 @@ def _run(program):
     )
 
 
-def _observe(seen, node, names, watch):
+def _observe(seen, node, names, watch, recorder):
     out, err, lines, files, status = io.StringIO(), io.StringIO(), set(), set(), None
 
     def on_line(frame, event, _):
@@ -127,6 +153,8 @@ def _observe(seen, node, names, watch):
     with redirect_stdout(out), redirect_stderr(err), warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         sys.settrace(on_line if watch and watch.lines else tracer)
+        if recorder:
+            recorder.start()
         try:
             value = eval(code, names)
             if isinstance(node, ast.Assign) and isinstance(node.targets[-1], ast.Name):
@@ -144,6 +172,7 @@ def _observe(seen, node, names, watch):
             found = {"type": type(error).__name__, "message": str(error), "frames": frames}
             seen = replace(seen, raised=raised_from(RecordedException(**found, causes=[]), SITE))
         finally:
+            seen = replace(seen, recorded=recorder.stop() if recorder else "")
             sys.settrace(tracer)
     said = tuple(f"{each.category.__name__}: {each.message}" for each in warned)
     outputs = {"stdout": out.getvalue(), "stderr": err.getvalue() + "\n".join(said)}

@@ -85,17 +85,17 @@
     It would be useful to have a weighted median beside `tf.reduce_mean`, for robust losses. Please consider adding one. I would be glad to contribute it.
 
 - number: 5
-  title: cumsum with exclusive=True is one step behind
+  title: argmax of floored values is different inside tf.function
   user: {login: reporter-5}
   body: |
-    tensorflow 2.15.1, Python 3.11. There is no error, but the running totals are off.
+    tensorflow 2.15.1, Python 3.11. I want the first of the highest whole scores. There is no error, but the answer is wrong.
 
     ```python
-    daily = tf.constant([5, 7, 11])
-    tf.cumsum(daily, exclusive=True).numpy().tolist()
+    @tf.function
+    def best(scores):
+        return tf.argmax(tf.floor(scores))
+
+    print(best(tf.constant([2.1, 2.9, 1.5])).numpy())
     ```
 
-    I get `[0, 5, 12]`, where I expected `[5, 12, 23]`.
-  comments:
-    - user: {login: commenter-1}
-      body: Replace `exclusive=True` with `exclusive=False`.
+    I get `1`, where I expected `0`.

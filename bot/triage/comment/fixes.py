@@ -25,6 +25,8 @@ def credit(fix: Fix, here: str) -> str | None:
     suggestion = fix.suggestion
     if suggestion.source == "related" and suggestion.number is not None:
         return f"suggested in {issue(suggestion.repo, suggestion.number, here)}"
+    if suggestion.source == "search":
+        return "found by trying"
     return f"suggested {link('above', suggestion.url)}" if suggestion.source == "thread" else None
 
 
