@@ -180,7 +180,7 @@ def _with_later(found: _Judged, history: History, log: Log) -> _Judged:
     symptom, status = found.symptom, found.status
     run = history.runs.get(found.latest_version or "")
     if run and found.latest == "not_reproduced":
-        found = replace(found, changes=(change_in(symptom, run.gave),))
+        found = replace(found, changes=(change_in(symptom, run),))
     if status in ("fixed", "changed") and not _fails_unpinned(found, log):
         unpinned = _last(log, "unpinned")
         at_fault = unpinned is not None and unpinned.status == status == "fixed"
@@ -201,10 +201,10 @@ def _with_later(found: _Judged, history: History, log: Log) -> _Judged:
     return found
 
 
-def change_in(symptom: Symptom, gave: str) -> Change:
+def change_in(symptom: Symptom, run: RunRecord | CommitRun) -> Change:
     before = symptom.error.line if symptom.error else symptom.shown or "no end"
     nothing = {"warning": "no warning", "result": "no output"}.get(symptom.kind, "no error")
-    return Change(symptom.statement, before, gave or nothing)
+    return Change(*(run.was or (symptom.statement, before)), run.gave or nothing)
 
 
 def _with_commits(found: _Judged, log: Log) -> _Judged:

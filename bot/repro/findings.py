@@ -47,6 +47,7 @@ class RunRecord:
     outcome: Outcome | None = None
     commit: str | None = None  # whose source was laid over the release
     gave: str = ""  # the result that decided it
+    was: tuple[str, str] | None = None  # of several wrong results, that statement and its old one
 
     @property
     def status(self) -> Status:
@@ -75,6 +76,7 @@ class CommitRun:
     code: str = ""  # of the reason
     behind: bool = False  # the commit is older than the newest release
     gave: str = ""
+    was: tuple[str, str] | None = None
 
     @property
     def status(self) -> Status:

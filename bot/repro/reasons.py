@@ -79,6 +79,8 @@ _OBSTACLES: dict[str, tuple[Obstacle, str]] = {
     "unquoted": ("inconclusive", "it ran without an error, and I found none of its results in the report"),
     "elsewhere": ("inconclusive", "what it shows does not come through {}"),
     "context": ("inconclusive", "it shows only what the report leads up with"),
+    "too_early": ("inconclusive", "the title says that it began later, in {}"),
+    "asked_for": ("inconclusive", "it ended with an error that the code itself asks for"),
     "mismatch": ("inconclusive", "its results are not all the ones that the report shows"),
     "unsteady": ("inconclusive", "its result differs from run to run"),
     "sometimes": ("inconclusive", "it did not fail this time, but it fails only sometimes"),

@@ -162,6 +162,7 @@ class Runner(ExitStack):
             outcome=run.outcome,
             commit=environment.commit,
             gave=judgement.gave[:_KEPT_OUTPUT],
+            was=judgement.was,
         )
         self.log.add(record)
         return replace(attempt, record=record)

@@ -24,6 +24,7 @@ _SPAN = re.compile(r"`+([^`\n]+)`*")
 _COMMENT = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*")*#+ ?(.*)""")
 _CUES = re.compile(
     r"(?i)\b(?:(?P<wrong>(?:should|shall)(?: not|n't) \w+|(?:not|n't) expect\w*|unexpected\w*"
+    r"|(?:not|n't) (?:\w+ )?(?:correct(?:ly)?|right|ok(?:ay)?)"
     r"|actual\w*|observed|current\w*|wrong\w*|incorrect\w*|bug(?:gy)?|bad)"
     r"|(?P<context>as expected|correct(?:ly)?(?=\W*$)"
     r"|(?:this )?(?:is|are) (?:correct|right|fine|ok)"

@@ -60,8 +60,8 @@ def answer_on(
 def commit_run(attempt: Attempt, commit: str, name: str | None = None) -> CommitRun:
     found = attempt.judgement
     detail = f" ({found.error.line[:200]})" if found.error and found.verdict != "reproduced" else ""
-    gave = found.gave[:1000]
-    return CommitRun(found.verdict, commit, name, found.reason + detail, found.why.code, gave=gave)
+    why, gave = (found.reason + detail, found.why.code), found.gave[:1000]
+    return CommitRun(found.verdict, commit, name, *why, gave=gave, was=found.was)
 
 
 def _spec(runner: Runner, start: Attempt, version: str) -> EnvironmentSpec:

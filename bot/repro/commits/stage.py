@@ -61,7 +61,7 @@ def locate_unreleased(inquiry: Inquiry, on_main: Attempt | None) -> None:
     elif found.status in ("present", "changed") and later == "fixed" and not found.fixed_by:
         _locate(inquiry, "fix", newest, None)
     elif found.symptom and found.main and (found.status, found.on_main) == ("present", "changed"):
-        change = change_in(found.symptom, found.main.gave)
+        change = change_in(found.symptom, found.main)
         inquiry.runner.log.add(replace(change, branch=found.main.name or "the default branch"))
         _locate(inquiry, "change", newest, None)
 

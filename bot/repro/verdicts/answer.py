@@ -194,7 +194,8 @@ class _Comparison:
         found = []
         for symptom in self.symptoms:
             seen = [self.run.trace[index] for index in self.places[symptom.index]]
-            found.append(compare_result(symptom, [s for s in seen if not s.raised], self.reader))
+            now = compare_result(symptom, [s for s in seen if not s.raised], self.reader)
+            found.append(replace(now, was=(symptom.statement, symptom.shown)) if found else now)
         for code in (*_PRECEDENCE, "not_importable", "unreached"):
             if first := next((each for each in found if each.why.code == code), None):
                 return first

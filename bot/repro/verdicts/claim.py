@@ -81,6 +81,7 @@ class Judgement:
     symptoms: tuple[Symptom, ...] = ()  # where they are present
     focus: tuple[int, ...] = ()  # the statements that it rests on
     gave: str = ""  # the result of the first of them, where that decided it
+    was: tuple[str, str] | None = None  # of several wrong results, that statement and its old one
 
     @property
     def verdict(self) -> Verdict:

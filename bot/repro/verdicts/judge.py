@@ -22,6 +22,7 @@ from bot.repro.verdicts.relevance import (
     is_about_no_result,
     is_beside_the_point,
     is_only_the_contrast,
+    later_beginning,
 )
 from bot.repro.verdicts.results import judge_results, role_of
 from bot.repro.verdicts.shown import is_command, stands_beside
@@ -42,11 +43,16 @@ def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -
 
     A statement that does as the post says is a symptom only if it goes through the library.
     """
+    if began := later_beginning(claim, environment.version):
+        return because("too_early", began)
     errors = _reported_errors(run, claim, environment)
     # An error that never passes through the library may be shown only for comparison.
     results = _results(run, claim, again, errors_seen=bool(errors))
     shown = _printed_error(run, claim, environment) or _warning(run, claim)
-    groups = errors, results.symptoms if results else (), [shown] if shown else []
+    wrong = results.symptoms if results else ()
+    # In a session, an answer that is marked as wrong outweighs an error that is only shown.
+    marked = [s for s in wrong if s.quote and s.quote.stressed and s.quote.form == "output"]
+    groups = wrong if marked else (), errors, wrong, [shown] if shown else []
     for group in groups:
         ours = [each for each in group if enters_library(each, run, claim)]
         ours = [each for each in ours if not is_beside_the_point(each, claim)]
@@ -186,6 +192,7 @@ def _judge_other_failure(failed: Failed, claim: Claim, environment: Environment)
     in_library = error.type.startswith("SIG") or any(frame.library for frame in error.frames)
     doubts = {
         "staged": reported,
+        "asked_for": in_library and fakes_failure(workspace, failed.raised, error),
         "import_fails": environment.import_error,
         "gpu_report": "accelerator" in topics,
         "their_machine": topics & {"platform", "install"},

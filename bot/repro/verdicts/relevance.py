@@ -2,10 +2,13 @@
 
 import re
 
+from packaging.version import Version
+
 from bot.repro.names import Import, dependencies, libraries_behind
 from bot.repro.runs import Run
 from bot.repro.verdicts.claim import Claim, Symptom
 from bot.repro.verdicts.wishes import missing_error
+from classifiers.reading.code.pieces import read_pieces
 from classifiers.reading.code.syntax import (
     called_names,
     imported_modules,
@@ -19,6 +22,9 @@ from classifiers.reading.topics import read_topics
 _STEPS = {"run-command", "send-request"}
 _MEASURES = re.compile(
     r"(?i)\b(slow\w*|faster|seconds?|minutes?|\d+ ?m?s|memory|ram|time(it)?|perf_counter|\w*profil)"
+)
+_BEGAN = re.compile(
+    r"(?i)\b(?:since|as of|starting (?:with|from|in)|regression in) (?:version )?v?(\d+(?:\.\d+)+)"
 )
 _RAISES = r"(?:rais|throw|error|exception|reject|check|validat)"
 _NOT = r"(?:\bno\b|\bnot\b|n't|without|missing|lacks?)"
@@ -56,14 +62,31 @@ def enters_library(symptom: Symptom, run: Run, claim: Claim) -> bool:
 
 
 def is_beside_the_point(symptom: Symptom, claim: Claim) -> bool:
-    """Whether the title names calls that all come later, so that this only leads up to them."""
+    """Whether the title names calls that all come later, so that this only leads up to them.
+
+    A block of the post that the script leaves out counts as later.
+    """
     script, titled = claim.workspace.code, set(re.findall(r"\w{3,}", claim.title))
     naming = [n for n, node in enumerate(statements(script)) if called_names(node) & titled]
     frames = symptom.error.frames if symptom.error else ()
     is_inside = symptom.kind != "result" and any(frame.library for frame in frames)
     before = " ".join(statement_sources(script)[place] for place in _working(script, symptom.index))
     is_named = titled & set(re.findall(r"\w+", before))
-    return bool(naming) and min(naming) > symptom.index and not is_inside and not is_named
+    others = (
+        piece.code for piece in read_pieces(claim.body) if piece.role in ("failing", "unknown")
+    )
+    called = (called_names(node) for code in others for node in statements(code))
+    is_later = min(naming) > symptom.index if naming else any(names & titled for names in called)
+    return is_later and not is_inside and not is_named
+
+
+def later_beginning(claim: Claim, version: str) -> str | None:
+    """The release in which the title says that it began, if that came after this one."""
+    said = _BEGAN.search(claim.title)
+    ran = Version(Version(version).base_version)
+    return (
+        said[1] if said and ran.major == Version(said[1]).major and ran < Version(said[1]) else None
+    )
 
 
 def _working(script: str, index: int) -> list[int]:

@@ -195,7 +195,15 @@ def _with_definitions(main: Piece, candidates: list[Piece]) -> list[Piece]:
     for piece in nearest_first:
         defined = defined_names(piece.code)
         if wanted := lacking & defined:
-            piece = _imports_only(piece, wanted) or piece
+            imports = _imports_only(piece, wanted)
+            if (
+                not imports
+                and main.is_session
+                and piece.is_session
+                and place < candidates.index(piece)
+            ):
+                continue  # it had not been typed yet
+            piece = imports or piece
             used.insert(0, piece)
             lacking = (lacking - defined_names(piece.code)) | set(unbound_names(piece.code))
     return used

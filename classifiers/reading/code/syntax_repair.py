@@ -23,6 +23,7 @@ _MAGIC = re.compile(r"(\s*)(![\w./]|%%?[a-z]|\$ |pip3? install )")
 _MISPLACED_LANGUAGE = re.compile(r"\A[A-Za-z]+3? *\n+(?=import |from )")
 _EXPORTED_MAGIC = re.compile(r"(?m)^([ ]*)get_ipython\(\)\.(run_line_magic|magic|system)\(.*\)$")
 _TIMING_MAGIC = re.compile(r"%time(it)? +(-\w ?\d* +)*")
+_ARROW = re.compile(r" (?:<[-=]{2,}|←) ?")
 _ENDS_BLOCK = re.compile(r"(return|raise|pass|break|continue)\b")
 _CONTINUES_BLOCK = re.compile(r"(else|elif|except|finally)\b")
 
@@ -88,6 +89,10 @@ def _characters(lines: list[str], at: int, _: str) -> list[str] | None:
     if re.search(r"&(gt|lt|quot|amp|#39);", line):
         line = html.unescape(line)
     return _with(lines, at, line.replace("`", "") if line.strip("`") != line else line)
+
+
+def _arrow(lines: list[str], at: int, _: str) -> list[str] | None:
+    return _with(lines, at, keeping_strings(lines[at], lambda text: _ARROW.sub("  # ", text, 1)))
 
 
 def _bold_dunders(lines: list[str], at: int, _: str) -> list[str] | None:
@@ -195,6 +200,7 @@ def _not_code(lines: list[str], at: int, _: str) -> list[str] | None:
 _REPAIRS: tuple[tuple[_Repair, str, bool], ...] = (
     (_magics, "removed notebook magics and shell commands", False),
     (_characters, "replaced typographic or escaped characters", False),
+    (_arrow, "made a comment of a remark after an arrow", False),
     (_bold_dunders, "restored underscores that Markdown had made bold", False),
     (_print_statements, "put Python 2's `print` in parentheses", False),
     (_quotation_marks, "removed the prompts", False),
