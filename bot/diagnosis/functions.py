@@ -1,7 +1,7 @@
 """The functions in a library's files, found by their indentation, which is quicker than parsing."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bot.repro.repository_code import read_source
@@ -16,6 +16,11 @@ class Function:
     line: int  # of its `def`
     last_line: int
     source: str = field(compare=False, repr=False)
+
+    def inner(self) -> list["Function"]:
+        """The functions that it defines, named as in `pay.check`."""
+        found = _outline(self.file, "\n" * self.line + self.source.partition("\n")[2])
+        return [replace(each, name=f"{self.name}.{each.name}") for each in found]
 
 
 class Sources:

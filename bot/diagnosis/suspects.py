@@ -20,7 +20,7 @@ WEIGHTS = "data/starter/suspects.json"
 
 _MOST = 5
 _FILES = 3  # the list goes on until it has this many
-_MOST_UNRUN = 6000
+_MOST_UNRUN = 10_000
 _BROKE_IT = 4.0  # the weight of a change by the breaking commit, which no set here can teach
 _NATIVE_PLACE = re.compile(r"((?:[\w.-]+/)*[\w-]+\.(?:cc|cpp|c|h|cu|rs|pyx))\"?(?::|, line )(\d+)")
 _NATIVE_OPERATION = re.compile(r"\[Op:(\w+)\]|\{\{(?:function_)?node (?:\w+/)*(?!__)(\w+)\}\}")
@@ -56,12 +56,15 @@ def case_of(bench: Bench, sources: Sources, failing: Coverage, passing: Sequence
 
 
 def candidates_of(bench: Bench, case: Case, sources: Sources) -> list[Function]:
-    """What ran. Where that can't be seen, as in compiled Python, all of the library."""
+    """What ran; and where that can't be seen, as in compiled Python, what may have."""
     found = dict.fromkeys([*case.traceback, *case.failing])
-    for module in (
-        sorted(bench.start.claim.modules) if not case.failing and not _native(bench) else ()
-    ):
-        for path in sources_under(bench.start.environment.site_packages / module):
+    for module in () if _native(bench) else sorted(bench.start.claim.modules):
+        folder = bench.start.environment.site_packages / module
+        compiled = {
+            f"{path.relative_to(folder).as_posix().partition('.')[0]}.py"
+            for path in folder.rglob("*.so")
+        }
+        for path in sorted(compiled) if case.failing else sources_under(folder):
             if "test" not in path and len(found) < _MOST_UNRUN:
                 found |= dict.fromkeys(sources.functions(f"{module}/{path}"))
     return list(found)
@@ -85,8 +88,7 @@ def suspects(
         if len(chosen) < _MOST or (len(files) < _FILES and function.file not in files):
             chosen.append(function)
     ranked = (
-        Suspect(f.file, f.name, _line_of(f, case, bench), _why(measured[f], f in broken))
-        for f in chosen
+        Suspect(f.file, *_spot_in(f, case, bench), _why(measured[f], f in broken)) for f in chosen
     )
     return (*_native(bench), *ranked)
 
@@ -104,6 +106,18 @@ def _why(measured: Signals, is_broken: bool) -> str:
     return "; ".join(reasons[:3]) or (
         "the failing statement runs it" if measured["lines_run"] else "it is near the others"
     )
+
+
+def _spot_in(function: Function, case: Case, bench: Bench) -> tuple[str, int]:
+    """Its name and line, or those of an inner function that has that line or did most work."""
+    line, ran = _line_of(function, case, bench), case.failing.get(function, Activity()).lines
+    for inner in function.inner():
+        inside = range(inner.line + 1, inner.last_line + 1)
+        if line in inside:
+            return inner.name, line
+        if line == function.line and 2 * len(ran.intersection(inside)) > len(ran):
+            return inner.name, inner.line
+    return function.name, line
 
 
 def _line_of(function: Function, case: Case, bench: Bench) -> int:

@@ -84,3 +84,17 @@ def test_an_inner_function_belongs_to_the_one_around_it(tmp_path):
     )
     found = Sources(tmp_path).functions("a.py")
     assert [(f.name, f.line, f.last_line) for f in found] == [("A.f", 2, 8), ("h", 11, 12)]
+
+
+def test_an_inner_function_that_raised_is_named():
+    source = "def lowest(prices, count):\n    def tidy():\n        prices.sort()\n    tidy()\n"
+    assert places(diagnosed(source, *LOWEST)) == ["lowest.tidy"]
+
+
+def test_the_source_of_a_compiled_module_is_searched():
+    lab = StubLab()
+    front = "def bill(amount, country):\n    return f'{amount} coins'\n"
+    files = {"shop/__init__.py": front, "shop/post.py": POSTAGE, "shop/post.cpython-311.so": ""}
+    lab.publish("shop", "1.5", "2024-01-01", files=files)
+    result = diagnosed(lab, "print(shop.bill(50, 'fr'))", *BILL[1:], title="No postage by country")
+    assert "_postage" in places(result)
