@@ -105,7 +105,9 @@ class _Comparison:
             m.index: m for m in sorted(wrong, key=self._suspicion) if self._suspicion(m) >= best - 1
         }
         ranked = sorted(
-            suspects.values(), key=lambda m: (self._suspicion(m), m.index), reverse=True
+            suspects.values(),
+            key=lambda m: (self._suspicion(m), self._titled(m.shown.seen), m.index),
+            reverse=True,
         )
         return reproduced(*map(self._symptom, ranked[:12])) if ranked else None
 
@@ -218,15 +220,17 @@ class _Comparison:
     def _libraries(self, index: int) -> set[str]:
         return libraries_behind(self.claim.workspace.code, index)
 
+    def _titled(self, seen: Observation) -> int:
+        """How many of its names the title has."""
+        names = set(re.findall(r"[a-z_]\w{2,}", seen.source.lower())) - {"print"}
+        return len(names & set(re.findall(r"\w+", self.claim.title.lower())))
+
     def _weight(self, seen: Observation) -> int:
         """How likely a statement is to be what the report is about, before any word on it."""
-        title = self.claim.title.lower()
-        names = set(re.findall(r"[a-z_]\w{2,}", seen.source.lower())) - {"print"}
-        in_title = any(re.search(rf"\b{name}\b", title) for name in names)
         libraries = self._libraries(seen.index)
         is_step = libraries & {"run-command", "send-request"}
         elsewhere = not self.claim.is_ours(libraries) and not is_step
-        return in_title - seen.source.isidentifier() - 4 * elsewhere
+        return bool(self._titled(seen)) - seen.source.isidentifier() - 4 * elsewhere
 
     def _suspicion(self, match: _Match) -> int:
         is_opaque = " at 0x" in match.shown.text
