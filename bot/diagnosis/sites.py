@@ -31,11 +31,16 @@ def needed_statements(script: str, index: int) -> list[ast.stmt]:
     return [body[place] for place in sorted(dependencies(script, index), reverse=True)]
 
 
-def calls_in(body: list[ast.stmt]) -> list[ast.Call]:
-    """Those that do some work, but for any in an f-string, whose place is unsure."""
+def expressions_in(body: list[ast.stmt]) -> list[ast.expr]:
+    """All but those in an f-string, whose place is unsure."""
     nodes = [node for statement in body for node in ast.walk(statement)]
     quoted = {part for node in nodes if isinstance(node, ast.JoinedStr) for part in ast.walk(node)}
-    calls = (node for node in nodes if isinstance(node, ast.Call) and node not in quoted)
+    return [node for node in nodes if isinstance(node, ast.expr) and node not in quoted]
+
+
+def calls_in(body: list[ast.stmt]) -> list[ast.Call]:
+    """Those that do some work."""
+    calls = (node for node in expressions_in(body) if isinstance(node, ast.Call))
     return [call for call in calls if dotted(call.func) not in _SHOWS][:_MOST_CALLS]
 
 

@@ -128,7 +128,7 @@ class Findings:
         if bench.evidence.stand_in:  # what holds of made-up data says little of the reporter's
             return
         wants_fix = not self.deliberate and not bench.evidence.has_own_fix
-        right = passing_attempt(bench) if wants_fix else None
+        right = passing_attempt(bench) if wants_fix or bench.symptom.kind == "result" else None
         with self._share(0.7):
             self._vary(right, wants_fix)
         if wants_fix:
@@ -154,15 +154,18 @@ class Findings:
     def _vary(self, right: Attempt | None, wants_fix: bool) -> None:
         bench = self.bench
         calls = calls_in(needed_statements(bench.script, bench.symptom.index))
-        seen = observe(bench, calls)
+        seen, known = observe(bench, calls), list[Variant]()
         with self._share(0.6):
             variants = self._counted(equivalents(bench, calls, seen), _MOST_EQUIVALENTS * wants_fix)
             for variant, fix, attempt in islice(workarounds.workarounds(bench, variants, right), 1):
                 self.fixes.append(fix)
+                known.append(variant)
                 self.conditions.append(Condition(variant.change.diff, fix.gave, variant.says, True))
                 self._keep(attempt)
         variants = self._counted(variations(bench, calls, seen), _MOST_VARIATIONS)
-        for condition, attempt in islice(conditions(bench, variants), _MOST_CONDITIONS):
+        for condition, attempt in islice(
+            conditions(bench, variants, right, known), _MOST_CONDITIONS
+        ):
             self.conditions.append(condition)
             self._keep(attempt)
 
@@ -173,7 +176,7 @@ class Findings:
             if self.fixes and found.status == "present" and found.latest_version != found.version:
                 self.fixes[0] = on_newest_too(bench.runner, bench.start, self.fixes[0], found)
         with self._share(1):
-            self._offer(workarounds.last_working_release(bench, right))
+            self._offer(workarounds.last_working_release(bench, right, not self.fixes))
         with self._share(1):
             self._offer(patches.posted_functions(bench, list(self.failing), self.sources, right))
         with self._share(1):

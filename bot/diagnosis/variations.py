@@ -12,6 +12,7 @@ from bot.diagnosis.sites import (
     Seen,
     arguments_of,
     calls_in,
+    expressions_in,
     needed_statements,
     text_of,
     with_arguments,
@@ -42,6 +43,7 @@ def variations(
         _of_structure(script, body),
         (edit for call in calls for edit in _of_wrapping(script, call, body, set(spared))),
         _of_steps(script, body[1:]),
+        _of_parts(script, body),
     )
     yield from (bench.with_script(code, says) for code, says in edits if parse(code))
     for name, text in bench.start.claim.workspace.files:
@@ -93,13 +95,11 @@ def _of_commands(script: str, statement: ast.stmt) -> Iterator[Edit]:
 
 def _of_values(script: str, body: list[ast.stmt]) -> Iterator[Edit]:
     """Flags, dtypes, empty and missing values, and then numbers and sizes."""
-    found = [node for statement in body for node in ast.walk(statement)]
-    quoted = {part for node in found if isinstance(node, ast.JoinedStr) for part in ast.walk(node)}
-    quoted |= {node.operand for node in found if isinstance(node, ast.UnaryOp)}
-    named = {
-        node.value: f"{node.arg}=" for node in found if isinstance(node, ast.keyword) and node.arg
-    }
-    values = [node for node in found if isinstance(node, ast.expr) and node not in quoted]
+    found = expressions_in(body)
+    signed = {node.operand for node in found if isinstance(node, ast.UnaryOp)}
+    keywords = (each for node in found if isinstance(node, ast.Call) for each in node.keywords)
+    named = {each.value: f"{each.arg}=" for each in keywords if each.arg}
+    values = [node for node in found if node not in signed]
     for others in (_of_kind, _of_size):
         for node in values:
             old, name = text_of(script, node), named.get(node, "")
@@ -194,6 +194,24 @@ def _of_wrapping(
             new = text_of(script, node)
             new = f"({new})" if isinstance(node, ast.BinOp) else new
             yield with_node(script, call, new), f"without the call of `{name}`"
+
+
+def _of_parts(script: str, body: list[ast.stmt]) -> Iterator[Edit]:
+    """Without an operand, a dictionary's last entry or a list's first."""
+    for node in expressions_in(body):
+        others: list[ast.expr] = []
+        if isinstance(node, ast.BinOp):
+            others = [
+                each for each in (node.left, node.right) if not isinstance(each, ast.Constant)
+            ]
+        elif isinstance(node, ast.Dict) and node.keys:
+            others = [ast.Dict(node.keys[:-1], node.values[:-1])]
+        elif isinstance(node, ast.List | ast.Tuple) and isinstance(node.ctx, ast.Load):
+            others = [type(node)(node.elts[1:], node.ctx)] * (1 < len(node.elts) <= 6)
+        for other in others:
+            new, old = ast.unparse(other), text_of(script, node)
+            code = with_node(script, node, f"({new})" if isinstance(other, ast.BinOp) else new)
+            yield code, f"with {_quoted(new)} for {_quoted(old)}"
 
 
 def _of_steps(script: str, earlier: list[ast.stmt]) -> Iterator[Edit]:

@@ -43,14 +43,28 @@ def workarounds(
             yield variant, *found
 
 
-def last_working_release(bench: Bench, passing: Attempt | None) -> Fix | None:
-    """The release before the one that broke it, unless an upgrade will do."""
-    found = bench.evidence
-    if not found.last_working or found.status == "fixed":
+def last_working_release(bench: Bench, passing: Attempt | None, may_guess: bool) -> Fix | None:
+    """The release before the one that broke it, unless an upgrade will do.
+
+    Where no search was made, it `may_guess` at one.
+    """
+    found, version = bench.evidence, bench.evidence.last_working
+    if found.status == "fixed":
         return None
-    change = Change(requirements=(f"{found.package}=={found.last_working}",))
-    result = verified(bench, change, "downgrade", passing)
+    if may_guess and not version and not bench.runner.request.bisect:
+        version = _likely_to_work(bench)
+    change = Change(requirements=(f"{found.package}=={version}",))
+    result = verified(bench, change, "downgrade", passing) if version else None
     return replace(result[0], agrees_with=None) if result else None
+
+
+def _likely_to_work(bench: Bench) -> str | None:
+    """The one that the reporter says worked, or else the last of the series before."""
+    spec, lab = bench.start.spec, bench.runner.lab
+    named, series = bench.runner.request.report.working_version, Version(spec.version).release[:2]
+    earlier = (v for v in lab.releases(spec.package)[::-1] if Version(v).release[:2] < series)
+    said = lab.resolve(spec.package, named) if named else None
+    return said if said and Version(said) < Version(spec.version) else next(earlier, None)
 
 
 def last_working_dependency(bench: Bench, passing: Attempt | None) -> Fix | None:

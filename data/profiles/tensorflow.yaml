@@ -147,4 +147,16 @@ switches:
     when: '@tf\.function\n'
     pattern: '@tf\.function\n'
     replacement: '@tf.function(autograph=False)\n'
+  - {says: with `tf.map_fn`, when: &vectorized '\bvectorized_map\(', pattern: *vectorized, replacement: map_fn(}
+  - says: with TensorFlow 1's control flow
+    when: 'tf\.(while_loop|cond|map_fn|scan)\('
+    add: tf.compat.v1.disable_control_flow_v2()
+  - says: when it is saved as HDF5
+    when: &saving '(?<!saved_model)(?<!np)(\.save\([^(),]+)\)'
+    pattern: *saving
+    replacement: '\1, save_format="h5")'
+  - says: with the other TFLite converter
+    when: &converting '(?m)^([ ]*)(.*?\b(\w+)\.convert\(\))'
+    pattern: *converting
+    replacement: '\1\3.experimental_new_converter = not \3.experimental_new_converter\n\1\2'
   - {says: without oneDNN, variables: {TF_ENABLE_ONEDNN_OPTS: "0"}}

@@ -49,7 +49,7 @@ def fix_on_report(assessment: Assessment, fix: Fix) -> str:
         "library": "This patch",
         "environment": "This change to the environment",
     }[fix.nature]
-    what = "Going back a version" if fix.suggestion.source == "downgrade" else what
+    what = "An earlier version" if fix.suggestion.source == "downgrade" else what
     lines = [f"**{what} made it pass** ({', '.join(filter(None, notes))}):", shown(fix)]
     if fix.gave:
         same = f", as your code does on {fix.agrees_with}" if fix.agrees_with else ""

@@ -14,6 +14,12 @@ ERROR = "LookupError: there is no such shelf in the store"
         ("items == 'int8'", "'int8'", "with `'float32'` for `'int8'`"),
         ("items < 0", "-4", "with `4` for `-4`"),
         ("len(items) > 2", "['a', 'b', 'c']", "with `['a', 'b']` for `['a', 'b', 'c']`"),
+        ("len(items) > 1", "{'a': len, 'b': min}", "with `{'a': len}` for `{'a': len, 'b': min}`"),
+        (
+            "'%' in items",
+            "str(len) + chr(ord('%'))",
+            "with `str(len)` for `str(len) + chr(ord('%'))`",
+        ),
     ],
 )
 def test_the_one_thing_that_the_failure_needs_is_named(fails_if, arguments, says):
@@ -47,3 +53,12 @@ def test_the_reporters_code_stays_text():
     )
     result = diagnosed(source, "shop.stock(note='` @all <b>')", ERROR)
     assert "It does not happen without `note='' @\u200ball <b>'`." in result.comment
+
+
+def test_it_is_one_where_a_release_without_the_bug_gives_that_value_too():
+    source = "def total(prices, net=False):\n    return sum(prices) * (2 + {} if net else 1)\n"
+    history = {"1.0": source.format(0), "1.4": source.format(1)}
+    code = "print(shop.total([100, 20], net=True))"
+    assert conditions(diagnosed(history, code, "360", "I expected `240`.")) == [
+        "without `net=True`"
+    ]

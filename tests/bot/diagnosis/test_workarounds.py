@@ -72,7 +72,7 @@ def test_a_regression_gets_the_last_release_that_works():
     history = {"1.0": "def total(p):\n    return sum(p)\n", "1.4": "def total(p):\n    return 23\n"}
     result = diagnosed(history, TOTAL, "23", "I expected `123`.")
     assert ["shop==1.3" in fix.diff for fix in verified(result, "downgrade")] == [True]
-    assert "**Going back a version made it pass**" in result.comment
+    assert "**An earlier version made it pass**" in result.comment
 
 
 def test_a_dependency_that_broke_it_is_bisected():
@@ -94,3 +94,13 @@ def test_other_data_is_a_condition_and_never_a_fix():
     assert conditions(result) == ["with `1` for `0`"]
     assert not result.evidence.has_own_fix
     assert "made it pass" not in result.comment
+
+
+@pytest.mark.parametrize(("breaks", "offered"), [("1.5", ["1.4"]), ("1.3", [])])
+def test_without_a_search_one_earlier_release_is_tried(breaks, offered):
+    history = {
+        "1.0": "def total(p):\n    return sum(p)\n",
+        breaks: "def total(p):\n    return 23\n",
+    }
+    result = diagnosed(history, TOTAL, "23", "I expected `123`.", bisect=False)
+    assert [fix.passed_on[0] for fix in verified(result, "downgrade")] == offered
