@@ -16,7 +16,7 @@ FOLD = "<summary>A minimal example (2 lines)</summary>"
 @pytest.fixture(autouse=True)
 def without_release_search(app):
     app.context.lab = yaml_lab()
-    app.configure("stages: {bisect: false}")
+    app.configure("stages: {bisect: false, diagnose: false}")
 
 
 def test_it_follows_the_first_comment_at_low_priority_and_edits_it(app, github):

@@ -35,6 +35,7 @@ def test_triage_gives_the_same_from_its_recordings_with_no_run(stub, tmp_path, m
     issue = {"repo": "o/r", "number": 1, "title": "safe_dump crashes", "body": RUNNABLE}
     (tmp_path / "issue.json").write_text(json.dumps(issue))
     command = ["triage", str(tmp_path / "issue.json"), "--package", "PyYAML", "--json"]
+    command.append("--no-diagnose")  # which tells how long it took
 
     recorded = json.loads(CliRunner().invoke(main, command).stdout)
     assert (recorded["repro"]["status"], set(stub.ran)) == ("present", {"6.0.1", "6.0.2"})

@@ -123,7 +123,7 @@ def test_what_a_checkout_lacks_is_named_and_the_releases_stand(history, stub, tr
     for folder, cause in causes.items():
         result = triage("1.0", tmp_path / folder)
         assert (result.evidence.fixed_in, result.evidence.fixed_by) == ("1.1", None)
-        assert cause in result.comment
+        assert cause in " ".join(result.evidence.commit_notes)
 
 
 def test_a_clone_that_is_behind_claims_no_unreleased_fix(history, stub, triage):

@@ -27,8 +27,8 @@ def test_the_original_runs_once_and_has_the_last_word(history, stub, tmp_path, m
 
     scripts, run = [], stub.run
     monkeypatch.setattr(stub, "run", recorded)
-    for module in ("pipeline", "verify"):
-        monkeypatch.setattr(f"bot.cli.{module}.Lab", lambda: stub)
+    for module in ("repro.recording", "cli.verify"):
+        monkeypatch.setattr(f"bot.{module}.Lab", lambda: stub)
     monkeypatch.setattr(Evidence, "seconds_to_fail", 60)
     history.release("0.9", stub)  # it passes, so the example's number may shrink
     history.commit("Simplify", {MODULE: WRONG})
