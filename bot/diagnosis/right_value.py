@@ -9,7 +9,7 @@ from bot.repro.runner import NO_RUN, Attempt
 from bot.repro.verdicts.values import nearly_same, same
 from bot.repro.versions.changes import BY_CHANCE, result_of
 
-_OPAQUE = re.compile(r"^<[\w.]+( object)?[ >]| at 0x")
+_OPAQUE = re.compile(r"^<[\w.]+( object)?[ >]| at 0x|^b['\"].*\\x00")
 
 
 def passing_attempt(bench: Bench) -> Attempt | None:
