@@ -1,6 +1,7 @@
 """The one judge of every run after the first: is the symptom present, fixed, changed or unknown?"""
 
 import ast
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -27,6 +28,7 @@ from classifiers.reading.tracebacks import read_failures
 
 # Of several wrong results, the first of these that any has become decides.
 _PRECEDENCE = ("expected", "no_message", "other_result", "exited", "api_missing", "reworded")
+_SETS_A_MODE = re.compile(r"[\w.]*\b(set_(config|options?|\w*policy)|enable_\w+|disable_\w+)\(")
 
 
 def answer(
@@ -114,6 +116,8 @@ class _Comparison:
         """A statement that was mere context may fail on another build, and change nothing."""
         index, script = failed.seen.index, self.program.script
         if not failed.seen.reached or any(index in dependencies(script, i) for i in self.focus):
+            return True
+        if index < min(self.focus, default=0) and _SETS_A_MODE.match(failed.seen.source):
             return True
         if failed.error.type.startswith("SIG") or self.baseline.transcript:
             return failed.error.type.startswith("SIG")

@@ -61,3 +61,12 @@ def test_of_several_results_the_one_that_changed_is_shown():
     (change,) = triage(history, fence(f">>> import shop\n{both}")).evidence.changes
     assert "price(11)" in change.statement
     assert (change.before, change.after) == ("[11, 'bad coin']", "[11, 'good coin']")
+
+
+def test_a_release_that_lacks_the_mode_does_not_pass():
+    plain = "def price(count):\n    return count\n"
+    modal = "def set_options(mode):\n    pass\ndef price(count):\n    return count.cents\n"
+    code = fence("import shop\nshop.set_options('exact')\nprint(shop.price(3))", "python")
+    error = fence("AttributeError: 'int' object has no attribute 'cents'")
+    found = triage({"1.0": plain, "1.4": modal}, code + error).evidence
+    assert (found.status, found.broke_in) == ("present", None)
