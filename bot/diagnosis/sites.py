@@ -26,9 +26,13 @@ _SEEN = TypeAdapter(dict[int, Seen])
 
 
 def needed_statements(script: str, index: int) -> list[ast.stmt]:
-    """The symptom's statement and those that it depends on, the nearest first."""
-    body = statements(script)
-    return [body[place] for place in sorted(dependencies(script, index), reverse=True)]
+    """The symptom's statement and those that it depends on, the nearest first.
+
+    The other earlier ones follow, since they may have set the library's own state.
+    """
+    body, needed = statements(script), dependencies(script, index)
+    places = sorted(range(index + 1), key=lambda place: (place in needed, place), reverse=True)
+    return [body[place] for place in places]
 
 
 def expressions_in(body: list[ast.stmt]) -> list[ast.expr]:

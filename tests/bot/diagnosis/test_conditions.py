@@ -62,3 +62,12 @@ def test_it_is_one_where_a_release_without_the_bug_gives_that_value_too():
     assert conditions(diagnosed(history, code, "360", "I expected `240`.")) == [
         "without `net=True`"
     ]
+
+
+def test_a_setting_that_an_earlier_call_made_is_one():
+    source = (
+        "MODES = []\ndef configure(strict=False):\n    MODES.append(strict)\ndef stock():\n"
+        "    if any(MODES):\n        raise LookupError('there is no such shelf in the store')\n"
+    )
+    result = diagnosed(source, "shop.configure(strict=True)\nshop.stock()", ERROR)
+    assert conditions(result)[0] == "without `strict=True`"
