@@ -104,7 +104,9 @@ def _why(measured: Signals, is_broken: bool) -> str:
     if measured["raised"]:
         reasons.remove(_WHY["in_traceback"])
     return "; ".join(reasons[:3]) or (
-        "the failing statement runs it" if measured["lines_run"] else "it is near the others"
+        "the failing statement runs it"
+        if measured["lines_run"]
+        else "it reads a little like the report"
     )
 
 

@@ -197,15 +197,16 @@ def _of_wrapping(
 
 
 def _of_parts(script: str, body: list[ast.stmt]) -> Iterator[Edit]:
-    """Without an operand, a dictionary's last entry or a list's first."""
+    """Without a dictionary's last entry, a list's first, or an operand of what does not fail."""
+    failing = getattr(body[0], "value", None)
     for node in expressions_in(body):
         others: list[ast.expr] = []
-        if isinstance(node, ast.BinOp):
-            others = [
-                each for each in (node.left, node.right) if not isinstance(each, ast.Constant)
-            ]
-        elif isinstance(node, ast.Dict) and node.keys:
-            others = [ast.Dict(node.keys[:-1], node.values[:-1])]
+        if isinstance(node, ast.Dict) and node.keys and node.keys[-1]:
+            shorter = ast.unparse(ast.Dict(node.keys[:-1], node.values[:-1]))
+            key = _quoted(ast.unparse(node.keys[-1]))
+            yield with_node(script, node, shorter), f"without the entry {key}"
+        elif isinstance(node, ast.BinOp) and node is not failing:
+            others = [e for e in (node.left, node.right) if not isinstance(e, ast.Constant)]
         elif isinstance(node, ast.List | ast.Tuple) and isinstance(node.ctx, ast.Load):
             others = [type(node)(node.elts[1:], node.ctx)] * (1 < len(node.elts) <= 6)
         for other in others:

@@ -14,7 +14,7 @@ ERROR = "LookupError: there is no such shelf in the store"
         ("items == 'int8'", "'int8'", "with `'float32'` for `'int8'`"),
         ("items < 0", "-4", "with `4` for `-4`"),
         ("len(items) > 2", "['a', 'b', 'c']", "with `['a', 'b']` for `['a', 'b', 'c']`"),
-        ("len(items) > 1", "{'a': len, 'b': min}", "with `{'a': len}` for `{'a': len, 'b': min}`"),
+        ("len(items) > 1", "{'a': len, 'b': min}", "without the entry `'b'`"),
         (
             "'%' in items",
             "str(len) + chr(ord('%'))",
