@@ -36,6 +36,14 @@ def value_of(bench: Bench, attempt: Attempt) -> str:
     return attempt.judgement.gave or next(filter(None, values_of(bench, attempt)), "")
 
 
+def value_to_show(bench: Bench, attempt: Attempt) -> str:
+    """That value, unless it is a log or a progress bar."""
+    value = value_of(bench, attempt)
+    lines, run = value.strip().split("\n"), attempt.run
+    is_logged = lines[-1] in run.stderr and lines[-1] not in run.stdout and len(lines[-1]) > 20
+    return "" if is_logged or "\r" in value else value[:1000]
+
+
 def agrees(bench: Bench, attempt: Attempt, passing: Attempt | None) -> bool:
     """Whether a variant gives what the passing build does. What is drawn by chance can't differ."""
     if passing is None or BY_CHANCE.search(bench.script):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from packaging.version import Version
 
 from bot.diagnosis.bench import Bench, Variant
-from bot.diagnosis.right_value import agrees, value_of
+from bot.diagnosis.right_value import agrees, value_to_show
 from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.evidence import Fix
 from bot.repro.fixes.changes import Change
@@ -30,7 +30,7 @@ def verified(
             asked = Suggestion(source, requirements=change.requirements, variables=change.variables)
             fix = bench.tester.trial(asked, change)
             like = passing.environment.version if passing else None
-            fix = replace(fix, gave=value_of(bench, attempt)[:1000], agrees_with=like)
+            fix = replace(fix, gave=value_to_show(bench, attempt), agrees_with=like)
             return (fix, attempt) if fix.verified else None
     return None
 

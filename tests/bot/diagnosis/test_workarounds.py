@@ -104,3 +104,10 @@ def test_without_a_search_one_earlier_release_is_tried(breaks, offered):
     }
     result = diagnosed(history, TOTAL, "23", "I expected `123`.", bisect=False)
     assert [fix.passed_on[0] for fix in verified(result, "downgrade")] == offered
+
+
+@pytest.mark.parametrize("noise", ["'the till has been counted', file=sys.stderr", "'1/2\\r2/2'"])
+def test_a_log_is_not_shown_as_the_value(noise):
+    source = f"import sys\ndef tidy(prices):\n    prices.sort()\n    print({noise})\n"
+    (fix,) = verified(diagnosed(source, "shop.tidy((7, 2))", NO_SORT), "search")
+    assert fix.gave == ""
