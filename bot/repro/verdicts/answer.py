@@ -195,7 +195,7 @@ class _Comparison:
         if not self.program.watch or not self.main.shown:
             same = appears_in(self.run, self.main, self.reader)
             return reproduced(self.main) if same else because("unsteady")
-        found = []
+        found: list[Judgement] = []
         for symptom in self.symptoms:
             seen = [self.run.trace[index] for index in self.places[symptom.index]]
             now = compare_result(symptom, [s for s in seen if not s.raised], self.reader)
