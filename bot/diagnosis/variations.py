@@ -36,12 +36,14 @@ def variations(
     script = bench.script
     body = needed_statements(script, bench.symptom.index)
     spared = {frame.function for frame in bench.symptom.error.frames} if bench.symptom.error else ()
+    # Without one of its calls, a wrong result is merely not computed.
+    wrapping = calls if bench.symptom.kind != "result" else []
     edits = chain(
         (edit for call in calls for edit in _of_options(script, call, seen.get(call.func, Seen()))),
         (edit for node in body for edit in _of_commands(script, node)),
         _of_values(script, body),
         _of_structure(script, body),
-        (edit for call in calls for edit in _of_wrapping(script, call, body, set(spared))),
+        (edit for call in wrapping for edit in _of_wrapping(script, call, body, set(spared))),
         _of_steps(script, body[1:]),
         _of_parts(script, body),
     )

@@ -71,3 +71,11 @@ def test_a_setting_that_an_earlier_call_made_is_one():
     )
     result = diagnosed(source, "shop.configure(strict=True)\nshop.stock()", ERROR)
     assert conditions(result)[0] == "without `strict=True`"
+
+
+def test_leaving_out_the_call_that_is_wrong_is_no_condition():
+    history = {"1.0": "def total(p):\n    return sum(p)\n", "1.4": "def total(p):\n    return 77\n"}
+    said = conditions(
+        diagnosed(history, "print(format(shop.total([100, 20])))", "77", "I expected `120`.")
+    )
+    assert not any("call of" in each for each in said)
