@@ -28,7 +28,7 @@ _WHY = {
     "raised": "it raised the error",
     "in_traceback": "it is in the traceback",
     "gave_none": "it returned None just before",
-    "made_result": "it made the value",
+    "made_result": "it made the value, or one that led to it",
     "only_when_failing": "the variants that pass do not run it",
     "other_branch": "it takes another branch in the variants that pass",
     "named_in_title": "the title names it",

@@ -85,17 +85,18 @@
     It would be useful to have a weighted median beside `tf.reduce_mean`, for robust losses. Please consider adding one. I would be glad to contribute it.
 
 - number: 5
-  title: argmax of floored values is different inside tf.function
+  title: Joining sparse features fails with "generator has no len()"
   user: {login: reporter-5}
   body: |
-    tensorflow 2.15.1, Python 3.11. I want the first of the highest whole scores. There is no error, but the answer is wrong.
+    tensorflow 2.15.1, Python 3.11. I put two sparse feature blocks side by side. There is no generator in my code.
 
     ```python
-    @tf.function
-    def best(scores):
-        return tf.argmax(tf.floor(scores))
-
-    print(best(tf.constant([2.1, 2.9, 1.5])).numpy())
+    clicks = tf.sparse.from_dense([[1, 0], [0, 2]])
+    views = tf.sparse.from_dense([[0], [7]])
+    features = tf.sparse.concat(1, (clicks, views))
+    print(tf.sparse.to_dense(features).numpy())
     ```
 
-    I get `1`, where I expected `0`.
+    ```
+    TypeError: object of type 'generator' has no len()
+    ```
