@@ -29,7 +29,8 @@ def missing_details(
         "os": (installing or "crash" in report.topics) and report.platform.os is None,
         "hardware": _lacks_hardware(report, known_error),
         "code": report.snippet is None and not installing,
-        "traceback": report.mentions_error and not report.error and not report.error_output,
+        "traceback": report.mentions_error
+        and not (report.error or report.error_output or report.wants_error),
     }
     return tuple(detail for detail, lacking in needed.items() if lacking)
 

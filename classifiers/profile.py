@@ -38,6 +38,7 @@ class Repair(Substitution):
     unless: Pattern | None = None
     define: str = ""  # code that the replacement needs
     stand_in: str | None = None  # what is then ours, so that no run clears the report
+    guess: bool = False  # it may differ from the reporter's set-up, so it can only reproduce
 
 
 class Definition(_Entry):

@@ -25,6 +25,7 @@ from bot.repro.request import Request
 from bot.repro.runs import Run
 from bot.triage.compose import compose
 from bot.triage.values import Assessment
+from classifiers.reading.code.fragments import others_code
 from classifiers.reading.distributions import install_name, modules_of
 from classifiers.reading.report import read_report
 from classifiers.thread import Comment, Thread
@@ -178,7 +179,7 @@ def triage(
     thread = Thread("o/shop", 1, title, f"{body}\n\n{said}Python 3.11, Linux", "ann", posts)
     report = read_report(thread, package)
     request = Request(report, f"{title}\n{thread.body}", None, report.suggestions, (package,))
-    request = replace(request, **options)
+    request = replace(request, **{"others": others_code(thread)} | options)
     assessment = Assessment("o/shop", 1, title, "", Config(), "bug", report, request=request)
     evidence = reproduce(request, lab, checkout)
     if diagnosing:

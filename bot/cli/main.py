@@ -21,6 +21,7 @@ COMMANDS = {
     "backtest": ("backtest", "Show how the bot would have done on past issues."),
     "sweep": ("sweep", "Run the open backlog against the newest release."),
     "rules": ("rules", "List, check and draft rules for known errors."),
+    "profile": ("profile", "Draft a profile from an installed library."),
     "setup": ("setup", "Register the GitHub App and store its credentials."),
     "doctor": ("doctor", "Check the installation and say how to mend it."),
     "backup": ("backup", "Copy the database and credentials, even while serving."),

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.masking import masked
-from bot.repro.evidence import Diagnosis, Fix, Minimised
+from bot.repro.evidence import Diagnosis, Evidence, Fix, Minimised
 from bot.triage.asking import why_unasked
 from bot.triage.comment.diagnosis import is_for_maintainers
 from bot.triage.values import Triage
@@ -23,7 +23,7 @@ _STATUS_COLOURS = {"present": "green", "fixed": "cyan", "changed": "yellow", "un
 _SUGGESTED_LABELS = 3
 
 
-def show_triage(console: Console, triage: Triage) -> None:
+def show_triage(console: Console, triage: Triage, verbose: bool = False) -> None:
     triage = masked(triage)
     assessment = triage.assessment
     name = assessment.repo + (f"#{assessment.number}" if assessment.number is not None else "")
@@ -37,7 +37,11 @@ def show_triage(console: Console, triage: Triage) -> None:
     console.print(facts)
     if triage.comment:
         answer, fold, _ = _CONTROLS.sub("", triage.comment).partition("\n\n<details>")
-        note = "the runs and the script are folded; --json has them" if fold else None
+        note = (
+            "the runs and the script are folded; --verbose shows them"
+            if fold and not verbose
+            else None
+        )
         body = Markdown(answer, code_theme="ansi_dark", hyperlinks=False)
         console.print(Panel(body, title="Comment", title_align="left", subtitle=note))
     elif triage.held:
@@ -46,11 +50,36 @@ def show_triage(console: Console, triage: Triage) -> None:
         console.print("No comment unless a maintainer asks; see `comment.when`.", style="dim")
     else:
         console.print("No comment: there is nothing useful to say.", style="dim")
+    if triage.evidence:
+        _show_results(console, triage.evidence)
+    if triage.evidence and verbose:
+        _show_runs(console, triage.evidence)
     if triage.evidence and triage.evidence.diagnosis:
         _show_diagnosis(console, triage.evidence.diagnosis, triage.evidence.fixes)
     if triage.evidence and triage.evidence.minimised:
         _show_minimised(console, triage.evidence.minimised)
     console.print()
+
+
+def _show_results(console: Console, evidence: Evidence) -> None:
+    """Where none of them is the reported problem, a maintainer may still recognise it."""
+    if evidence.gave and not evidence.changes:
+        console.rule(plain_text(f"What it gave on {evidence.version}"), align="left", style="dim")
+        for statement, result in evidence.gave:
+            console.print(plain_text(f">>> {statement}", "dim"), plain_text(result), sep="\n")
+
+
+def _show_runs(console: Console, evidence: Evidence) -> None:
+    for run in (*evidence.runs, *evidence.commit_runs):
+        build = run.commit[:10] if run.commit else run.version
+        title = f"{run.purpose}: {run.package} {build}, Python {run.python}, {run.seconds:.1f} s"
+        console.rule(plain_text(title), align="left", style="dim")
+        console.print(plain_text(run.reason, _STATUS_COLOURS[run.status]))
+        for text in filter(None, (run.change, run.output)):
+            console.print(plain_text(text, "dim"), soft_wrap=True)
+    if evidence.script:
+        console.rule("The script", align="left", style="dim")
+        console.print(plain_text(evidence.script), soft_wrap=True)
 
 
 def _show_diagnosis(console: Console, found: Diagnosis, fixes: Sequence[Fix]) -> None:

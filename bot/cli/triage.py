@@ -45,6 +45,7 @@ class _Selection:
 @click.command()
 @click.argument("source")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each issue.")
+@click.option("--verbose", "-v", is_flag=True, help="Also print each run and the script.")
 @click.option("--no-run", is_flag=True, help="Read, label and link only; run no code.")
 @click.option("--no-bisect", is_flag=True, help="Do not search the releases in between.")
 @click.option("--no-diagnose", is_flag=True, help="Look for no workaround, conditions or suspects.")
@@ -71,6 +72,7 @@ class _Selection:
 def command(
     source: str,
     as_json: bool,
+    verbose: bool,
     no_run: bool,
     no_bisect: bool,
     no_diagnose: bool,
@@ -115,7 +117,7 @@ def command(
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
             else:
-                show_triage(out, triage)
+                show_triage(out, triage, verbose)
             for sentence in foreground.apply_triage(settings, db, triage) if apply else ():
                 err.print(sentence, markup=False, highlight=False)
     if refused:

@@ -27,7 +27,7 @@ from bot.repro.probe import look, on_release
 from bot.repro.request import Request
 from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Program, Progress
-from bot.repro.workspace.first_attempt import claim_for, modules_under_test
+from bot.repro.workspace.claims import claim_for, modules_under_test
 from classifiers.reading.workspace import Workspace
 
 _MOST_EQUIVALENTS = 30

@@ -26,7 +26,7 @@ class PastRuns:
 
     def offer(self, thread: Thread, assessment: Assessment) -> None:
         request = assessment.request
-        if thread.created_at and assessment.kind == "bug" and request and request.report.snippet:
+        if thread.created_at and assessment.kind == "bug" and request and request.has_code:
             self._bugs.append((date.fromisoformat(thread.created_at[:10]), assessment))
 
     def added_to(self, result: Backtest, say: Callable[[str], None]) -> Backtest:

@@ -187,12 +187,12 @@ def _named_like_library(repo: str, request: Request) -> bool:
 
 
 def _needs_archive(repo: str, request: Request) -> bool:
-    return request.report.snippet is not None and not _named_like_library(repo, request)
+    return request.has_code and not _named_like_library(repo, request)
 
 
 def _may_need_clone(context: Context, repo: str, request: Request) -> bool:
     has_locks = sys.platform != "win32"
-    return has_locks and request.report.snippet is not None and keeps_clone(context, repo)
+    return has_locks and request.has_code and keeps_clone(context, repo)
 
 
 def _is_the_library(context: Context, repo: str, request: Request, archive: Path | None) -> bool:

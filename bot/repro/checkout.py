@@ -17,6 +17,12 @@ from packaging.utils import canonicalize_name
 from bot.text_encoding import decode
 
 _LARGEST_FILE = 1 << 20
+_LISTS = (
+    "*requirements*.txt",
+    "requirements/*.txt",
+    "doc*/requirements*.txt",
+    "test*/requirements*.txt",
+)
 _Found = tuple[object, list[object]]
 
 
@@ -25,6 +31,7 @@ class Checkout:
     name: str | None = None  # of the distribution that it builds
     requirements: tuple[str, ...] = ()  # names and versions only: no addresses or options
     python: str | None = None  # the versions that it admits
+    development: tuple[str, ...] = ()  # names of what its extras, tests and docs require
 
 
 def read_checkout(path: Path) -> Checkout:
@@ -40,7 +47,23 @@ def read_checkout(path: Path) -> Checkout:
             requirements = requirements or _plain(lines)
             if not name and isinstance(stated_name, str):
                 name = canonicalize_name(stated_name, validate=True)
-    return Checkout(name, requirements, _requires_python(path))
+    return Checkout(name, requirements, _requires_python(path), _development(path))
+
+
+def _development(checkout: Path) -> tuple[str, ...]:
+    files = (
+        path.relative_to(checkout).as_posix() for glob in _LISTS for path in checkout.glob(glob)
+    )
+    lines = [line for name in sorted(files)[:30] for line in _requirement_lines(checkout, name)]
+    with suppress(ValueError, TypeError, AttributeError, RecursionError):
+        document = tomllib.loads(_text(checkout, "pyproject.toml"))
+        extras = document.get("project", {}).get("optional-dependencies", {})
+        groups = document.get("tool", {}).get("poetry", {}).get("group", {})
+        for listed in (*extras.values(), *document.get("dependency-groups", {}).values()):
+            lines += listed
+        for group in groups.values():
+            lines += _poetry_requirements(group)
+    return tuple(dict.fromkeys(canonicalize_name(Requirement(text).name) for text in _plain(lines)))
 
 
 def _requires_python(checkout: Path) -> str | None:

@@ -202,7 +202,8 @@ def _with_later(found: _Judged, history: History, log: Log) -> _Judged:
 
 
 def change_in(symptom: Symptom, run: RunRecord | CommitRun) -> Change:
-    before = symptom.error.line if symptom.error else symptom.shown or "no end"
+    silence = "no error" if symptom.is_acceptance else "no end"
+    before = symptom.error.line if symptom.error else symptom.shown or silence
     nothing = {"warning": "no warning", "result": "no output"}.get(symptom.kind, "no error")
     return Change(*(run.was or (symptom.statement, before)), run.gave or nothing)
 

@@ -111,6 +111,17 @@ class Diagnosis:
     note: str = ""  # why there is nothing
 
 
+@dataclass(frozen=True)
+class Pictures:
+    """The script's last figure, as PNG files in hexadecimal."""
+
+    reported: str
+    newest: str | None = None
+    newest_version: str | None = None
+    differ: bool = False
+    changed_in: str | None = None  # the first release that draws it otherwise
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence(Conclusion):
     """A conclusion, with what was run to reach it."""
@@ -126,6 +137,8 @@ class Evidence(Conclusion):
     notes: tuple[str, ...] = ()  # how the environment differs from the reporter's
     guessed: bool = False  # a repair may have changed what the code does
     stand_in: str | None = None  # such as "stand-in data"
+    code_by: str | None = None  # the author of the reply whose code ran, if not the reporter
+    gave: tuple[tuple[str, str], ...] = ()  # statements and their results, where none is a symptom
     chosen_by: Literal["date", "rule"] | None = None  # how `version` was, if the report names none
     renamed: tuple[tuple[str, str], ...] = ()  # lines of the script, as rewritten for the newest
     legacy: str | None = None  # what the run in a library's legacy mode used
@@ -137,6 +150,7 @@ class Evidence(Conclusion):
     example_script: str | None = None
     fixes: tuple[Fix, ...] = ()
     files: tuple[str, ...] = ()  # of the library, that the fault ran, where it raised nothing
+    pictures: Pictures | None = None
     minimised: Minimised | None = None  # by a later stage
     diagnosis: Diagnosis | None = None  # by another
 

@@ -9,25 +9,28 @@ from bot.repro.evidence import Evidence, Reproduction
 from bot.repro.inquiry import Inquiry
 from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.verdicts.clearing import unlike_their_run
+from bot.repro.versions.changes import result_of
 from bot.repro.versions.likely_releases import Choice, likely_releases
 from bot.repro.versions.newest import with_working_result
-from bot.repro.workspace.first_attempt import first_attempt
 from bot.repro.workspace.replay import replayable
+from bot.repro.workspace.search import search
 from bot.repro.workspace.target_library import choose_library
-from classifiers.reading.workspace import Workspace
 
 
-def readings_of(pasted: Workspace) -> list[Workspace]:
-    return [each for each in (pasted, *pasted.alternatives) if not each.flaw]
+def first_judgement(runner: Runner, checkout: Path | None) -> Inquiry | None:
+    """Judges and confirms the report. If it reproduced, `start` is the plain script's attempt.
 
-
-def first_judgement(runner: Runner, checkout: Path | None, pasted: Workspace) -> Inquiry:
-    """Judges and confirms the report. If it reproduced, `start` is the plain script's attempt."""
-    watched, chosen_by = _on_reported_release(runner, checkout, readings_of(pasted))
+    None if the reporter gave no script that parses, and no guess at one reproduced it.
+    """
+    found = _on_reported_release(runner, checkout)
+    if found is None:
+        return None
+    watched, chosen_by = found
     first, flaky = confirmed(runner, watched)
     judged = replace(_evidence_of(runner, first, flaky), chosen_by=chosen_by)
     if first.verdict != "reproduced" or first.claim.baseline is None:
-        return Inquiry(runner, watched, judged)
+        pasted = runner.request.report.snippet
+        return Inquiry(runner, watched, judged) if pasted and not pasted.flaw else None
     baseline = replace(first.claim.baseline, doubt=judged.doubt_about_a_pass)
     start = with_working_result(
         runner, replace(first, claim=replace(first.claim, baseline=baseline))
@@ -44,18 +47,21 @@ def reproduction_of(attempt: Attempt) -> Reproduction:
 
 
 def _on_reported_release(
-    runner: Runner, checkout: Path | None, readings: list[Workspace]
-) -> tuple[Attempt, Choice | None]:
+    runner: Runner, checkout: Path | None
+) -> tuple[Attempt, Choice | None] | None:
     """Where the report names none: the newest, and then those that it was likely seen on."""
     spec = choose_library(runner.request, runner.lab, checkout)
-    chosen, others = first_attempt(runner, spec, checkout, readings)
+    found = search(runner, spec, checkout)
+    if found is None:
+        return None
+    chosen, others = found
     hopeless = chosen.judgement.obstacle in ("network", "files", "accelerator", "limit")
     is_settled = chosen.verdict == "reproduced" or spec.package in runner.request.report.versions
     likely = {} if hopeless or is_settled else likely_releases(runner, spec.package)
     chosen_by = None
     for version in (version for version in likely if version != spec.version):
         with suppress(*NO_RUN):
-            best, rest = first_attempt(runner, replace(spec, version=version), checkout, readings)
+            best, rest = search(runner, replace(spec, version=version), checkout) or found
             if best.verdict == "reproduced":
                 chosen, chosen_by, others = best, likely[version], [chosen, *others, *rest]
                 break
@@ -90,8 +96,15 @@ def _evidence_of(runner: Runner, attempt: Attempt, flaky: Flakiness | None) -> E
         notes=environment.notes,
         guessed=workspace.guessed,
         stand_in=workspace.stand_in,
+        code_by=workspace.author,
+        gave=_results_of(attempt) if judgement.verdict != "reproduced" else (),
         pins=tuple(f"{name}=={version}" for name, version in pins),
     )
+
+
+def _results_of(attempt: Attempt) -> tuple[tuple[str, str], ...]:
+    results = ((seen.source, result_of(seen, attempt.claim.reader)) for seen in attempt.run.trace)
+    return tuple((source[:500], result[:1000]) for source, result in results if result)[-8:]
 
 
 def _doubt(runner: Runner, attempt: Attempt) -> str:

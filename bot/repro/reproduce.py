@@ -11,7 +11,7 @@ from bot.repro.commits.reached import files_of_fault
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
 from bot.repro.evidence import Evidence
 from bot.repro.examples import with_example
-from bot.repro.first_judgement import first_judgement, readings_of, reproduction_of
+from bot.repro.first_judgement import first_judgement, reproduction_of
 from bot.repro.fixes.testing import fixes_for_report, with_upgrade
 from bot.repro.inquiry import Inquiry, with_runs
 from bot.repro.lab import BadProgram, Lab, SandboxUnavailable
@@ -22,6 +22,7 @@ from bot.repro.runs import Progress
 from bot.repro.versions import newest
 from bot.repro.versions.boundaries import search_change, search_earlier, search_later
 from bot.repro.versions.changes import observed_changes
+from bot.repro.versions.pictures import pictures_of
 
 __all__ = ["Cancelled", "reproduce"]
 
@@ -79,14 +80,22 @@ def _is_gone(evidence: Evidence) -> bool:
 
 def _run_report(runner: Runner, checkout: Path | None) -> Evidence:
     pasted = runner.request.report.snippet
-    if pasted is None or not readings_of(pasted):
-        return _without_run("invalid", pasted.flaw) if pasted else _without_run("no_code")
-    runner.lab.check()
-    inquiry = first_judgement(runner, open_library(runner, checkout), pasted)
+    nothing = (
+        _without_run("invalid", pasted.flaw) if pasted and pasted.flaw else _without_run("no_code")
+    )
+    if not runner.request.has_code:
+        return nothing
+    try:
+        runner.lab.check()
+        inquiry = first_judgement(runner, open_library(runner, checkout))
+    except (SandboxUnavailable, EnvironmentUnavailable):
+        if pasted and not pasted.flaw:
+            raise
+        return nothing  # there were only guesses to lose
+    if inquiry is None:
+        return nothing
     if inquiry.judged.verdict == "reproduced":
         return _follow_symptom(inquiry)
-    if pasted.flaw:
-        return _without_run("invalid", pasted.flaw)
     return inquiry.judged if runner.request.only_if_gone else _look_elsewhere(inquiry)
 
 
@@ -154,7 +163,9 @@ def _look_elsewhere(inquiry: Inquiry) -> Evidence:
     for change, old in changes if runner.request.bisect else ():
         dated = search_change(runner, old, change, inquiry.history.later)
         commits.locate_change(replace(inquiry, start=old), dated)
-    return replace(inquiry.so_far, reproduction=reproduction_of(shown) if shown else None)
+    pictures = pictures_of(inquiry) if can_compare and not changes else None
+    reproduction = reproduction_of(shown) if shown else None
+    return replace(inquiry.so_far, reproduction=reproduction, pictures=pictures)
 
 
 def _renames(old: Attempt, new: Attempt) -> tuple[tuple[str, str], ...]:

@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 
 from bot.repro.runs import Limits
 from classifiers.profile import Profile
+from classifiers.reading.code import Posts
+from classifiers.reading.code.fragments import fragments
 from classifiers.reading.report import Report
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.known_error import KnownError
@@ -29,12 +31,27 @@ class Request:
     nightly: str | None = None
     also_on: tuple[str, ...] = ()  # asked for by a maintainer: a release, MAIN or "#12@COMMIT"
     replies: tuple[str, ...] = ()  # the reporter's, where they hold code or output
+    linked: tuple[str, ...] = ()  # the code that the report's links lead to
+    others: tuple[tuple[str, str], ...] = ()  # the author and the code of other people's replies
+    reads_posts: bool = True  # whether the reporter's text may supply more code than the snippet
     created_at: str | None = None  # the issue's, where it names no version
     profile: Profile | None = None  # the repository's own
     nightly_index: str | None = None
     budget_seconds: int = 300  # for all of the runs
     only_if_gone: bool = False  # no bug report: all that is news is that the newest differs
     related_commits: tuple[str, ...] = ()  # that fixed related issues
+
+    @property
+    def posts(self) -> Posts:
+        title, _, body = self.text.partition("\n")
+        return Posts(title, body, self.replies, self.linked, self.report.error, self.report.package)
+
+    @property
+    def has_code(self) -> bool:
+        """Whether there is a script, or anything that one may be made from."""
+        if self.report.snippet or self.others:
+            return True
+        return self.reads_posts and bool(self.report.package) and any(fragments(self.posts, None))
 
     @property
     def digest(self) -> str:

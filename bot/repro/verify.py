@@ -15,13 +15,13 @@ from bot.repro.confirming import confirmed
 from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.evidence import Evidence
 from bot.repro.findings import CommitRun
-from bot.repro.first_judgement import first_judgement, readings_of
+from bot.repro.first_judgement import first_judgement
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.repro.probe import probe
 from bot.repro.request import Request
 from bot.repro.runner import NO_RUN, Attempt, Runner
 from bot.repro.runs import Progress
-from bot.repro.workspace.first_attempt import claim_for
+from bot.repro.workspace.claims import claim_for
 
 State = Literal["passes", "fails", "unknown"]
 
@@ -49,8 +49,8 @@ def verify_working_tree(
     `known` is the report's stored evidence, whose minimal example may spare slow runs.
     """
     pasted = request.report.snippet
-    if pasted is None or not readings_of(pasted):
-        why = f"its code is not valid Python ({pasted.flaw})" if pasted else "it holds no code"
+    why = f"its code is not valid Python ({pasted.flaw})" if pasted else "it holds no code"
+    if not request.has_code:
         return Verification("unknown", why)
     with Runner(lab, request, progress) as runner:
         try:
@@ -59,7 +59,9 @@ def verify_working_tree(
             if known and known.quick_reproduction and runner.library:
                 run = _commit_runner(runner, known, Clone(checkout))(WORKING_TREE)
                 return _verification(run, known, known.version)
-            inquiry = first_judgement(runner, importable, pasted)
+            inquiry = first_judgement(runner, importable)
+            if inquiry is None:
+                return Verification("unknown", why)
             judged = inquiry.judged
             if runner.library is None:  # it has just been run with the checkout importable
                 run = CommitRun(judged.verdict, WORKING_TREE, None, judged.reason, judged.code)

@@ -21,7 +21,7 @@ def worth_asking(assessment: Assessment, evidence: Evidence | None) -> tuple[Det
     if assessment.unasked or _is_settled(assessment, evidence):
         return ()
     report = assessment.report
-    if assessment.request and report.snippet and evidence is None:
+    if assessment.request and evidence is None and assessment.request.has_code:
         return ()  # the run that is still to come may make every question idle
     verdict, seen = (evidence.verdict, evidence.error) if evidence else (None, None)
     # Code that anybody can run is the next step by itself, until a run disagrees with the report.

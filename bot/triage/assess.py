@@ -18,7 +18,9 @@ from bot.triage.workflow_labels import waiting_label
 from classifiers.missing import missing_details
 from classifiers.needless import needless_details
 from classifiers.purpose import purpose_of
+from classifiers.reading.code.fragments import others_code
 from classifiers.reading.code.syntax import imported_modules
+from classifiers.reading.distributions import distribution_called
 from classifiers.reading.findings import CodeLink, Kind
 from classifiers.reading.report import Report, read_report
 from classifiers.reading.suggestion import Suggestion
@@ -44,11 +46,11 @@ def assess(
 ) -> Assessment:
     """Reads, labels and links a thread. `published` lists a package's versions on the index."""
     config, stage = project.config, _Stages()
-    report = read_report(thread, config.package)
+    report, linked = read_report(thread, config.package), tuple[str, ...]()
     if fetch_code and config.stages.run and _wants_linked_code(report):
         links = report.code_links
-        if sources := stage("run", lambda: fetch_code(links)):
-            report = read_report(thread, config.package, sources)
+        if linked := stage("run", lambda: fetch_code(links)):
+            report = read_report(thread, config.package, linked)
     rulebook = load_rulebook(project.rule_files)
     guess: Kind = report.stated_kind or ("bug" if report.error else "other")
     [kind] = stage("labels", lambda: (knowledge.kind(thread, report),)) or (guess,)
@@ -60,7 +62,7 @@ def assess(
     names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
     labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
     related = stage("related", lambda: knowledge.related(thread, report, known, rulebook, project))
-    request = _request(thread, report, kind, known, config)
+    request = _request(thread, report, linked, kind, known, config) if config.stages.run else None
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
         for proven in stage("fixes", lambda: (knowledge.worth_trying(thread, report, related),)):
@@ -131,17 +133,23 @@ def _wants_linked_code(report: Report) -> bool:
 
 
 def _request(
-    thread: Thread, report: Report, kind: Kind, known: KnownError | None, config: Config
+    thread: Thread,
+    report: Report,
+    linked: tuple[str, ...],
+    kind: Kind,
+    known: KnownError | None,
+    config: Config,
 ) -> Request | None:
     shows_failure = report.error or (kind != "feature" and not report.stated_kind)
     snippet = report.snippet if kind == "bug" or (kind != "docs" and shows_failure) else None
-    if not config.stages.run or not (snippet or (known and known.example)):
-        return None
-    return Request(
+    # A repository's name is its maintainer's word, where the report gives a version of it.
+    own = distribution_called(thread.repo.rpartition("/")[2])
+    vouched = (config.package, config.run.nightly, own if own in report.versions else None)
+    request = Request(
         report=replace(report, snippet=snippet, suggestions=(), cited_issues=()),
         text=f"{thread.title}\n{thread.body}"[:_REQUEST_TEXT],
         known_error=known,
-        allow=(*config.run.allow, *filter(None, [config.package, config.run.nightly])),
+        allow=(*config.run.allow, *filter(None, vouched)),
         trust_packaging=config.run.packaging,
         limits=Limits(config.run.seconds, config.run.memory_mb),
         bisect=config.stages.bisect,
@@ -149,11 +157,15 @@ def _request(
         nightly=config.run.nightly,
         nightly_index=config.run.nightly_index,
         replies=tuple(post[:_REQUEST_TEXT] for post in thread.reporter_posts[1:8] if "```" in post),
+        linked=tuple(code[:_REQUEST_TEXT] for code in linked),
+        others=others_code(thread) if kind == "bug" and report.package else (),
+        reads_posts=kind == "bug" or snippet is not None,
         created_at=None if report.package in report.versions else thread.created_at,
         profile=config.profile,
         budget_seconds=config.run.budget,
         only_if_gone=kind != "bug",
     )
+    return request if (known and known.example) or request.has_code else None
 
 
 def _from_rule(known: KnownError | None) -> list[Suggestion]:

@@ -42,7 +42,7 @@ def _error(error: Failure | None) -> Json | None:
 
 
 def _repro(evidence: Evidence) -> Json:
-    main = evidence.main
+    main, drawn = evidence.main, evidence.pictures
     made, found = evidence.minimised or Minimised(), evidence.diagnosis or Diagnosis()
     return {
         "verdict": evidence.verdict,
@@ -64,6 +64,9 @@ def _repro(evidence: Evidence) -> Json:
         "ranges": [asdict(found) for found in evidence.ranges],
         "commit_notes": list(evidence.commit_notes),
         "changes": [_change(change) for change in evidence.changes],
+        "picture_changed": {"version": drawn.changed_in} if drawn and drawn.differ else None,
+        "gave": [{"statement": source, "result": result} for source, result in evidence.gave],
+        "code_by": evidence.code_by,
         "suspects": [
             {"file": each.file, "function": each.function, "line": each.line, "why": each.why}
             for each in found.suspects

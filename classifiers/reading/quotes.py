@@ -53,8 +53,9 @@ class Quote:
     lead: str = ""  # the words that introduce it
 
 
-def read_quotes(title: str, posts: Sequence[str]) -> list[Quote]:
-    quotes = list(islice((quote for post in posts for quote in _in_post(post)), _MOST_QUOTES))
+def read_quotes(title: str, posts: Sequence[str], given: str | None = None) -> list[Quote]:
+    """`given` is the code that a tool was given. Any other block of code may be what it wrote."""
+    quotes = list(islice((q for post in posts for q in _in_post(post, given)), _MOST_QUOTES))
     return [*_in_sentence(title[:500], "unknown"), *quotes, *_implied(quotes)]
 
 
@@ -67,11 +68,15 @@ def _implied(quotes: list[Quote]) -> list[Quote]:
     return [replace(outputs[0], text=opposite, role="expected", stressed=False)]
 
 
-def _in_post(post: str) -> Iterator[Quote]:
+def _in_post(post: str, given: str | None) -> Iterator[Quote]:
     """Output takes after the code before it, unless its own lead says otherwise."""
     code_role: Role = "unknown"
     code_lead = ""
     pieces = read_pieces(post, with_last_words=True)
+    for place, piece in enumerate(pieces if given else ()):
+        is_input = piece.code.strip() in (given or "") or piece.text.strip() in (given or "")
+        if not piece.is_session and (not is_input or piece.role == "expected"):
+            pieces[place] = replace(piece, code="", output=piece.text)
     # Where no code is said to fail, "this should work:" introduces the code that does.
     some_fails = any(piece.code and piece.role not in _ROLE_OF_PIECE for piece in pieces)
     for piece in pieces:
@@ -138,6 +143,8 @@ def _in_prose(prose: str, code_role: Role, code_lead: str) -> Iterator[Quote]:
     section: Role = "unknown"
     carried: Role | None = None
     bare: list[str] = []
+    for quoted in re.findall(r"(?m)(?:^> ?[^>\n].*\n?)+", prose[:_LONGEST]):
+        yield Quote(re.sub(r"(?m)^> ?", "", quoted).strip("`\n"), "unknown", "output")
     for line in (line[:2000] for line in f"{prose[:_LONGEST]}\n# end".split("\n") if line.strip()):
         role = carried or section
         if _HEADING.match(line):

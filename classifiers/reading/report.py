@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from classifiers.reading.advice import find_suggestions
-from classifiers.reading.code import find_workspace
+from classifiers.reading.code import Posts, find_workspace
 from classifiers.reading.distributions import canonical
 from classifiers.reading.error_mentions import (
     commented_error,
@@ -16,6 +16,7 @@ from classifiers.reading.error_mentions import (
 from classifiers.reading.findings import CodeLink, Failure, Frame, Kind, Platform, Topic
 from classifiers.reading.forms import stated_kind
 from classifiers.reading.links import cited_issues, code_links
+from classifiers.reading.missing_errors import missing_error
 from classifiers.reading.package import infer_package
 from classifiers.reading.platforms import read_platform
 from classifiers.reading.prose import own_prose
@@ -26,6 +27,8 @@ from classifiers.reading.versions import read_versions
 from classifiers.reading.vulnerability import reported_signs
 from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread
+
+MOST_POSTS = 8  # of the reporter's, that code is taken from
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Report:
     cited_issues: tuple[int, ...] = ()
     error_output: str | None = None  # without `error`: an installer's, loader's or log's complaint
     named_error: str | None = None  # without `error`: the class in "this raises a KeyError"
+    wants_error: bool = False  # where an error is mentioned: one is said to be missing
 
     @property
     def frames(self) -> tuple[Frame, ...]:
@@ -72,7 +76,10 @@ def read_report(
         topics["regression"] = None
     if reported_signs(thread):
         topics["vulnerability"] = None
-    snippet = find_workspace(thread, error, package, linked_code)
+    replies = thread.reporter_posts[1:MOST_POSTS]
+    snippet = find_workspace(
+        Posts(thread.title, thread.body, replies, tuple(linked_code), error, package)
+    )
     return Report(
         package=package,
         stated_kind=stated_kind(thread),
@@ -89,4 +96,5 @@ def read_report(
         cited_issues=cited_issues(thread),
         error_output=output,
         named_error=named,
+        wants_error=mentions_error and missing_error(thread.title, thread.body) is not None,
     )

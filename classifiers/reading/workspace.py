@@ -1,6 +1,6 @@
 """The files and steps made from what a reporter pasted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,15 @@ class Workspace:
     flaw: str | None = None  # why it cannot be made to parse
     guessed: bool = False  # a repair may have changed its meaning, so a clean run clears nothing
     stand_in: str | None = None  # what is ours and not theirs, so no run on any release clears it
-    alternatives: tuple["Workspace", ...] = ()  # other readings, to try if this one shows nothing
+    bold: bool = False  # so much is guessed that only a message quoted in full can bear it out
+    author: str | None = None  # of the reply that it comes from, if that is not the reporter
 
     @property
     def sources(self) -> str:
         """All of its Python, for finding what it imports."""
         return "\n".join([self.code, *(text for name, text in self.files if name.endswith(".py"))])
+
+    def guess(self, repair: str, code: str | None = None, bold: bool = False) -> "Workspace":
+        """This workspace after a repair that may have changed its meaning."""
+        repairs, bold = (*self.repairs, repair), bold or self.bold
+        return replace(self, code=code or self.code, repairs=repairs, guessed=True, bold=bold)

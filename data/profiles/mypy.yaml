@@ -3,7 +3,6 @@ is_tool: true
 command: mypy {file}
 
 spellings:
-  - {pattern: '^\S+\.pyi?:\d+(?::\d+)?: '}
   - pattern: '\bbuiltins\.'
 noise:
   - '^Found \d+ errors? in '

@@ -2,8 +2,6 @@ show_versions: pylint --version
 is_tool: true
 command: pylint {file}
 
-spellings:
-  - {pattern: '^\S+\.py:\d+:\d+: '}
 noise:
   - '^(\*{5,} Module |-{10,}$|Your code has been rated|No config file found|Using config file)'
 

@@ -5,7 +5,6 @@ spellings:
   - {pattern: ' in [\d.]+ ?s(?:econds)?\b'}
   - {pattern: '^(?:=+|_{3,}|-{3,}|!{3,}) (.*?) [-=_!]+$', replacement: '\1'}
   - pattern: '\s+\[ *\d+%\]$'
-  - {pattern: '^(\S*\w\.py):\d+:', replacement: '\1:'}
 noise:
   - '^(platform \w+ --|rootdir:|plugins:|cachedir:|configfile:|inifile:|hypothesis profile|collecting )'
   - '^(test session starts|FAILURES|ERRORS|short test summary info|collected \d+ items?)$'

@@ -38,7 +38,8 @@ def open_library(runner: Runner, path: Path | None) -> Path | None:
             why = library.problem or "The clone has no tag that names a version."
             raise EnvironmentUnavailable(f"No package index has {package}. {why}")
         library.use_tags_as_releases()
-    vouched = (package, *(canonical(Requirement(text).name) for text in packaging.requirements))
+    required = (canonical(Requirement(text).name) for text in packaging.requirements)
+    vouched = (package, *required, *packaging.development)
     runner.request = replace(
         request,
         report=replace(request.report, package=package),

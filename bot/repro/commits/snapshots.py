@@ -16,6 +16,7 @@ from bot.repro.shared_files import shared_files
 WORKING_TREE = "working tree"  # stands where a commit's hash would
 
 _PACKAGING = re.compile(r"pyproject\.toml|setup\.(cfg|py)|requirements[^/]*(/[^/]+)?\.(txt|in)")
+_FOR_DEVELOPERS = re.compile(r"((doc|test)\w*/|[\w-]+)requirements[^/]*\.txt")
 _COMPILED = re.compile(r"\.(c|cc|cpp|cxx|cu|h|hpp|pyx|pxd|pxi|rs|f|f90|pyf|proto)(\.(in|tp|src))?$")
 _NOT_BUILT = re.compile(r"(^|/)(docs?|examples?|benchmarks?|tests?)/|_test\.\w+$")
 _NOT_THE_LIBRARY = re.compile(r"(^|/)(\.|(docs?|examples?|tests?|build|_?vendor\w*|third_party)/)")
@@ -46,7 +47,8 @@ class Snapshot:
 
     def packaging(self) -> Checkout:
         with tempfile.TemporaryDirectory() as folder:
-            self.write(Path(folder), self.packaging_files)
+            lists = filter(_FOR_DEVELOPERS.fullmatch, self.files)
+            self.write(Path(folder), [*self.packaging_files, *lists])
             return read_checkout(Path(folder))
 
     def write_visible(self, folder: Path) -> None:

@@ -129,8 +129,8 @@ def nearest_release(releases: Sequence[Release], reported: str) -> Release | Non
     # A candidate, nightly or withdrawn release stands for the release that it became.
     base = Version(wanted.base_version)
     later = [r for r in finals if r.version >= base and r.version.release[:2] == given[:2]]
-    if not later and wanted.is_prerelease and finals and base > finals[-1].version:
-        return finals[-1]
+    if not later and wanted.is_prerelease:  # its number never became a release
+        later = [release for release in finals if release.version > base] or finals[-1:]
     return next(iter([release for release in later if not release.yanked] or later), None)
 
 

@@ -13,7 +13,7 @@ from bot.repro.probe import probe
 from bot.repro.request import Request
 from bot.repro.runner import Runner
 from bot.repro.runs import Progress
-from bot.repro.workspace.first_attempt import claim_for
+from bot.repro.workspace.claims import claim_for
 
 _SLOW_SECONDS = 5
 

@@ -17,7 +17,7 @@ from bot.repro.minimise.subject import NotMinimised, Subject, study
 from bot.repro.request import Request
 from bot.repro.runner import NO_RUN, OutOfTime, Runner
 from bot.repro.runs import Progress
-from bot.repro.workspace.first_attempt import claim_for
+from bot.repro.workspace.claims import claim_for
 
 _SEARCH_SHARE = 0.75  # of the budget; the rest is for confirming, and for the test
 TROUBLE = (NotMinimised, SandboxUnavailable, *NO_RUN)

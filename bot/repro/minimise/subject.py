@@ -15,7 +15,7 @@ from bot.repro.runs import Observation, Program, Run, Watch
 from bot.repro.verdicts.claim import Symptom
 from bot.repro.verdicts.shown import shown_by
 from bot.repro.verdicts.values import Reader
-from bot.repro.workspace.first_attempt import claim_for
+from bot.repro.workspace.claims import claim_for
 from classifiers.reading.code.syntax import (
     called_names,
     last_line,

@@ -29,7 +29,13 @@ class Symptom:
     unordered: bool = False  # two runs gave it in different orders
     layout: bool = False  # its spacing counts
     status: str | None = None  # a command's exit status
+    file: str | None = None  # that the command wrote, where its text is the result
     path: tuple[str, ...] = ()  # the nested statements that the error came through, outermost first
+
+    @property
+    def is_acceptance(self) -> bool:
+        """All that is wrong is that the statement raises nothing."""
+        return self.kind == "result" and not self.shown and self.expected_error is not None
 
 
 @dataclass(frozen=True)
@@ -107,4 +113,5 @@ def because(code: str, detail: str = "", error: Failure | None = None) -> Judgem
 def reproduced(*symptoms: Symptom, detail: str = "") -> Judgement:
     first, focus = symptoms[0], tuple(symptom.index for symptom in symptoms)
     code = "as_before" if first.kind == "result" and first.quote is None else first.kind
-    return Judgement(Reason(code, detail), first.error, symptoms, focus, first.shown)
+    why = Reason("accepted" if first.is_acceptance else code, detail)
+    return Judgement(why, first.error, symptoms, focus, first.shown)

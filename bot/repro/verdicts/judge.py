@@ -6,6 +6,7 @@ from bot.repro.environments.spec import Environment
 from bot.repro.names import libraries_behind
 from bot.repro.reasons import Reason
 from bot.repro.runs import Observation, Run, Trace
+from bot.repro.verdicts.acceptance import acceptance
 from bot.repro.verdicts.claim import Claim, Judgement, Symptom, because, reproduced
 from bot.repro.verdicts.clearing import doubt_about_clean_run, unlike_their_run
 from bot.repro.verdicts.errors import (
@@ -27,6 +28,7 @@ from bot.repro.verdicts.relevance import (
 from bot.repro.verdicts.results import judge_results, role_of
 from bot.repro.verdicts.shown import is_command, stands_beside
 from bot.repro.verdicts.wishes import with_wishes
+from bot.repro.verdicts.written import judge_written
 from classifiers.reading.code.syntax import called_names, statements
 from classifiers.reading.prose import own_prose
 from classifiers.reading.tracebacks import read_failures
@@ -36,6 +38,7 @@ _WAITS_BY_DESIGN = re.compile(
 )
 _COMPLAINT = re.compile(r"(?i)(errors?|exceptions?|\braise[sd]?|\bthrows?|\bfail\w*|\bcrash\w*)\b")
 _WARNING = re.compile(r"\b[A-Z]\w{0,60}Warning: \s*\S.{7,400}")
+_WITH_ITS_LINE = re.compile(r"(?m)^.*Warning: .*(\n.*)?")
 
 
 def judge(run: Run, claim: Claim, environment: Environment, again: Trace = ()) -> Judgement:
@@ -131,7 +134,7 @@ def _results(run: Run, claim: Claim, again: Trace, errors_seen: bool) -> Judgeme
         return None
     if is_about_no_result(claim) or claim.workspace.stand_in:
         return None
-    found = judge_results(run.trace, claim, again)
+    found = judge_written(run.trace, claim) or judge_results(run.trace, claim, again)
     is_firm = found and any(each.quote and each.quote.form == "output" for each in found.symptoms)
     return found if is_firm or not error else None
 
@@ -155,12 +158,15 @@ def _prints_own_text(seen: Observation, claim: Claim) -> bool:
 
 
 def reported_warnings(claim: Claim) -> list[str]:
-    """Only where the reporter speaks of one: every log has some."""
+    """Every log has some, so the reporter must speak of one, or show no other output."""
     error, (title, _, body) = claim.report.error, claim.text.partition("\n")
     if error and not error.type.endswith("Warning"):
         return []
     is_said = "warn" in title.lower() or re.search(r"(?i)\b(a|this|the) warning", own_prose(body))
-    return _WARNING.findall(claim.text)[:10] if is_said else []
+    outputs = (quote.text for quote in claim.quotes if quote.form == "output")
+    rest = "".join(_WITH_ITS_LINE.sub("", output) for output in outputs)
+    is_all = not rest.strip() and not is_about_no_result(claim) and not claim.report.named_error
+    return _WARNING.findall(claim.text)[:10] if is_said or is_all else []
 
 
 def _warning(run: Run, claim: Claim) -> Symptom | None:
@@ -213,6 +219,8 @@ def _judge_clean_run(
     failing = [seen for seen in run.trace if is_command(seen) and seen.values[:1] != ("0",)]
     if (run.outcome == "exited" or failing) and not (results and results.focus):
         return results or _judge_exit(run, claim, environment, bool(failing))
+    if results is None and (symptom := acceptance(run, claim)):
+        return reproduced(symptom)
     expects_failure = report.error or report.named_error or {"crash", "hang"} & set(report.topics)
     if results is None and reported_warnings(claim):
         results = Judgement(Reason("no_warning"))

@@ -22,6 +22,7 @@ from bot.repro.verdicts.values import (
     spells_literal,
     within,
 )
+from bot.repro.verdicts.written import compare_written
 from classifiers.reading.quotes import Quote
 from classifiers.reading.tracebacks import read_failures
 
@@ -31,6 +32,8 @@ _MESSAGE = re.compile(r"(?m)^(?:\S+\.\w+:|[A-Z]: *)(\d+)(?:[:,] ?\d+)?:? *(\S.*)
 
 def compare_result(symptom: Symptom, seen: Sequence[Observation], reader: Reader) -> Judgement:
     """Judges the statements that stand in place of one that gave a wrong result."""
+    if symptom.file and seen:
+        return compare_written(symptom, seen)
     shown = [each for one in seen for each in shown_by(one, reader)]
     exact = [each for each in shown if _is_unchanged(symptom, each, reader)]
     # A few words that were wished for may stand in the wrong result too.

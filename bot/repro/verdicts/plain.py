@@ -105,7 +105,7 @@ def _printing(seen: Observation, node: ast.stmt, display: str) -> str:
 
 def worth_showing(trace: Trace, judgement: Judgement) -> list[int]:
     """The statements whose values a reader of the plain script's output would want."""
-    if any(symptom.kind != "result" for symptom in judgement.symptoms):
+    if any(each.kind != "result" or each.is_acceptance for each in judgement.symptoms):
         return []
     if judgement.why.code in ("no_error", "no_warning") or judgement.error:
         return []

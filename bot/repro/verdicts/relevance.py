@@ -7,7 +7,6 @@ from packaging.version import Version
 from bot.repro.names import Import, dependencies, libraries_behind
 from bot.repro.runs import Run
 from bot.repro.verdicts.claim import Claim, Symptom
-from bot.repro.verdicts.wishes import missing_error
 from classifiers.reading.code.pieces import read_pieces
 from classifiers.reading.code.syntax import (
     called_names,
@@ -16,6 +15,7 @@ from classifiers.reading.code.syntax import (
     statements,
 )
 from classifiers.reading.distributions import distributions_of
+from classifiers.reading.missing_errors import missing_error
 from classifiers.reading.prose import own_prose
 from classifiers.reading.topics import read_topics
 
@@ -101,7 +101,9 @@ def is_only_the_contrast(symptom: Symptom, claim: Claim) -> bool:
     on_device = "accelerator" in claim.report.topics
     if symptom.error is None:
         return on_device and symptom.kind == "result" and bool(re.search(r"(?i)\bcpu", claim.text))
-    is_missed = missing_error(claim) in ("", symptom.error.type) and "instead" not in claim.title
+    is_missed = (
+        missing_error(claim.title) in ("", symptom.error.type) and "instead" not in claim.title
+    )
     return on_device and (is_missed or bool(_ONLY_THE_CPU_RAISES.search(said)))
 
 

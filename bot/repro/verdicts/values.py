@@ -28,6 +28,14 @@ _CLASS = re.compile(r"<class '([\w.]+)'>")  # IPython shows only the name
 _CONSTANTS = {"true", "false", "none", "nan", "inf", "null", "nat"}
 _WRAPPED = re.compile(r"(?is)[\w.]*(?:tensor|array)\((.*?)(?:,\s*(?:shape|dtype)=.*)?\)")
 _LABEL = re.compile(r"[^:=\n]{1,60}(?::|=(?!=)) *(?=\S)")
+# A reporter's file has another name and other lines than the excerpt that they post.
+_OF_ANY_TOOL = (
+    Substitution(pattern=r"^(?!\.\./)\S+\.\w{1,5}:\d+(?::\d+)?:? (?=\S)"),
+    Substitution(
+        pattern=r"(?<![^\s'\"(\[])(?:[A-Z]:|~|\.)?[/\\]?(?:\w[\w.-]*[/\\])+(?=[\w-]+\.\w)"
+    ),
+    Substitution(pattern=r"(\.\w{1,5}):\d+(?::\d+)?\b|\b(line) \d+\b", replacement=r"\1\2"),
+)
 _MOST_LINES = 300
 _MOST_TOKENS = 600
 
@@ -45,6 +53,7 @@ class Reader:
         """One library's values turn up in any report; a tool's output only where it is run."""
         used = [p for p in profiles if not p.is_tool or p.package == package or p.package in code]
         spellings = tuple(spelling for profile in used for spelling in profile.spellings)
+        spellings = (*_OF_ANY_TOOL, *spellings) if "run_command(" in code else spellings
         return cls(spellings, tuple(pattern for profile in used for pattern in profile.noise))
 
     def lines(self, text: str) -> tuple[Line, ...]:

@@ -8,19 +8,9 @@ from bot.repro.verdicts.results import role_of
 from bot.repro.verdicts.shown import is_traceback
 from bot.repro.verdicts.values import within
 from classifiers.reading.code.syntax import squeezed
-from classifiers.reading.prose import own_prose
+from classifiers.reading.missing_errors import missing_error
 
 _ABOUT_LAYOUT = re.compile(r"(?i)\b(mis)?(align|cent(er|re)|indent|spac(e|ing)|padd|whitespace)")
-_AN_ERROR = r"(?:\w+ ){0,3}`?(\w*(?:[Ee]rror|[Ee]xception))"
-_SHOULD_RAISE = re.compile(
-    rf"(?:\b[Ss]hould|\bought to|\b[Ee]xpect\w*(?: \S+){{0,3}} to) (?:(?:raise|throw) {_AN_ERROR}"
-    rf"|raise\b|throw\b|fail\b|error out)|\b[Ee]xpect(?:ed)? an? {_AN_ERROR}"
-    rf"|\b[Aa]n? {_AN_ERROR}`? should be (?:raised|thrown)"
-)
-_DOES_NOT_RAISE = re.compile(
-    rf"(?i)\b(?:does ?n[o']t|do ?n[o']t|fails to|no longer|(?<!should )not) (?:rais|throw)\w*"
-    rf"(?: {_AN_ERROR})?|\b(?:no|missing) (\w*(?:error|exception))\b(?! mess)"
-)
 
 
 def with_wishes(symptom: Symptom, claim: Claim) -> Symptom:
@@ -30,7 +20,9 @@ def with_wishes(symptom: Symptom, claim: Claim) -> Symptom:
         respaced = any(reader.tokens(q.text) == reader.tokens(symptom.shown) for q in claim.quotes
                        if q.role == "expected" and q.form == "output")  # fmt: skip
         layout = respaced or bool(_ABOUT_LAYOUT.search(claim.title))
-        return replace(symptom, layout=layout, expected_error=missing_error(claim, claim.body))
+        return replace(
+            symptom, layout=layout, expected_error=missing_error(claim.title, claim.body)
+        )
     code = reader.tokens(claim.workspace.code)
     expected = [
         replace(quote, lead="", text=quote.text[:4000])
@@ -41,14 +33,3 @@ def with_wishes(symptom: Symptom, claim: Claim) -> Symptom:
         if (words := reader.tokens(quote.text)) and not within(words, code)
     ]
     return replace(symptom, expected=tuple(expected[:6]))
-
-
-def missing_error(claim: Claim, body: str = "") -> str | None:
-    """The class of the error that the title, or this body, says is missing; "" if it names none."""
-    said = _DOES_NOT_RAISE.search(claim.title) or _SHOULD_RAISE.search(
-        f"{claim.title}\n{own_prose(body)}"
-    )
-    if said is None:
-        return None
-    named = next(filter(None, said.groups()), "")
-    return "" if named.lower() in ("error", "exception") else named

@@ -2,15 +2,13 @@
 
 import re
 from dataclasses import replace
-from importlib.metadata import distributions
-
-from packaging.requirements import InvalidRequirement, Requirement
 
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.environments.spec import Environment, EnvironmentSpec
 from bot.repro.runs import Run
 from bot.repro.verdicts.obstacles import asks_for_package
 from bot.repro.verdicts.shown import is_command
+from bot.repro.workspace.metadata import declared_by
 from classifiers.reading.distributions import distribution_of, install_name
 from classifiers.reading.tracebacks import read_failures
 
@@ -33,21 +31,16 @@ def with_optional_packages(
     if not words:
         return spec
     present = {*environment.installed, *spec.companions}
-    allow = (*spec.allow, *_declared_by(environment))
-    names = dict.fromkeys(install_name(distribution_of(word)) for word in words)
+    allow = (*spec.allow, *declared_by(environment))
+    names = dict.fromkeys(_distribution_for(word, allow) for word in words)
     wanted = [name for name in names if name not in present and is_allowed(name, allow)]
     wanted = wanted[:_MOST_AT_ONCE]
     declared = (name for name in wanted if not is_allowed(name, spec.allow))
     return replace(spec, companions=(*spec.companions, *wanted), allow=(*spec.allow, *declared))
 
 
-def _declared_by(environment: Environment) -> list[str]:
-    """The library's requirements and extras, from its metadata, so none of its code runs."""
-    names = []
-    for found in distributions(name=environment.package, path=[str(environment.site_packages)]):
-        for text in found.requires or ():
-            try:
-                names.append(Requirement(text).name)
-            except InvalidRequirement:
-                continue
-    return names
+def _distribution_for(module: str, known: tuple[str, ...]) -> str:
+    """Many are named like their module, but for a word that says that they are Python's."""
+    name = install_name(distribution_of(module))
+    forms = (name, f"python-{name}", f"py{name}", f"py-{name}", f"{name}-python", f"{name}-py")
+    return next((form for form in forms if is_allowed(form, known)), name)

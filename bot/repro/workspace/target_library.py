@@ -33,15 +33,17 @@ def choose_library(request: Request, lab: Lab, path: Path | None) -> Environment
     own_name = canonical(checkout.name) if checkout and checkout.name else None
     needs = _needs(checkout)
     # The repository's packaging files are the maintainer's word, as the configuration is.
-    vouched = (*filter(None, [own_name]), *needs) if request.trust_packaging else ()
-    allow = (*request.allow, *vouched)
+    vouched = (*filter(None, [own_name]), *needs, *(checkout.development if checkout else ()))
+    allow = (*request.allow, *(vouched if request.trust_packaging else ()))
     package = report.package or own_name
     if package in (None, own_name):
         package = next(iter(needs), None)
     if package is None:
         raise EnvironmentUnavailable("The library under test is unknown: set `package`.")
     if not is_allowed(package, allow):
-        raise EnvironmentUnavailable(f"{package} is not on the allow-list.")
+        raise EnvironmentUnavailable(
+            f"{package} is not on the allow-list. Name it with `--package`, or set `package`."
+        )
     pins = {name: v for name, v in report.versions.items() if name not in (package, "python")}
     others = {
         name: bounds

@@ -12,7 +12,7 @@ from bot.triage.comment.markdown import block, folded, listed, plain, span
 _LONGEST_SCRIPT = 20_000
 _WHAT = {
     "reported": "Your code",
-    "reading": "Another reading of your code",
+    "reading": "Another reading of the report",
     "latest": "Your code",
     "search": "Your code",
     "requested": "Your code",
@@ -37,7 +37,9 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
     if evidence is None:
         return None
     ran_theirs = evidence.verdict not in ("no_code", "not_runnable") and not evidence.doubt
-    ran_theirs = ran_theirs or bool(evidence.changes)
+    ran_theirs = ran_theirs or bool(
+        evidence.changes or (evidence.pictures and evidence.pictures.differ)
+    )
     if not ran_theirs and evidence.example is None:
         return None
     runs = [run for run in evidence.runs if ran_theirs or run.purpose in ("example", "fix")]
@@ -58,7 +60,8 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
         notes.append("- The time for this report ran out before I had made every run.")
     if ran_theirs and evidence.used_checkout:
         notes.append("- This repository's code was importable.")
-    body = "\n\n".join(filter(None, [_table(runs), "\n".join(notes)]))
+    table = _table(runs, "The reply's code" if evidence.code_by else "Your code")
+    body = "\n\n".join(filter(None, [table, "\n".join(notes)]))
     sections: list[str | None] = [folded("What I ran (Linux, CPU, no network)", body)]
     if ran_theirs and evidence.script:
         sections.append(_replay("Run it yourself", evidence.script, _command(evidence)))
@@ -67,10 +70,10 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
     return "\n".join(filter(None, sections))
 
 
-def _table(runs: list[RunRecord]) -> str:
+def _table(runs: list[RunRecord], code: str) -> str:
     rows, what = [], ""
     for run in runs:
-        what = _WHAT.get(run.purpose, what)
+        what = _WHAT.get(run.purpose, what).replace("Your code", code)
         if run.change:
             what = "With " + in_brief(run.change).replace("|", "\\|")
         rows.append(

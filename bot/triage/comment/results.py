@@ -12,8 +12,16 @@ def what_it_did(symptom: Symptom) -> str:
     """The statement and what it gave, so that a reader can tell if that is what was reported."""
     statement = symptom.path[-1] if symptom.path else symptom.statement
     gave = (symptom.error.line if symptom.error else symptom.shown).strip("\n")
+    if symptom.is_acceptance:
+        is_inline = is_short(statement)
+        return (
+            f"{span(statement)} raises nothing."
+            if is_inline
+            else commented(statement, {"raises": "nothing"})
+        )
     verbs = {"error": "raises", "printed_error": "prints", "warning": "warns", "result": "gives"}
     verb = "dies of" if gave.startswith("SIG") else verbs.get(symptom.kind)
+    verb = "writes" if symptom.file else verb
     if verb is None:
         return f"It is stuck in {span(statement)}."
     if is_short(statement) and (is_short(gave) or symptom.error):

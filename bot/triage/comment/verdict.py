@@ -56,9 +56,11 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[
     opening = (
         f"I get this error too, on {where}" if evidence.deliberate else f"**Reproduced** on {where}"
     )
+    if evidence.code_by:
+        opening += f", with the code in {plain(evidence.code_by)}'s reply"
     if evidence.stand_in:
         opening += f", with {evidence.stand_in}"
-    elif evidence.guessed and evidence.repairs:
+    elif evidence.guessed and evidence.repairs and not evidence.code_by:
         opening += ", after the repairs listed below"
     if evidence.flaky:
         opening += f", though only in {evidence.flaky[0]} of {evidence.flaky[1]} runs"

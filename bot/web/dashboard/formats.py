@@ -1,6 +1,7 @@
 """Template filters for times, shares and sizes."""
 
 import time
+from base64 import b64encode
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
@@ -54,6 +55,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "duration": duration,
     "number": "{:,}".format,
     "percent": percent,
+    "png_address": lambda digits: (
+        f"data:image/png;base64,{b64encode(bytes.fromhex(digits)).decode()}"
+    ),
     "sentence": lambda text: text[:1].upper() + text[1:],
     "size": size,
     "ticks": ticks,

@@ -16,7 +16,7 @@ from bot.web.dashboard.site import NOTICE_COOKIE, done, set_cookie, site, to
 _LAST_REPO_COOKIE = "reprobot_repo"
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",

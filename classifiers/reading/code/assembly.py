@@ -2,19 +2,20 @@
 
 import ast
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from classifiers.reading.code.command_lines import (
     after_earlier_scripts,
     commands_in,
     own_programs,
-    tool_readings,
     with_peers,
 )
-from classifiers.reading.code.entry_points import with_entry_point
+from classifiers.reading.code.entry_points import with_entry_point, with_event_loop
 from classifiers.reading.code.files import named_files
-from classifiers.reading.code.pieces import Piece, piece_from, read_pieces
+from classifiers.reading.code.pieces import Piece, piece_from
+from classifiers.reading.code.posts import Posts
 from classifiers.reading.code.shell import Command
 from classifiers.reading.code.steps import with_requests
 from classifiers.reading.code.syntax import (
@@ -24,13 +25,11 @@ from classifiers.reading.code.syntax import (
     statements,
     unbound_names,
 )
-from classifiers.reading.code.variants import variants
+from classifiers.reading.code.tools import Shown, tool_readings
 from classifiers.reading.findings import Failure
 from classifiers.reading.workspace import Workspace
-from classifiers.thread import Thread
 
-_MOST_POSTS = 8
-_MOST_ALTERNATIVES = 4
+_MOST_SELECTIONS = 4
 _NAME_IN_SPAN = re.compile(r"`(?:\w+\.)*([a-z_]\w{2,40})[`(]")
 _READS_ARGUMENTS = re.compile(r"(?i)arg[sv]|opt|flags|cli|typer|fire|app\b|main|command|parse")
 _STATES_EXPECTED = re.compile(
@@ -47,47 +46,53 @@ class _Post:
     before_error: Piece | None  # the last code above the error
 
 
-def find_workspace(
-    thread: Thread, error: Failure | None, package: str | None, linked_code: Sequence[str] = ()
-) -> Workspace | None:
-    """The likeliest reading of the reporter's own posts and links, with other readings."""
-    body, *replies = thread.reporter_posts[:_MOST_POSTS]
-    pieces = read_pieces(body)
-    # A reply that shows what works is a fix, not the reproduction.
-    pieces += [p for reply in replies for p in read_pieces(reply) if p.role != "working"]
-    for source in linked_code:
-        pieces.append(piece_from(source, repairs=("fetched the code from the report's link",)))
+def find_workspace(posts: Posts) -> Workspace | None:
+    """The likeliest reading of the reporter's own posts and links."""
+    first = next(readings(posts), None)
+    if first is None or posts.error:
+        return first
+    expects = any(piece.role == "expected" and piece.output for piece in posts.pieces)
+    return replace(
+        first, states_expected=expects or bool(_STATES_EXPECTED.search(posts.body[:20_000]))
+    )
+
+
+def readings(posts: Posts) -> Iterator[Workspace]:
+    """Each way to put the posts' blocks and commands together, the likeliest first."""
+    pieces, error, package = posts.pieces, posts.error, posts.package or ""
     if not pieces:
-        return None
-    programs = own_programs(package or "", error)
-    commands = commands_in(body, programs)
-    files, paths = named_files(pieces, commands, package or "")
-    post = _Post(f"{thread.title}\n{body}", commands, files, _code_before(error, pieces, paths))
+        return
+    programs = own_programs(package, error) | posts.commands
+    commands = commands_in(posts.body, programs)
+    files, paths = named_files(pieces, commands, package)
+    post = _Post(posts.text, commands, files, _code_before(error, pieces, paths))
     scripts = [c.script for c in commands if c.script in files and c.script not in paths.values()]
-    pieces += [piece_from(files[name]) for name in scripts if name]  # shown with `cat`
+    pieces = [*pieces, *(piece_from(files[name]) for name in scripts if name)]  # shown with `cat`
     candidates = [piece for piece in pieces if piece.code and not _is_decoy(piece, error)]
     modules = [p for p in candidates if p in paths and _is_imported(paths[p], p, candidates)]
     candidates = [piece for piece in candidates if piece not in modules] or candidates
-    readings = list(_script_readings(candidates, post, error))
-    as_pasted = (
-        _joined(next(_selections(candidates, error)), post, as_script=False) if readings else None
-    )
-    if as_pasted is None and commands:  # what a checker is given need not call anything
-        inert = (p.text for p in pieces if re.match(r"\w+(: | = )", p.text) and statements(p.text))
-        as_pasted = next(map(Workspace, inert), None)
-    by_tool = list(tool_readings(as_pasted, files, commands, programs, package))
-    first = [each for each in by_tool if not (readings and each.guessed)]
-    distinct: dict[str, Workspace] = {}
-    for reading in (*first, *readings[:1], *by_tool, *readings):
-        distinct.setdefault(reading.code, reading)
-    ordered = list(distinct.values())
-    if not ordered:
-        return None
-    expects = any(p.role == "expected" and p.output for p in pieces) or _STATES_EXPECTED.search(
-        body[:20_000]
-    )
-    sound = tuple(other for other in ordered[1:] if not other.flaw)[:_MOST_ALTERNATIVES]
-    return replace(ordered[0], alternatives=sound, states_expected=bool(expects) and not error)
+    as_scripts = _script_readings(candidates, post, error)
+    by_tool: list[Workspace] = []
+    if commands or any("test" in piece.code for piece in candidates):
+        inputs = _tool_inputs(candidates, post, error)
+        unnamed = [piece for piece in pieces if piece not in paths]
+        by_tool = list(tool_readings(inputs, Shown(posts, files, unnamed, commands, programs)))
+    sure = [each for each in by_tool if not (candidates and each.guessed)]
+    yield from chain(sure, islice(as_scripts, 1), by_tool, as_scripts)
+
+
+def _tool_inputs(candidates: list[Piece], post: _Post, error: Failure | None) -> list[Workspace]:
+    """The code that a command may be given. Blocks that define the same are before and after."""
+    together = next(_selections(candidates, error)) if candidates else []
+    names = [name for piece in together for name in _definitions(piece)]
+    alone = [[piece] for piece in candidates[:_MOST_SELECTIONS]]
+    order = [*alone[:1], together, *alone] if len(names) > len({*names}) else [together, *alone]
+    return [_joined(used, post, as_script=False) for used in order if used]
+
+
+def _definitions(piece: Piece) -> set[str]:
+    imports = (s for s in statements(piece.code) if isinstance(s, ast.Import | ast.ImportFrom))
+    return defined_names(piece.code) - defined_names("\n".join(map(ast.unparse, imports)))
 
 
 def _code_before(
@@ -108,7 +113,7 @@ def _script_readings(
             workspace = replace(workspace, guessed=True)
         staged = after_earlier_scripts(workspace, post.files, post.commands)
         workspace = with_peers(workspace, [c for c in post.commands if c.script])
-        yield from (workspace, *filter(None, [staged]), *variants(workspace, error, post.text))
+        yield from (workspace, *filter(None, [staged]))
 
 
 def _is_imported(path: str, piece: Piece, pieces: list[Piece]) -> bool:
@@ -141,7 +146,7 @@ def _selections(candidates: list[Piece], error: Failure | None) -> Iterator[list
     in_order = _all_in_order(plain, candidates)
     if in_order and error is None:  # nothing points to one block, and the others may show more
         yield in_order
-    for main in ranked[:_MOST_ALTERNATIVES]:
+    for main in ranked[:_MOST_SELECTIONS]:
         if main is not ranked[0] and main not in plain:
             continue
         needed = _with_definitions(main, candidates)
@@ -237,7 +242,8 @@ def _joined(used: list[Piece], post: _Post, as_script: bool = True) -> Workspace
         repairs.append("sent the report's request to the app in the same process")
     elif as_script:
         code, entry = with_entry_point(code)
-        repairs += filter(None, [entry])
+        code, loop = with_event_loop(code)
+        repairs += filter(None, [entry, loop])
     # A command line that runs another of the post's files is not this script's.
     own = [c for c in post.commands if c.script and post.files.get(c.script, "").strip() in code]
     run = next(iter(own), None)

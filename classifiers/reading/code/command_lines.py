@@ -1,7 +1,7 @@
-"""Makes workspaces from a post's command lines: the library's own, pytest's and Python's."""
+"""Finds a post's command lines, and starts the other scripts that they run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from classifiers.reading.blocks import split_blocks
@@ -12,11 +12,9 @@ from classifiers.reading.distributions import modules_of
 from classifiers.reading.findings import Failure
 from classifiers.reading.workspace import Workspace
 
-_MOST_COMMANDS = 6
+MOST_COMMANDS = 6
 _MOST_PROCESSES = 4
 _CONSOLE_SCRIPT = re.compile(r"[/\\](?:bin|Scripts)[/\\]([\w-]+)$")
-_NO_STEP = {"--version", "-V", "version", "install", "run", "runserver", "serve", "dev", "--pdb"}
-_NEEDS_PYTEST = re.compile(r"(?m)^\s*(@pytest\.|(async )?def test\w*\((?!self\))\w|class Test\w*:)")
 _CLUSTER = re.compile(r"MultiWorker|ParameterServer|ClusterSpec|TF_CONFIG|init_process_group")
 # This goes into the script that the comment shows.
 _START_PEERS = """\
@@ -54,56 +52,6 @@ def commands_in(post: str, programs: frozenset[str]) -> list[Command]:
     return commands
 
 
-def tool_readings(
-    script: Workspace | None,
-    files: dict[str, str],
-    commands: Sequence[Command],
-    programs: frozenset[str],
-    package: str | None,
-) -> Iterator[Workspace]:
-    """`script` is the post's likeliest code, which a command may name as a file of its own."""
-    chosen = [c for c in commands if _is_step(c, programs, files)][:_MOST_COMMANDS]
-    code = script.code if script and not script.transcript else ""
-    is_its_own = package == "pytest" and re.search(r"(?m)^\s*def test", code)
-    if not chosen and (is_its_own or _NEEDS_PYTEST.search(code)):
-        named = next((name for name, text in files.items() if text.strip() in code), "")
-        chosen = [Command(("pytest", named if "test" in named else "test_report.py"))]
-    asked = [name for command in chosen for name in _files_named(command)]
-    absent = [name for name in dict.fromkeys(asked) if name not in files]
-    is_tested = any(c.tool == "pytest" for c in chosen) and not any("test" in n for n in files)
-    if code and (absent or is_tested):
-        files = files | {(absent or ["test_report.py"])[0]: code}
-    elif code and not any(text.strip() in code for text in files.values() if text.strip()):
-        if script and chosen:  # it makes what the command then reads
-            steps = "\n".join([code, RUN_COMMAND, *map(command_step, chosen), ""])
-            repairs = (*script.repairs, f"ran the report's `{chosen[0].tool}` command afterwards")
-            yield replace(script, code=steps, repairs=repairs, guessed=True)
-        return
-    shows_outcome = any(command.output and len(command.words) > 1 for command in chosen)
-    if chosen and (files or (shows_outcome and not absent)):
-        steps = "\n".join([RUN_COMMAND, *dict.fromkeys(map(command_step, chosen)), ""])
-        repair = f"ran `{chosen[0].tool}`" + " on the report's files" * bool(files)
-        guessed = any(name not in files for name in asked) or bool(script and script.guessed)
-        yield Workspace(steps, (repair,), files=tuple(files.items()), guessed=guessed)
-
-
-def _is_step(command: Command, programs: frozenset[str], files: dict[str, str]) -> bool:
-    tool = command.tool
-    if command.script:
-        return "/" in command.script and command.script in files
-    module = tool.replace(".", "/")
-    is_posted = command.words[0] == "python" and {f"{module}.py", f"{module}/__main__.py"} & {
-        *files
-    }
-    is_own = tool in programs or re.split(r"[.-]", tool)[0] in programs or tool == "unittest"
-    return bool(is_posted or is_own) and not _NO_STEP & set(command.words[1:4])
-
-
-def _files_named(command: Command) -> list[str]:
-    names = (word.partition("::")[0].removeprefix("./") for word in command.words[1:])
-    return [name for name in names if re.fullmatch(r"(\w[\w-]*/)*\w[\w-]*\.pyi?", name)]
-
-
 def after_earlier_scripts(
     workspace: Workspace, files: dict[str, str], commands: Sequence[Command]
 ) -> Workspace | None:
@@ -112,7 +60,7 @@ def after_earlier_scripts(
         command
         for command in commands
         if command.script in files and files[command.script].strip() not in workspace.code
-    ][:_MOST_COMMANDS]
+    ][:MOST_COMMANDS]
     if not earlier or workspace.flaw:
         return None
     steps = [RUN_COMMAND, *dict.fromkeys(map(command_step, earlier))]

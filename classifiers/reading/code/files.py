@@ -12,7 +12,7 @@ from classifiers.reading.distributions import WELL_KNOWN, distribution_of
 
 _NAME = (
     r"(?<![\w./\\-])((?:\./)?(?:[\w-]+/){0,6}(?:[\w-]+(?:\.[\w-]+)?\.(?:pyi?|toml|ini|cfg|ya?ml|json|csv"
-    r"|tsv|txt|xml|html|j2|rst|md|conf)|\.?[a-z]+rc))(?![\w/]|\.\w)"
+    r"|tsv|txt|xml|html|j2|jinja2?|sql|rst|md|conf)|\.?[a-z]+rc))(?![\w/]|\.\w)"
 )
 _IN_LEAD = re.compile(_NAME)
 _IN_FIRST_LINE = re.compile(rf"\s*(?:#+|;|//)[\w :=-]{{0,24}}?{_NAME}\W*$")
@@ -55,7 +55,7 @@ def _own_name(piece: Piece, package: str) -> str | None:
     name = commented[1] if commented else led[-1] if led else _configuration(piece, package)
     if name is None or piece.answers or piece.text.lstrip().startswith("$"):
         return None
-    is_python = bool(piece.code and not piece.flaw) or parse(piece.text) is not None
+    is_python = bool(piece.code) or parse(piece.text) is not None
     fits = is_python if name.endswith((".py", ".pyi")) else not piece.code
     return name.removeprefix("./") if fits else None
 

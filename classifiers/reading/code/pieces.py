@@ -33,7 +33,7 @@ Role = Literal["failing", "working", "expected", "quoted", "unknown"]
 _MOST_PIECES = 24
 _OTHER_LANGUAGE = re.compile(
     r"c|cc|cpp|c\+\+|cmake|java|kotlin|swift|js|javascript|jsx|tsx?|typescript|go|rust|lua|vim|"
-    r"ruby|json|ya?ml|toml|ini|xml|html|css|sql|diff|patch|dockerfile|gradle|bazel|mlir"
+    r"ruby|json|ya?ml|toml|ini|cfg|xml|html|jinja2?|rst|csv|css|sql|diff|patch|dockerfile|gradle|bazel|mlir"
 )
 _NOT_PYTHON = re.compile(r"(?m)^\s*(#include|//|(const|let|var|local|public|void) \w)|;\n.*;$")
 _REPR = re.compile(r"\s*(tf\.Tensor|array|tensor|TensorShape|TensorSpec|dtype|Index|Timestamp)\(")
@@ -82,6 +82,7 @@ class Piece:
     is_session: bool = False
     text: str = ""  # as it was pasted
     prose: str = ""  # all that stands between it and the piece before
+    language: str = ""  # as its fence names it, if that is not Python
 
 
 def read_pieces(post: str, with_last_words: bool = False) -> list[Piece]:
@@ -120,7 +121,7 @@ def _pieces(post: str) -> Iterator[Piece]:
         text = block.text if block.raw == block.text else keeping_strings(block.raw, plain_spaces)
         if block.fenced and _OTHER_LANGUAGE.fullmatch(block.language):
             lead, role = _lead_and_role(prose)
-            yield Piece(role, lead, output=text, text=text, prose=prose)
+            yield Piece(role, lead, output=text, text=text, prose=prose, language=block.language)
             prose = ""
         elif block.fenced:
             yield piece_from(text, prose)

@@ -10,6 +10,10 @@ from classifiers.reading.code.syntax import nodes, statements, syntax_error
 from classifiers.reading.code.syntax_repair import repair_syntax
 
 _PROMPT = re.compile(r"\s*(>>>|In ?\[[\d ]*\] ?:|\(Pdb\)|ipdb>)( |$|(?=\w))")
+# Two marks are also a quotation in a quotation, so one of the lines must be code.
+_SHORT_PROMPT = re.compile(
+    r"(?m)^ *>> ?(?:import \w|from \S+ import|[A-Za-z_][\w.]*(?: ?= ?\S|\())"
+)
 _CONTINUATION = re.compile(r"\s*\.{3,}:?( |$)")
 _OUT = re.compile(r"\s*Out ?\[\d*\]: ?")
 
@@ -33,10 +37,15 @@ class Session:
 
 def is_session(text: str) -> bool:
     hinted = ">>>" in text or "In" in text or "db" in text
-    return hinted and any(map(_PROMPT.match, text.split("\n")))
+    return (hinted and any(map(_PROMPT.match, text.split("\n")))) or _has_short_prompts(text)
+
+
+def _has_short_prompts(text: str) -> bool:
+    return ">>" in text and ">>>" not in text and _SHORT_PROMPT.search(text) is not None
 
 
 def read_session(text: str) -> Session:
+    text = re.sub(r"(?m)^ *>> ?", ">>> ", text) if _has_short_prompts(text) else text
     entries = [entry for entry in _entries(text)[:300] if entry.code.strip()]
     script = list(takewhile(lambda line: not _PROMPT.match(line), text.split("\n")))
     if any(IMPORT.match(line[:300]) for line in script) and not any(map(starts_output, script)):

@@ -15,6 +15,7 @@ _PROMPT = re.compile(
 _LAUNCHER = re.compile(r"(?:sudo|time|env|(?:uv|poetry|pipenv|pdm) run) +")
 _VARIABLE = re.compile(r"([A-Z_][A-Z0-9_]*)=(.*)", re.S)
 _PYTHON = re.compile(r"python[\d.]*|py")
+_FLAG = re.compile(r"-[WX]\S*|-[uBbOISEsP]+")
 _USUAL = frozenset({"python", "pytest", "curl", "export"})
 _LONGEST_LINE = 2000
 
@@ -50,7 +51,9 @@ class Command:
     @property
     def _python_arguments(self) -> tuple[str, ...]:
         words = self.words[1:] if self.words[0] == "python" else ()
-        return words[1:] if words[:1] in (("-u",), ("-B",)) else words
+        while words and _FLAG.fullmatch(words[0]):
+            words = words[2 if words[0] in ("-W", "-X") else 1 :]
+        return words
 
 
 def read_commands(text: str, programs: frozenset[str] = frozenset()) -> list[Command]:

@@ -41,7 +41,10 @@ def with_profile_repairs(workspace: Workspace, profiles: Sequence[Profile]) -> W
             # Made-up data is the more that there is to say.
             stand_in = max(workspace.stand_in or "", repair.stand_in or "") or None
             repairs = tuple(dict.fromkeys((*workspace.repairs, repair.says)))
-            workspace = replace(workspace, code=changed, repairs=repairs, stand_in=stand_in)
+            guessed = workspace.guessed or repair.guess
+            workspace = replace(
+                workspace, code=changed, repairs=repairs, stand_in=stand_in, guessed=guessed
+            )
     return workspace
 
 
@@ -61,6 +64,19 @@ def with_stand_ins(workspace: Workspace, text: str, profiles: Sequence[Profile])
         repairs=(*workspace.repairs, f"made up stand-in values for {names}"),
         stand_in="stand-in data",
     )
+
+
+def with_arrays(workspace: Workspace, shape: tuple[int, ...]) -> Workspace | None:
+    """Makes up undefined inputs in this shape, and targets to go with them, if that is all."""
+    names = undefined_names(workspace.code)
+    if not all(_INPUTS.fullmatch(name) or _TARGETS.fullmatch(name) for name in names):
+        return None
+    lines = [
+        f"{n} = {_array(shape) if _INPUTS.fullmatch(n) else _array(shape[:1], 2)}" for n in names
+    ]
+    code = with_lines_on_top(workspace.code, ["import numpy", *lines], after_imports=True)
+    repair = "made up arrays in the shape that the error gives"
+    return replace(workspace, stand_in="stand-in data").guess(repair, code, bold=True)
 
 
 def _value(name: str, code: str, text: str, arrays: Arrays | None) -> str | None:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 
+from classifiers.reading.blocks import split_blocks
 from classifiers.reading.code.shell import Command
 from classifiers.reading.code.syntax import dotted, statements
 
@@ -17,6 +18,11 @@ _LOCAL = re.compile(
 _SERVES = re.compile(
     r"(?m)^([ \t]*)(?:\w+\.(?:run|serve_forever|run_app)|serve|run_simple)\(.*\)[ ]*$"
 )
+_IN_WORDS = re.compile(
+    r"(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)`?(?: request)?(?: to| on)? `?"
+    r"|(?:localhost|127\.0\.0\.1)(?::\d+)?|\b(?:[Vv]isit|[Oo]pen|[Rr]equest|[Aa]ccess)\w* `)"
+    r"(/[^\s`\"')]{0,200})"
+)
 _DATA_OPTIONS = ("-d", "--data", "--data-raw", "--data-binary", "--json")
 
 
@@ -26,13 +32,23 @@ def command_step(command: Command) -> str:
 
 
 def with_requests(code: str, commands: Sequence[Command], text: str) -> str | None:
-    """The script, followed by each request that the post sends to it with curl."""
+    """The script, followed by each request that the post sends to it, with curl or in words."""
     app = _app_in(code, text)
-    requests = [_request(app, c.words) for c in commands if app and c.words[0] == "curl"]
+    sent = [c.words for c in commands if c.words[0] == "curl"]
+    is_routed = app and f"@{app}." in code and not re.search(r"(?i)client", code)
+    sent = sent or (_named_requests(text) if is_routed else [])
+    requests = [_request(app, words) for words in sent if app]
     if not any(requests):
         return None
     declared = _SERVES.sub(r"\1pass", code)
     return "\n".join([declared, "", SEND_REQUEST, *dict.fromkeys(filter(None, requests))])
+
+
+def _named_requests(text: str) -> list[tuple[str, ...]]:
+    """As in "open localhost:5000/cart" or "GET /cart?id=3", in curl's words."""
+    prose = "\n".join(block.text for block in split_blocks(text) if not block.fenced)
+    found = list(dict.fromkeys(_IN_WORDS.findall(prose[:20_000])))[:3]
+    return [("-X", verb or "GET", f"localhost{path.rstrip('.,:')}") for verb, path in found]
 
 
 def _app_in(code: str, text: str) -> str | None:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from classifiers.reading.code.edits import edits_in
 from classifiers.reading.code.lines import indent_of, looks_like_code
@@ -32,7 +31,7 @@ def variants(workspace: Workspace, error: Failure | None, text: str) -> Iterator
     ):
         code = "\n".join(changed) + "\n"
         if parse(code) and set(undefined_names(code)) <= set(undefined_names(workspace.code)):
-            yield replace(workspace, code=code, repairs=(*workspace.repairs, repair), guessed=True)
+            yield workspace.guess(repair, code)
 
 
 def _bare(line: str) -> str:

@@ -9,7 +9,7 @@ from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread
 
 THREAD = Thread("acme/widgets", 1, "It crashes", "", "stranger")
-SEEN = Workspace("print(1)\n", alternatives=(Workspace("print(2)\n"),))
+SEEN = Workspace("print(1)\n")
 
 
 def request(snippet):
@@ -39,6 +39,17 @@ def test_an_approval_outlasts_a_new_description_of_the_same_code():
     assert what_runs(described) == described
 
 
-def test_a_strangers_further_reading_is_left_out():
-    more = replace(SEEN, alternatives=(*SEEN.alternatives, Workspace("print(3)\n")))
-    assert (what_runs(more), what_runs(more, trusted=True)) == (SEEN, more)
+def test_once_a_stranger_edits_the_post_only_its_approved_script_runs():
+    approved, edited = approvals(request(SEEN)), replace(request(SEEN), text="Or `print(3)`")
+    assert permitted(request(SEEN), THREAD, lambda _: False, approved).reads_posts
+    allowed = permitted(edited, THREAD, lambda _: False, approved)
+    assert (allowed.report.snippet, allowed.reads_posts) == (SEEN, False)
+
+
+def test_a_replys_code_runs_by_the_role_of_its_own_author():
+    others = (("maintainer", "print(2)"), ("passer-by", "print(3)"))
+    asked = replace(request(SEEN), others=others)
+    allowed = permitted(asked, THREAD, lambda login: login == "maintainer", ())
+    assert (allowed.report.snippet, allowed.reads_posts) == (None, False)
+    assert allowed.others == others[:1]
+    assert permitted(asked, THREAD, lambda login: login == "stranger", ()).others == ()

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.reading.code import find_workspace
+from classifiers.reading.code import Posts, find_workspace, readings
 from classifiers.reading.code.syntax import parse
+from classifiers.reading.code.variants import variants
 from classifiers.reading.tracebacks import reported_failure
 from classifiers.reading.workspace import Workspace
 from classifiers.thread import Comment, Thread
@@ -17,9 +18,18 @@ TRACEBACK = """Traceback (most recent call last):
 TypeError: unsupported operand type(s) for +: 'int' and 'str'"""
 
 
-def snippet_of(body, *comments, linked=()):
+def posts_of(body, *comments, linked=()):
     thread = Thread("o/shop", 1, "It fails", body, "ann", comments)
-    return find_workspace(thread, reported_failure(thread), "shop", linked)
+    replies = thread.reporter_posts[1:]
+    return Posts(thread.title, body, replies, tuple(linked), reported_failure(thread), "shop")
+
+
+def snippet_of(body, *comments, linked=()):
+    return find_workspace(posts_of(body, *comments, linked=linked))
+
+
+def variants_of(body):
+    return list(variants(snippet_of(body), posts_of(body).error, body))
 
 
 def fence(text, language=""):
@@ -93,7 +103,7 @@ def test_the_workaround_is_not_taken_for_the_reproduction():
 
 
 def test_the_tracebacks_line_is_offered_where_the_code_left_it_out():
-    [other] = snippet_of(fence(PROGRAM) + fence(TRACEBACK)).alternatives
+    [other] = variants_of(fence(PROGRAM) + fence(TRACEBACK))
     assert other.code == PROGRAM + "cart.pay()\n"
     assert other.guessed
 
@@ -108,14 +118,14 @@ def test_the_tracebacks_line_is_offered_where_the_code_left_it_out():
 )
 def test_the_failing_version_of_working_code_is_offered(code, words, failing):
     body = fence(f"import shop\n{code}") + f"{words}\n" + fence("ValueError: no room")
-    [other] = snippet_of(body).alternatives
+    [other] = variants_of(body)
     assert failing in other.code
 
 
 def test_the_librarys_command_is_run_where_the_traceback_comes_from_it():
     traceback = TRACEBACK.replace("buy.py", "/env/bin/till")
     body = f"{fence(PROGRAM)}Then `till show --all cart`\n{fence(traceback)}"
-    assert snippet_of(body).alternatives[0].code.endswith("run_command('till show --all cart')\n")
+    assert list(readings(posts_of(body)))[1].code.endswith("run_command('till show --all cart')\n")
 
 
 def test_the_reporters_reply_counts_and_a_bystanders_does_not():
@@ -235,8 +245,8 @@ def test_formulas_after_a_print_are_its_output():
 
 def test_an_error_that_a_test_expects_is_let_through_in_another_reading():
     code = "import pytest, shop\ncart = shop.Cart()\nwith pytest.raises(TypeError):\n    cart.pay()"
-    readings = snippet_of(fence(code) + fence(TRACEBACK)).alternatives
-    assert any("raises" not in each.code and each.guessed for each in readings)
+    others = variants_of(fence(code) + fence(TRACEBACK))
+    assert any("raises" not in each.code and each.guessed for each in others)
 
 
 def test_a_sentence_that_goes_on_below_a_block_can_say_that_it_fails():
@@ -248,7 +258,5 @@ def test_a_sentence_that_goes_on_below_a_block_can_say_that_it_fails():
 
 def test_a_reading_without_the_block_above_the_error_clears_nothing():
     body = fence(PROGRAM) + "That works. Next:\n" + fence("shop.close()")
-    snippet = snippet_of(body + fence("TypeError: no sum"))
-    assert all(
-        each.guessed for each in (snippet, *snippet.alternatives) if "close" not in each.code
-    )
+    found = readings(posts_of(body + fence("TypeError: no sum")))
+    assert all(each.guessed for each in found if "close" not in each.code)

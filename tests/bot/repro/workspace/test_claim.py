@@ -2,7 +2,7 @@ import pytest
 
 from bot.repro.request import Request
 from bot.repro.runner import Runner
-from bot.repro.workspace.first_attempt import claim_of
+from bot.repro.workspace.claims import claim_of
 from classifiers.reading.report import read_report
 from classifiers.reading.workspace import Workspace
 from classifiers.thread import Thread

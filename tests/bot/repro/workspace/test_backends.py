@@ -4,7 +4,7 @@ from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.lab import Lab
 from bot.repro.request import Request
 from bot.repro.runner import Runner
-from bot.repro.workspace.readings import ways_to_run
+from bot.repro.workspace.backends import on_backends
 from classifiers.reading.report import read_report
 from classifiers.thread import Thread
 
@@ -23,5 +23,5 @@ def test_keras_is_run_on_the_backend_that_the_report_names(version, said, first_
     body = f"{said}\n```python\n{first_line}\nimport keras\nkeras.ops.ones(1)\n```"
     report = read_report(Thread("o/r", 1, "Off", body), "keras")
     runner = Runner(Lab(), Request(report, f"Off\n{body}"))
-    ways = ways_to_run(runner, EnvironmentSpec("keras", version), [report.snippet])
+    ways = on_backends(runner, EnvironmentSpec("keras", version), report.snippet)
     assert [dict(each.variables).get("KERAS_BACKEND") for _, each in ways] == backends
