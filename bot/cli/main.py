@@ -39,8 +39,10 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        gc.disable()  # importing makes no garbage, and each collection would walk all so far
         command: click.Command = importlib.import_module(f"bot.cli.{COMMANDS[cmd_name][0]}").command
-        gc.freeze()  # or each full collection walks the imported modules, a pause of 0.1 s
+        gc.freeze()
+        gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,19 +1,17 @@
 """Chains assess, reproduce and compose in one process, with progress on the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from bot.github.linked_code import fetch_linked_code
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
-from bot.repro.minimise import Issue, minimise
 from bot.repro.recording import usual_lab
 from bot.repro.runs import Progress
 from bot.settings import Settings
@@ -25,6 +23,7 @@ from bot.triage.knowledge import Knowledge
 from bot.triage.running import run_through
 from bot.triage.values import Assessment, Project, Triage
 from classifiers import codeowners
+from classifiers.reading.findings import CodeLink
 from classifiers.thread import Thread
 
 
@@ -39,7 +38,7 @@ class Pipeline:
         console: Console,
         as_of: date | None = None,
     ) -> None:
-        self._fetch_code = partial(fetch_linked_code, settings)
+        self._settings = settings
         self._knowledge = Knowledge(db, as_of)
         self._checkout = checkout
         self._console = console
@@ -69,6 +68,11 @@ class Pipeline:
         assessment = self._knowledge.after_run(assessment, evidence, project)
         return compose(assessment, evidence, requested=requested)
 
+    def _fetch_code(self, links: Sequence[CodeLink]) -> tuple[str, ...]:
+        from bot.github.linked_code import fetch_linked_code  # slow to import, and seldom needed
+
+        return fetch_linked_code(self._settings, links)
+
     def _run(self, assessment: Assessment, minimising: bool) -> Evidence:
         request, lab, checkout = assessment.request, self._lab, self._checkout
         assert request
@@ -76,6 +80,8 @@ class Pipeline:
             evidence = run_through(assessment, lab, checkout, progress)
             if not minimising:
                 return evidence
+            from bot.repro.minimise import Issue, minimise  # as above
+
             issue = Issue(assessment.repo, assessment.number, assessment.title)
             seconds = assessment.config.run.minimise_seconds
             made = minimise(request, evidence, lab, issue, seconds, checkout, progress)

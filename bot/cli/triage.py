@@ -13,17 +13,17 @@ import click
 from rich.console import Console
 
 from bot.cli.issue_files import read_threads
+from bot.cli.keeping import keep_triage
 from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.cli.pipeline import Pipeline
 from bot.cli.terminal import show_triage
 from bot.config import Config
 from bot.errors import ReprobotError
-from bot.jobs import foreground
 from bot.settings import Settings
 from bot.store.database import Database, open_database
 from bot.triage.contract import triage_to_json
 from bot.triage.records import stored_project
-from bot.triage.values import Project
+from bot.triage.values import Project, Triage
 from classifiers.thread import Thread
 
 _REPO = r"(?P<repo>[\w.-]+/[\w.-]+)"
@@ -113,15 +113,22 @@ def command(
             project = replace(project, config=config)
             triage = pipeline.triage(thread, project, requested=requested, minimising=minimise)
             if not overrides and not as_of:
-                triage = foreground.keep_triage(db, thread, triage, live=issues is not None)
+                triage = keep_triage(db, thread, triage, live=issues is not None)
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
             else:
                 show_triage(out, triage, verbose)
-            for sentence in foreground.apply_triage(settings, db, triage) if apply else ():
-                err.print(sentence, markup=False, highlight=False)
+            if apply:
+                _apply(settings, db, triage, err)
     if refused:
         raise ReprobotError(f"{len(refused)} of the inputs could not be read")
+
+
+def _apply(settings: Settings, db: Database, triage: Triage, console: Console) -> None:
+    from bot.jobs.foreground import apply_triage  # slow to import, and needless for a file
+
+    for sentence in apply_triage(settings, db, triage):
+        console.print(sentence, markup=False, highlight=False)
 
 
 def read_issues(
@@ -136,6 +143,8 @@ def _from_github(
 ) -> Iterator[tuple[Thread, Project]] | None:
     if Path(source).exists():
         return None
+    from bot.jobs import foreground  # as above
+
     if issue := _ISSUE.fullmatch(source):
         return iter([foreground.fetch_issue(settings, issue["repo"], int(issue["number"]))])
     if source.startswith(("http://", "https://")):

@@ -25,10 +25,7 @@ from bot.jobs.triage import for_author
 from bot.settings import Settings
 from bot.store.actions import Action, get_action, move_action
 from bot.store.database import Database
-from bot.store.holds import get_hold
-from bot.store.issues import get_thread, save_threads
-from bot.triage.holds import check_thread, under
-from bot.triage.records import load_triage, record_triage, stored_project
+from bot.triage.records import record_triage, stored_project
 from bot.triage.rulebook import RULES_PATH
 from bot.triage.values import Project, Triage
 from classifiers.issue_format import thread_from_json
@@ -82,26 +79,6 @@ def select_issues(
             except NotFoundError:
                 continue
             yield _as_the_app_would(client, thread, project)
-
-
-def keep_triage(db: Database, thread: Thread, triage: Triage, *, live: bool) -> Triage:
-    """Stores a stored issue's triage for the dashboard, and returns it with any hold applied.
-
-    A `live` thread is fresh from GitHub. One from a file counts only if it is the stored one.
-    """
-    repo, number = thread.repo, thread.number
-    stored = get_thread(db, repo, number) if number is not None else None
-    if number is None or stored is None or not (live or stored.digest == thread.digest):
-        return triage
-    if live:
-        save_threads(db, [thread])
-    check_thread(db, thread)
-    earlier = load_triage(db, repo, number)
-    same = earlier and earlier.assessment.thread_digest == thread.digest
-    # A look without a run takes the place neither of a run nor of one that is on its way.
-    if not (earlier and same and earlier.assessment.request and not triage.assessment.request):
-        record_triage(db, triage)
-    return under(get_hold(db, repo, number), triage)
 
 
 def apply_triage(settings: Settings, db: Database, triage: Triage) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from bot.yaml_text import text_of
 from classifiers.profile import Profile
 from classifiers.reading.code.syntax import imported_modules
 from classifiers.reading.distributions import canonical, distribution_of
+from classifiers.signatures.patterns import SHIPPED
 
 
 @cache
@@ -23,7 +24,8 @@ def shipped_profiles() -> dict[str, Profile]:
 def _read(path: Path) -> Profile:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        return Profile(package=path.stem, **yaml.load(text_of(path.read_bytes()), loader) or {})
+        keys = yaml.load(text_of(path.read_bytes()), loader) or {}
+        return Profile.model_validate({"package": path.stem, **keys}, context=SHIPPED)
     except (yaml.YAMLError, ValueError, TypeError) as error:
         raise ReprobotError(f"{path}: {error}") from error
 

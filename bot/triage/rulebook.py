@@ -10,6 +10,7 @@ from bot.errors import ReprobotError
 from bot.resources import resource
 from bot.text_encoding import decode
 from bot.yaml_text import MAX_YAML_BYTES, YamlError, load_yaml
+from classifiers.signatures.patterns import SHIPPED
 from classifiers.signatures.rule import Rule, parse_rules
 from classifiers.signatures.rulebook import Rulebook
 
@@ -68,7 +69,7 @@ def _shipped_rules() -> tuple[Rule, ...]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     shipped: list[Rule] = []
     for path in sorted(resource("data/signatures").glob("*.yaml")):
-        rules, mistakes = parse_rules(yaml.load(path.read_bytes(), loader), path.name)
+        rules, mistakes = parse_rules(yaml.load(path.read_bytes(), loader), path.name, SHIPPED)
         if mistakes:
             raise ReprobotError("\n".join(mistakes))
         shipped += rules

@@ -70,13 +70,15 @@ class Subject:
 
 def strength_of(rule: Rule, subject: Subject) -> Strength | None:
     """None if the rule doesn't match. Raises TimeoutError if one of its patterns is too slow."""
+    if not _applies(rule, subject.report):
+        return None
     if subject.error and rule.wordings_in(subject.error):
         strength = Strength.WORDING
     elif not subject.report.error and any(search(pattern, subject.text) for pattern in rule.output):
         strength = Strength.OUTPUT
     else:
         return None
-    if not _applies(rule, subject.report) or any(search(p, subject.text) for p in rule.unless):
+    if any(search(p, subject.text) for p in rule.unless):
         return None
     return _strength_of_evidence(rule, subject) if rule.evidence else strength
 

@@ -5,9 +5,12 @@ from functools import lru_cache
 from math import prod
 
 import regex
+from pydantic import ValidationInfo
 
 from classifiers.reading.suggestion import Rewrite
 
+# As a context of validation. The tests check these patterns, and compiling all of them is slow.
+SHIPPED = "shipped"
 MAX_PATTERN = 1000
 PATTERN_SECONDS = 0.1
 _MAX_UNROLLED = 10_000
@@ -15,8 +18,10 @@ _MAX_GROWTH = 10_000
 _RECURSION = regex.compile(r"\(\?(?:R|[-+]?\d|&|P[>&])")
 
 
-def checked_pattern(pattern: str) -> str:
+def checked_pattern(pattern: str, info: ValidationInfo) -> str:
     """The pattern, or a ValueError that says what is wrong with it."""
+    if info.context == SHIPPED:
+        return pattern
     if len(pattern) > MAX_PATTERN:
         raise ValueError(f"longer than the limit of {MAX_PATTERN} characters")
     # The engine unrolls counted repeats as it compiles, which no time-out covers.

@@ -15,13 +15,14 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
 from classifiers.reading.distributions import canonical
 from classifiers.reading.findings import Topic
 from classifiers.reading.suggestion import Rewrite
-from classifiers.signatures.patterns import checked_pattern, found_in, rewritten, search
+from classifiers.signatures.patterns import SHIPPED, checked_pattern, found_in, rewritten, search
 
 
 def _quoted(given: Any) -> Any:
@@ -130,7 +131,9 @@ class Rule(_Part):
     fix: RuleFix = RuleFix()
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_whole(self, info: ValidationInfo) -> Self:
+        if info.context == SHIPPED:
+            return self
         if not self.errors and not self.output:
             raise ValueError("needs `errors` or `output`, to know the error by")
         if any(found_in([p], "") for p in (*(w.pattern for w in self.errors), *self.output)):
@@ -159,14 +162,16 @@ class Rule(_Part):
         return [wording for wording in self.errors if search(wording.pattern, error)]
 
 
-def parse_rules(document: Any, file_name: str) -> tuple[list[Rule], list[str]]:
+def parse_rules(
+    document: Any, file_name: str, context: str | None = None
+) -> tuple[list[Rule], list[str]]:
     """The good rules of a file that holds one or a list, and a message for each mistake."""
     entries = document if isinstance(document, list) else [] if document is None else [document]
     rules: list[Rule] = []
     mistakes: list[str] = []
     for position, entry in enumerate(entries, start=1):
         try:
-            rules.append(Rule.model_validate(entry))
+            rules.append(Rule.model_validate(entry, context=context))
         except ValidationError as error:
             name = entry.get("id") if isinstance(entry, dict) else None
             where = f"{file_name}: rule {str(name or position)[:80]}"

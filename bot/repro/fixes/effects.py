@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from bot.repro.fixes.bindings import UNKNOWN, Bindings
@@ -25,6 +26,7 @@ class Effect:
     target: str = ""  # so that pointing a call at something else is a new effect
 
 
+@cache
 def _names(globs: str) -> re.Pattern[str]:
     """Dotted names. One that starts with a dot may belong to anything, or stand alone."""
     patterns = (
@@ -34,13 +36,6 @@ def _names(globs: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
-_EFFECTS: dict[Kind, re.Pattern[str]] = {
-    kind: _names(globs) for kind, globs in TABLES["effects"].items()
-}
-_HARMLESS = _names(TABLES["harmless"])
-_SAVES = _names(TABLES["saves"])
-_SAVED_TO_SECOND = _names(TABLES["saves_to_second_argument"])
-_OPENS = _names(TABLES["opens"])
 # Strings and tables have these methods too, so the owner must be a path by origin or by name.
 _MOVES = re.compile(r"(?:pathlib\..*|(?:.*[._])?(?:path|file|dir|src))\.(?:rename|replace)$")
 
@@ -93,13 +88,15 @@ def _of_use(
     node: ast.expr, call: ast.Call | None, is_owner: bool, bindings: Bindings
 ) -> Iterator[Effect]:
     """The effects of naming something, which is called here or else handed on."""
-    names = sorted(name for name in bindings.names(node) if not _HARMLESS.match(name))
+    names = sorted(
+        name for name in bindings.names(node) if not _names(TABLES["harmless"]).match(name)
+    )
     if call and names == ["getattr"] and bindings.names(call) != {"getattr()"}:
         return  # a fixed attribute, which is judged under its own name
     if not call:  # a variable or field that happens to be called `vars` or `download` does nothing
         names = [n for n in names if n.endswith("__") or not bindings.is_variable(n.split(".")[0])]
-    for kind, pattern in _EFFECTS.items():
-        if name := next(filter(pattern.match, names), None):
+    for kind, globs in TABLES["effects"].items():
+        if name := next(filter(_names(globs).match, names), None):
             action = name.rpartition(".")[2]
             if _acts(name, call, is_owner) and not _makes_scratch(action, call, bindings):
                 yield Effect(kind, action, _described(call, kind == "files", bindings))
@@ -114,7 +111,7 @@ def _acts(name: str, call: ast.Call | None, is_owner: bool) -> bool:
     if name.endswith(("__", "sys.modules")):
         return True
     owner, returned, method = name.rpartition("().")
-    if returned and _EFFECTS["network"].match(owner):
+    if returned and _names(TABLES["effects"]["network"]).match(owner):
         return call is not None and method in ("get", "post", "put", "patch", "delete", "send")
     return call is not None or not (is_owner or returned)
 
@@ -128,15 +125,15 @@ def _makes_scratch(action: str, call: ast.Call | None, bindings: Bindings) -> bo
 
 
 def _writes(call: ast.Call, names: list[str], bindings: Bindings) -> Iterator[Effect]:
-    target = _target(call, int(any(map(_SAVED_TO_SECOND.match, names))))
-    if any(map(_OPENS.match, names)) and _opens_to_write(call, names, bindings):
+    target = _target(call, int(any(map(_names(TABLES["saves_to_second_argument"]).match, names))))
+    if any(map(_names(TABLES["opens"]).match, names)) and _opens_to_write(call, names, bindings):
         if not bindings.is_scratch(target):
             yield Effect("files", "open", _described(call, False, bindings))
     elif any(map(_MOVES.match, names)) and len(call.args) + len(call.keywords) == 1:
         yield Effect("files", "rename", _described(call, True, bindings))
     elif target and not bindings.is_scratch(target):
         logs = "logging.basicConfig" in names
-        if logs or any(map(_SAVES.match, names)):
+        if logs or any(map(_names(TABLES["saves"]).match, names)):
             yield Effect("files", "save", _place(target, bindings))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from classifiers.reading.blocks import split_blocks
+from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.steps import RUN_COMMAND
 from classifiers.reading.workspace import Workspace
 
@@ -17,6 +18,7 @@ _VARIABLE = re.compile(
 _OPTIONS = re.compile(
     r"`(--[a-z][\w=,. -]{1,200})`|(?i:flags|options):[ *]*(--[a-z][\w=,. -]{1,200})"
 )
+_HIDDEN_WARNING = re.compile(r"\b((?:(?:Pending)?Deprecation|Resource|Import)Warning): ")
 _STEP = re.compile(r"(?m)^(run_command\(')([^ ']+)([^']*)'")
 # As flags, these need no variable that the sandbox would refuse.
 _AS_FLAG = {"PYTHONWARNINGS": "-W {}", "PYTHONDEVMODE": "-X dev"}
@@ -31,6 +33,11 @@ def as_launched(workspace: Workspace, text: str) -> Iterator[Workspace]:
     flags += [flag.format(variables.pop(n)) for n, flag in _AS_FLAG.items() if n in variables]
     if (said := " ".join(flags)) and said not in code:
         yield _with_flags(workspace, said)
+    if (warning := _HIDDEN_WARNING.search(text)) and "warnings." not in code:
+        action = "error" if "Traceback" in text else "always"
+        line = f'import warnings; warnings.simplefilter("{action}", {warning[1]})'
+        shown = with_lines_on_top(code, [line], after_imports=True)
+        yield workspace.guess(f"turned on `{warning[1]}`, which Python hides", shown)
     if variables := {n: v for n, v in variables.items() if n not in dict(workspace.variables)}:
         more = tuple(variables.items())[:4]
         named = ", ".join(f"`{name}`" for name, _ in more)
