@@ -149,6 +149,8 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
     if evidence.latest and evidence.latest_version != evidence.version:
         result = RUN_RESULTS[evidence.on_newest].lower()
         yield "Newest", f"{evidence.latest_version}: {result}", _STATUS_COLOURS[evidence.on_newest]
+    if (drawn := evidence.pictures) and drawn.newest_version:
+        yield "Picture", f"{'another' if drawn.differ else 'alike'} on {drawn.newest_version}", ""
     if main := evidence.main:
         yield "Branch", f"at {main.commit[:10]}, {main.reason}", _STATUS_COLOURS[main.status]
     for heading, commit in (("Broke by", evidence.broke_by), ("Fixed by", evidence.fixed_by)):

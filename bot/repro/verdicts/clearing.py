@@ -52,6 +52,7 @@ _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionD
 def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
     report, workspace = claim.report, claim.workspace
     drew = any(seen.figures for seen in run.trace)
+    requests = (seen for seen in run.trace if seen.source.startswith("send_request("))
     doubts = {
         "performance": "performance" in report.topics,
         "other_platform": "platform" in report.topics
@@ -61,6 +62,7 @@ def doubt_about_clean_run(run: Run, claim: Claim) -> Reason | None:
         "launcher": _LAUNCHER.search(claim.text),
         "no_window": drew and _ON_SCREEN.search(claim.text),
         "unreached": _skips_code(run, report, workspace.code),
+        "mismatch": any("Traceback (" in seen.stderr for seen in requests),
     }
     if code := next((code for code, holds in doubts.items() if holds), None):
         return Reason(code)

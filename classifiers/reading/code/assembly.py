@@ -266,6 +266,7 @@ def _joined(used: list[Piece], post: _Post, as_script: bool = True) -> Workspace
         # Code that the reporter says works clears nothing by working.
         guessed=any(piece.guessed for piece in used)
         or used[-1].role == "working"
+        or bool(served and not any(command.tool == "curl" for command in post.commands))
         or _has_step_in_prose(used),
     )
 

@@ -79,3 +79,14 @@ def test_a_broken_file_costs_only_itself(tmp_path):
 def test_no_content_raises(tmp_path_factory, name, content):
     _, requirements = read(tmp_path_factory.mktemp("checkout"), {name: content})
     assert not any(line.startswith("-") for line in requirements)
+
+
+def test_what_its_extras_tests_and_docs_need_is_named(tmp_path):
+    (tmp_path / "docs").mkdir()
+    files = {
+        "pyproject.toml": '[project.optional-dependencies]\nplot = ["Pillow>9"]\n'
+        '[dependency-groups]\ntest = ["freezegun", {include-group = "lint"}]',
+        "docs/requirements.txt": "furo\n-e .",
+    }
+    read(tmp_path, files)
+    assert set(read_checkout(tmp_path).development) == {"pillow", "freezegun", "furo"}

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import io
+import sys
 from http.client import responses
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -29,6 +30,7 @@ def _wsgi(app: Any, method: str, url: str, headers: "dict[str, str]", body: byte
     for name, value in headers.items():
         key = name.upper().replace("-", "_")
         environ[key if key in ("CONTENT_TYPE", "CONTENT_LENGTH") else "HTTP_" + key] = value
+    environ["wsgi.errors"] = sys.stderr  # where Flask logs what a view raises
     setup_testing_defaults(environ)
     content = b"".join(app(environ, lambda *started: answer.append(started)))
     return int(answer[-1][0][:3]), answer[-1][1], content
