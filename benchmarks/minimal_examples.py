@@ -18,8 +18,9 @@ from pathlib import Path
 
 from bot.config import Config, Stages
 from bot.repro.lab import Lab
-from bot.repro.minimise import Issue, minimise
+from bot.repro.minimise.pytest_file import Issue
 from bot.repro.minimise.source import count_lines
+from bot.repro.minimise.stage import minimise
 from bot.repro.minimise.subject import place_of
 from bot.repro.reproduce import reproduce
 from bot.repro.runs import Program

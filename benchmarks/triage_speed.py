@@ -1,4 +1,4 @@
-"""Times reading, labelling and linking one issue, beside plain scikit-learn.
+"""Times what `triage --no-run` does for one issue, beside plain scikit-learn.
 
 usage: triage_speed.py FILE...
 
@@ -22,7 +22,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from bot.cli.issue_files import read_threads
-from bot.config import Config
+from bot.config import Config, Stages
 from bot.history.train import train_repository
 from bot.store.database import open_database
 from bot.store.issues import delete_issue, iter_threads, save_threads
@@ -60,7 +60,7 @@ def plain_triage(history):
 
 
 def our_triage(db):
-    knowledge, project = Knowledge(db), Project()
+    knowledge, project = Knowledge(db), Project(Config(stages=Stages(run=False)))
 
     def triage(thread):
         problems = assess(thread, project, knowledge).problems

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # it loads `sparse`, which is slow, on first use
 from numpy.typing import NDArray
-from scipy import sparse
 
 from classifiers.terms import Floats, Hashes, look_up
 
@@ -61,10 +61,10 @@ class Weighting:
         values = self.idf[columns] * damped(bag.counts[known])
         return columns, unit_views(bag.terms[known], values, self.view_lengths)
 
-    def matrix(self, bags: Sequence[Bag]) -> sparse.csr_array:
+    def matrix(self, bags: Sequence[Bag]) -> "scipy.sparse.csr_array":
         columns, values = zip(*map(self.vector, bags), strict=True)
         starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-        return sparse.csr_array(
+        return scipy.sparse.csr_array(
             (np.concatenate(values), np.concatenate(columns, dtype=np.int32), starts),
             shape=(len(bags), len(self.terms)),
         )

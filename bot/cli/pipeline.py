@@ -80,7 +80,8 @@ class Pipeline:
             evidence = run_through(assessment, lab, checkout, progress)
             if not minimising:
                 return evidence
-            from bot.repro.minimise import Issue, minimise  # as above
+            from bot.repro.minimise.pytest_file import Issue
+            from bot.repro.minimise.stage import minimise  # as above
 
             issue = Issue(assessment.repo, assessment.number, assessment.title)
             seconds = assessment.config.run.minimise_seconds

@@ -13,7 +13,7 @@ from bot.history.sweep_outcome import result_of, still_valid
 from bot.repro.environments.spec import IndexUnavailable
 from bot.repro.evidence import Evidence
 from bot.repro.lab import EnvironmentUnavailable, Lab
-from bot.repro.minimise import still_failing
+from bot.repro.minimise.shortcuts import still_failing
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.store import audit, issues, sweeps

@@ -9,7 +9,9 @@ from bot.jobs.context import Context, RepoScope
 from bot.jobs.later_stages import add_to_evidence, means_of, stored_evidence
 from bot.jobs.notes import is_silenced, write_note
 from bot.jobs.reproduction import evidence_of, save_evidence
-from bot.repro.minimise import Issue, minimise, why_not_minimised
+from bot.repro.minimise.limits import why_not_minimised
+from bot.repro.minimise.pytest_file import Issue
+from bot.repro.minimise.stage import minimise
 from bot.store.database import Database
 from bot.store.issues import get_thread
 from bot.store.jobs import LOW, NORMAL, Job, add_job

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -59,7 +60,7 @@ class Request:
         # Thumbs-up only put the suggestions in order.
         unranked = sorted((replace(each, support=0) for each in self.suggestions), key=repr)
         same = replace(self, suggestions=tuple(unranked))
-        return hashlib.sha256(_REQUEST.dump_json(same)).hexdigest()
+        return hashlib.sha256(_adapter().dump_json(same)).hexdigest()
 
 
 def asks_for_commits(request: Request) -> bool:
@@ -72,4 +73,6 @@ def asked_pulls(request: Request) -> list[tuple[int, str]]:
     return [(int(match[1]), match[2]) for match in matches if match]
 
 
-_REQUEST = TypeAdapter(Request)
+@cache  # slow to build, and needless on the command line
+def _adapter() -> TypeAdapter[Request]:
+    return TypeAdapter(Request)

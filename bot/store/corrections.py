@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -139,12 +140,16 @@ def bot_labels_by_issue(db: Database, repo: str) -> dict[int, set[str]]:
 
 
 def _rows(db: Database, table: sa.Table, repo: str, number: int | None) -> Sequence[Any]:
+    rows = db.rows(_query(table, number is not None), {"repo": repo, "number": number})
+    return [row._mapping for row in rows]
+
+
+@cache  # building a query takes longer than running it
+def _query(table: sa.Table, of_one_issue: bool) -> sa.Executable:
     columns = (column for column in table.columns if column.name != "repo")
-    query = sa.select(*columns).where(table.c.repo == repo).order_by(*table.primary_key)
-    if number is not None:
-        query = query.where(table.c.number == number)
-    with db.begin() as connection:
-        return connection.execute(query).mappings().all()
+    keys = ("repo", "number") if of_one_issue else ("repo",)
+    conditions = (table.c[key] == sa.bindparam(key) for key in keys)
+    return sa.select(*columns).where(*conditions).order_by(*table.primary_key)
 
 
 def _forget(

@@ -43,6 +43,7 @@ holds = sa.Table(
     sa.Column("cleared", JsonText),
     sa.Column("signs", JsonText),
 )
+_HELD = sa.select(holds.c.number).where(holds.c.repo == sa.bindparam("repo"), holds.c.held)
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,7 @@ def get_hold(db: Database, repo: str, number: int) -> Hold:
 
 
 def held_numbers(db: Database, repo: str) -> set[int]:
-    query = sa.select(holds.c.number).where(holds.c.repo == repo, holds.c.held)
-    return set(db.scalars(query))
+    return {number for (number,) in db.rows(_HELD, {"repo": repo})}
 
 
 def note_signs(db: Database, repo: str, number: int, signs: Mapping[str, Cause]) -> None:

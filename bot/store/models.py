@@ -36,6 +36,9 @@ _FRESHNESS = (
     .outerjoin_from(repositories, models, models.c.repo == repositories.c.repo)
     .where(repositories.c.repo == sa.bindparam("repo"))
 )
+_SUMMARY = sa.select(models.c.saved_at, models.c.summary).filter_by(
+    repo=sa.bindparam("repo"), name=sa.bindparam("name")
+)
 _HEADLINES = sa.select(issues.c.number, issues.c.title, issues.c.state).where(
     issues.c.repo == sa.bindparam("repo"), issues.c.key.in_(sa.bindparam("keys", expanding=True))
 )
@@ -87,9 +90,8 @@ def load_model(db: Database, repo: str, name: str) -> bytes:
 
 
 def load_summary(db: Database, repo: str, name: str) -> Summary | None:
-    query = sa.select(models.c.saved_at, models.c.summary).filter_by(repo=repo, name=name)
-    row = db.first(query)
-    return Summary(*row) if row else None
+    rows = db.rows(_SUMMARY, {"repo": repo, "name": name})
+    return Summary(*rows[0]) if rows else None
 
 
 def labels_in_use(db: Database, repo: str, changed_after: int = 0) -> list[str]:

@@ -144,7 +144,8 @@ def _request(
     snippet = report.snippet if kind == "bug" or (kind != "docs" and shows_failure) else None
     # A repository's name is its maintainer's word, where the report gives a version of it.
     own = distribution_called(thread.repo.rpartition("/")[2])
-    vouched = (config.package, config.run.nightly, own if own in report.versions else None)
+    is_named = config.run.packaging and own in report.versions
+    vouched = (config.package, config.run.nightly, own if is_named else None)
     request = Request(
         report=replace(report, snippet=snippet, suggestions=(), cited_issues=()),
         text=f"{thread.title}\n{thread.body}"[:_REQUEST_TEXT],

@@ -1,6 +1,7 @@
 """Triages and projects, to and from the store."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -18,7 +19,10 @@ from bot.triage.values import Project, Triage
 
 FORMAT = 1
 
-_TRIAGE = TypeAdapter(Triage)
+
+@cache  # slow to build, and needless for an issue that is not stored
+def _adapter() -> TypeAdapter[Triage]:
+    return TypeAdapter(Triage)
 
 
 def record_triage(db: Database, triage: Triage, *, swept: bool = False) -> None:
@@ -38,7 +42,7 @@ def load_triage(db: Database, repo: str, number: int) -> Triage | None:
 
 
 def to_document(triage: Triage) -> dict[str, Any]:
-    return {"format": FORMAT, "triage": _TRIAGE.dump_python(triage, mode="json")}
+    return {"format": FORMAT, "triage": _adapter().dump_python(triage, mode="json")}
 
 
 def from_document(document: dict[str, Any] | None) -> Triage | None:
@@ -49,7 +53,7 @@ def from_document(document: dict[str, Any] | None) -> Triage | None:
     if not document or document.get("format") != FORMAT:
         return None
     try:
-        triage = _TRIAGE.validate_python(document["triage"])
+        triage = _adapter().validate_python(document["triage"])
     except ValidationError:
         return None
     if mark := document.get("recompose"):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from bot.diagnosis import diagnose
 from bot.repro.evidence import Evidence
 from bot.repro.lab import Lab
 from bot.repro.reproduce import reproduce
@@ -24,5 +23,7 @@ def run_through(
     evidence = reproduce(request, lab, checkout, progress, cancelled)
     if not config.stages.diagnose:
         return evidence
+    from bot.diagnosis import diagnose  # slow to import
+
     seconds = config.run.diagnose_seconds
     return diagnose(request, evidence, lab, seconds, checkout, progress, cancelled)

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # it loads `sparse`, which is slow, on first use
 from numpy.typing import NDArray
-from scipy import sparse
 
 from classifiers.duplicates.lexicon import Background, Lexicon, fit_lexicon
 from classifiers.duplicates.records import RECORD, RESOLUTIONS, Entry
@@ -112,7 +112,7 @@ class Index:
         records = np.zeros(len(arrays["records"]), RECORD)
         for name in arrays["records"].dtype.names or ():  # an earlier release stored fewer
             records[name] = arrays["records"][name]
-        postings = sparse.csc_array(
+        postings = scipy.sparse.csc_array(
             (
                 arrays["values"].astype(np.float32),
                 arrays["rows"].astype(np.int32),

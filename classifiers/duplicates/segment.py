@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy  # it loads `sparse`, which is slow, on first use
 from numpy.typing import NDArray
-from scipy import sparse
 
 from classifiers.terms import Floats, Hashes, look_up
 
@@ -16,7 +16,7 @@ _MOST_POSTINGS = 400_000  # read for one query; the commonest terms, which weigh
 @dataclass(frozen=True)
 class Segment:
     terms: Hashes  # sorted
-    postings: sparse.csc_array  # issues by terms
+    postings: "scipy.sparse.csc_array"  # issues by terms
 
     @classmethod
     def of(cls, terms: Sequence[Hashes], weights: Sequence[Floats]) -> "Segment":
@@ -25,7 +25,7 @@ class Segment:
         distinct, columns = np.unique(flat, return_inverse=True)
         values = np.concatenate([np.empty(0, np.float32), *weights])
         starts = np.cumsum([0, *map(len, terms)], dtype=np.int32)
-        rows = sparse.csr_array(
+        rows = scipy.sparse.csr_array(
             (values, columns.astype(np.int32), starts), shape=(len(terms), len(distinct))
         )
         return cls(distinct, rows.tocsc())
@@ -35,7 +35,9 @@ class Segment:
 
     def followed_by(self, other: "Segment") -> "Segment":
         terms = np.union1d(self.terms, other.terms)
-        return Segment(terms, sparse.vstack([s._widened(terms) for s in (self, other)], "csc"))
+        return Segment(
+            terms, scipy.sparse.vstack([s._widened(terms) for s in (self, other)], "csc")
+        )
 
     def dot(self, terms: Hashes, queries: Floats) -> Floats:
         """Issues by queries. `queries` has a row for each of `terms`."""
@@ -48,9 +50,9 @@ class Segment:
         # A term belongs to one query, so one product for all would mostly multiply by zero.
         return np.stack([self.postings[:, columns[q != 0]] @ q[q != 0] for q in queries.T]).T
 
-    def _widened(self, terms: Hashes) -> sparse.csc_array:
+    def _widened(self, terms: Hashes) -> "scipy.sparse.csc_array":
         starts: NDArray[Any] = self.postings.indptr[
             np.append(np.searchsorted(self.terms, terms), len(self.terms))
         ]
         parts = (self.postings.data, self.postings.indices, starts)
-        return sparse.csc_array(parts, shape=(len(self), len(terms)))
+        return scipy.sparse.csc_array(parts, shape=(len(self), len(terms)))

@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy  # it loads `sparse`, which is slow, on first use
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
-from scipy import sparse
 
 from classifiers.duplicates.meaning import Embed
 from classifiers.labels.calibration import TrackRecord
@@ -55,7 +55,7 @@ class LabelModel:
 
     families: tuple[Family, ...]
     weighting: Weighting
-    examples: sparse.csc_array  # issues by terms
+    examples: "scipy.sparse.csc_array"  # issues by terms
     truth: NDArray[np.bool_]  # issues by labels
     influence: Floats  # issues by labels
     record: TrackRecord
@@ -143,7 +143,7 @@ class LabelModel:
     def from_bytes(cls, data: bytes) -> "LabelModel":
         facts, arrays = unpack(data, FORMAT)
         families = TypeAdapter(tuple[Family, ...]).validate_python(facts["families"])
-        examples = sparse.csc_array(
+        examples = scipy.sparse.csc_array(
             (
                 arrays["values"].astype(np.float32),
                 arrays["rows"].astype(np.int32),

@@ -14,7 +14,6 @@ from bot.repro.conclusion import change_in
 from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.findings import Change, Commit, Kind, Located, OnCommit, Range
 from bot.repro.inquiry import Inquiry
-from bot.repro.minimise import quicker
 from bot.repro.request import asked_pulls, asks_for_commits
 from bot.repro.runner import NO_RUN, Attempt, OutOfTime
 
@@ -140,6 +139,8 @@ def _search(
 
 
 def _with_quicker_script(inquiry: Inquiry) -> Attempt | None:
+    from bot.repro.minimise.shortcuts import quicker  # slow to import, and seldom needed
+
     start, found = inquiry.start, quicker(inquiry.runner, inquiry.so_far, _USUAL_PROBES)
     claim = replace(start.claim, baseline=found.baseline) if found else None
     return replace(start, program=found.program, claim=claim) if found and claim else None

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from bot.repro.fixes.bindings import UNKNOWN, Bindings
 from bot.resources import resource
@@ -16,7 +16,10 @@ from classifiers.reading.code.syntax import parse
 
 Kind = Literal["process", "network", "code", "files"]
 
-TABLES = load_yaml(resource("data/screening.yaml").read_bytes())
+
+@cache
+def tables() -> Any:
+    return load_yaml(resource("data/screening.yaml").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,8 @@ def effects_of(tree: ast.AST) -> Counter[Effect]:
         match node:
             case ast.Constant(str(text)) if node not in unused:
                 found.update(_in_string(text))
-            case ast.keyword(name, value) if name in TABLES["switches"]:
-                kind, on = TABLES["switches"][name]
+            case ast.keyword(name, value) if name in tables()["switches"]:
+                kind, on = tables()["switches"][name]
                 if any(
                     isinstance(v, ast.Constant) and v.value == on for v in bindings.values(value)
                 ):
@@ -89,13 +92,13 @@ def _of_use(
 ) -> Iterator[Effect]:
     """The effects of naming something, which is called here or else handed on."""
     names = sorted(
-        name for name in bindings.names(node) if not _names(TABLES["harmless"]).match(name)
+        name for name in bindings.names(node) if not _names(tables()["harmless"]).match(name)
     )
     if call and names == ["getattr"] and bindings.names(call) != {"getattr()"}:
         return  # a fixed attribute, which is judged under its own name
     if not call:  # a variable or field that happens to be called `vars` or `download` does nothing
         names = [n for n in names if n.endswith("__") or not bindings.is_variable(n.split(".")[0])]
-    for kind, globs in TABLES["effects"].items():
+    for kind, globs in tables()["effects"].items():
         if name := next(filter(_names(globs).match, names), None):
             action = name.rpartition(".")[2]
             if _acts(name, call, is_owner) and not _makes_scratch(action, call, bindings):
@@ -111,7 +114,7 @@ def _acts(name: str, call: ast.Call | None, is_owner: bool) -> bool:
     if name.endswith(("__", "sys.modules")):
         return True
     owner, returned, method = name.rpartition("().")
-    if returned and _names(TABLES["effects"]["network"]).match(owner):
+    if returned and _names(tables()["effects"]["network"]).match(owner):
         return call is not None and method in ("get", "post", "put", "patch", "delete", "send")
     return call is not None or not (is_owner or returned)
 
@@ -125,15 +128,15 @@ def _makes_scratch(action: str, call: ast.Call | None, bindings: Bindings) -> bo
 
 
 def _writes(call: ast.Call, names: list[str], bindings: Bindings) -> Iterator[Effect]:
-    target = _target(call, int(any(map(_names(TABLES["saves_to_second_argument"]).match, names))))
-    if any(map(_names(TABLES["opens"]).match, names)) and _opens_to_write(call, names, bindings):
+    target = _target(call, int(any(map(_names(tables()["saves_to_second_argument"]).match, names))))
+    if any(map(_names(tables()["opens"]).match, names)) and _opens_to_write(call, names, bindings):
         if not bindings.is_scratch(target):
             yield Effect("files", "open", _described(call, False, bindings))
     elif any(map(_MOVES.match, names)) and len(call.args) + len(call.keywords) == 1:
         yield Effect("files", "rename", _described(call, True, bindings))
     elif target and not bindings.is_scratch(target):
         logs = "logging.basicConfig" in names
-        if logs or any(map(_names(TABLES["saves"]).match, names)):
+        if logs or any(map(_names(tables()["saves"]).match, names)):
             yield Effect("files", "save", _place(target, bindings))
 
 

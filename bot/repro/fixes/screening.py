@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 
 from bot.repro.environments.allow_list import is_allowed
 from bot.repro.fixes.changes import Change
-from bot.repro.fixes.effects import TABLES, Kind, effects_of, syntax_tree
+from bot.repro.fixes.effects import Kind, effects_of, syntax_tree, tables
 from bot.repro.names import Import
 from bot.repro.repository_code import module_name, sources_under
 from bot.repro.runner import Attempt
@@ -24,7 +24,6 @@ _HAZARDS: dict[Kind, str] = {
 }
 # Under another encoding, what reads as a comment may be run as code.
 _ENCODING = re.compile(r"^[ \t\f]*#.*?coding[:=][ \t]*(?!utf-?8\b)([-\w.]+)", re.I | re.M)
-_HARMLESS_MODULES = frozenset(TABLES["harmless_modules"].split())
 
 
 def hazard_in(change: Change, attempt: Attempt) -> str | None:
@@ -59,7 +58,7 @@ def _imports(tree: ast.Module) -> set[str]:
 def _known_module(module: str, attempt: Attempt) -> bool:
     top = module.partition(".")[0]
     if top in sys.stdlib_module_names:
-        return top in _HARMLESS_MODULES or module in _HARMLESS_MODULES
+        return not {top, module}.isdisjoint(tables()["harmless_modules"].split())
     root = attempt.program.checkout
     own = {module_name(path).partition(".")[0] for path in (sources_under(root) if root else ())}
     return top in own or _known(distribution_of(module), attempt)

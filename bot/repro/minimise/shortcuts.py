@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bot.repro.evidence import Evidence, Minimised, Reproduction
 from bot.repro.lab import Lab
-from bot.repro.minimise.stage import TROUBLE, cut_down, why_not_minimised
+from bot.repro.minimise.limits import why_not_minimised
+from bot.repro.minimise.stage import TROUBLE, cut_down
 from bot.repro.probe import probe
 from bot.repro.request import Request
 from bot.repro.runner import Runner

@@ -9,6 +9,7 @@ from bot.repro.evidence import Evidence, Minimised
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.repro.minimise.builds import Tester
 from bot.repro.minimise.example import Confirmed, confirmed_example, own_lines
+from bot.repro.minimise.limits import why_not_minimised
 from bot.repro.minimise.pytest_file import Issue
 from bot.repro.minimise.regression import regression_test
 from bot.repro.minimise.search import Search
@@ -21,19 +22,6 @@ from bot.repro.workspace.claims import claim_for
 
 _SEARCH_SHARE = 0.75  # of the budget; the rest is for confirming, and for the test
 TROUBLE = (NotMinimised, SandboxUnavailable, *NO_RUN)
-
-
-def why_not_minimised(evidence: Evidence) -> str | None:
-    """What rules minimising out before any run."""
-    if evidence.verdict != "reproduced":
-        return "the report was not reproduced"
-    if evidence.reproduction is None:
-        return "the report must be run again first"
-    if evidence.flaky:
-        return "it fails only some of the time, so a smaller script's pass would prove nothing"
-    if evidence.reproduction.baseline.symptoms[0].kind == "hang":
-        return "it hangs, and any endless loop would look the same"
-    return None
 
 
 def minimise(

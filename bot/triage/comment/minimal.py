@@ -2,7 +2,7 @@
 
 from bot.masking import masked
 from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest
-from bot.repro.minimise import why_not_minimised
+from bot.repro.minimise.limits import why_not_minimised
 from bot.triage.comment.markdown import block, folded, listed, plain, span
 from bot.triage.memory_faults import has_memory_fault
 from bot.triage.values import Triage

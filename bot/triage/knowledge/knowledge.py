@@ -103,7 +103,8 @@ class Knowledge:
             if repo != thread.repo:
                 query = replace(query, cited=cited_in(thread, repo), abroad=True)
             verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
-            catalogue = model_cache.current_catalogue(db, repo)
+            if (catalogue := model_cache.current_catalogue(db, repo)) is None:
+                continue
             linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
             rejected = {n for n, accepted in verdicts.items() if not accepted}
             if self._last_day:
@@ -209,7 +210,9 @@ class Knowledge:
         """Earlier reports of this error whose threads hold the best confirmed fixes."""
         if report.error is None or not is_distinctive(report.error.signature):
             return []
-        index = model_cache.current_catalogue(self._db, thread.repo).index
+        if (catalogue := model_cache.current_catalogue(self._db, thread.repo)) is None:
+            return []
+        index = catalogue.index
         same = index.records[
             (index.signatures == np.uint64(key_of(report.error.signature))) & index.alive
         ]

@@ -68,11 +68,13 @@ def save_habits(db: Database, repo: str, learned: Habits) -> None:
     models.save_model(db, repo, _HABITS, summary=facts)
 
 
-def current_catalogue(db: Database, repo: str) -> Catalogue:
-    """With every issue stored so far, whether or not the repository was ever trained."""
+def current_catalogue(db: Database, repo: str) -> Catalogue | None:
+    """With every issue stored so far, trained or not. None if no issue was ever stored."""
     cached = _cached(db, repo)
     with cached.index_lock:
         fresh = models.freshness(db, repo)
+        if not fresh.revision:
+            return None
         stamp = fresh.stamps.get(catalogue.NAME)
         if stamp != cached.stamps.get(catalogue.NAME):
             cached.faults.pop(catalogue.NAME, None)

@@ -10,7 +10,7 @@ from bot.diagnosis import why_not_diagnosed
 from bot.masking import masked
 from bot.repro.evidence import Diagnosis, Evidence, Minimised
 from bot.repro.findings import RunRecord
-from bot.repro.minimise import why_not_minimised
+from bot.repro.minimise.limits import why_not_minimised
 from bot.triage.asking import why_unasked
 from bot.triage.memory_faults import public
 from bot.triage.next_action import next_action

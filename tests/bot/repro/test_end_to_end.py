@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from bot.repro.lab import Lab
-from bot.repro.minimise import Issue, minimise
+from bot.repro.minimise.pytest_file import Issue
+from bot.repro.minimise.stage import minimise
 from bot.repro.reproduce import Cancelled, reproduce
 from bot.repro.runs import Limits, Program
 from bot.triage.compose import compose

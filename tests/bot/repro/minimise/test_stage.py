@@ -6,8 +6,10 @@ import pytest
 
 from bot.history.sweep_outcome import outcome_of
 from bot.repro.evidence import Evidence
-from bot.repro.minimise import Issue, minimise, quicker, still_failing
+from bot.repro.minimise.pytest_file import Issue
 from bot.repro.minimise.search import Search
+from bot.repro.minimise.shortcuts import quicker, still_failing
+from bot.repro.minimise.stage import minimise
 from bot.repro.reproduce import reproduce
 from bot.repro.runner import OutOfTime, Runner
 from bot.repro.runs import Limits, Program
