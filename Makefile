@@ -27,7 +27,7 @@ test-lowest: install
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --editable ".[dev]"
 	$(BIN)/uv pip install --quiet --python .venv-lowest --upgrade --resolution lowest-direct \
-	  --compile-bytecode --only-binary :all: --requirement pyproject.toml --extra embeddings
+	  --compile-bytecode --only-binary :all: --requirement pyproject.toml --extra embeddings --extra model
 	.venv-lowest/bin/pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 lint: install

@@ -66,7 +66,7 @@ runs:
 
     # The cache is read-only in a run that an issue or a comment starts.
     - name: Save the history
-      if: ${{ !cancelled() && !github.event.issue }}
+      if: ${{ !cancelled() && !github.event.issue && !github.event.pull_request }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/home
@@ -74,7 +74,7 @@ runs:
 
     - name: Name the environments
       id: built
-      if: ${{ !github.event.issue }}
+      if: ${{ !github.event.issue && !github.event.pull_request }}
       shell: bash
       run: |
         mkdir -p "$RUNNER_TEMP/reprobot/cache" && cd "$_"
@@ -82,7 +82,7 @@ runs:
         echo "key=reprobot-environments-$RUNNER_ARCH-${digest:0:16}" >> "$GITHUB_OUTPUT"
 
     - name: Save the environments, if they changed
-      if: ${{ !github.event.issue && steps.built.outputs.key != steps.restored.outputs.cache-matched-key }}
+      if: ${{ !github.event.issue && !github.event.pull_request && steps.built.outputs.key != steps.restored.outputs.cache-matched-key }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reprobot/cache

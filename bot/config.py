@@ -214,6 +214,15 @@ class Verify(Section):
     """Report in a check run whether a pull request fixes the issue that it names."""
     closed_issues: bool = False
     """Run an issue on the default branch when it is closed, and say so if it still fails."""
+    test_seconds: Count = 60
+    """Time budget of the library's own tests, for one patch."""
+
+
+class Model(Section):
+    enabled: bool = False
+    """Let the operator's language model propose a script, a workaround or a patch."""
+    private: bool = False
+    """Also where the repository is not known to be public."""
 
 
 class Config(Section):
@@ -234,6 +243,7 @@ class Config(Section):
     skip: Skip = Skip()
     sweep: Sweep = Sweep()
     verify: Verify = Verify()
+    model: Model = Model()
     profile: Profile | None = None
     """What is known of the library. Each key replaces that of the shipped profile."""
 

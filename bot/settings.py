@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
-from bot.config import Config
+from bot.config import Config, Model
 from bot.errors import ReprobotError
 from bot.repro.environments.allow_list import is_allowed
 from bot.text_encoding import decode
@@ -40,6 +40,13 @@ class AppCredentials:
 
 
 @dataclass(frozen=True)
+class ModelEndpoint:
+    url: str
+    name: str
+    key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
 class OperatorLimits:
     """Each is set by its name in capitals, after REPROBOT_."""
 
@@ -54,6 +61,9 @@ class OperatorLimits:
     repository_runs_per_hour: _Limit = 60
     writes_per_minute: _Limit = 70  # GitHub allows 80 and 500
     writes_per_hour: _Limit = 450
+    model_seconds: _Limit = 120  # for one answer
+    model_tokens_per_issue: _Limit = 60_000
+    model_tokens_per_day: _Limit = 2_000_000
 
 
 class Variables(BaseSettings, OperatorLimits):
@@ -75,6 +85,9 @@ class Variables(BaseSettings, OperatorLimits):
     allowed_packages: _List = None
     nightly_indexes: _List = None
     metrics_token: str | None = None
+    model_url: str | None = None
+    model_name: str = "default"
+    model_key: str | None = None
 
     @classmethod
     def settings_customise_sources(cls, settings_cls: Any, *_: Any, **sources: Any) -> Any:
@@ -97,6 +110,7 @@ class Settings:
     metrics_token: str | None = field(default=None, repr=False)
     limits: OperatorLimits = OperatorLimits()
     nightly_indexes: frozenset[str] = frozenset()  # that a repository may name
+    model: ModelEndpoint | None = None
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] | None = None) -> "Settings":
@@ -105,8 +119,10 @@ class Settings:
         stored = _stored_credentials(home / CREDENTIALS_FILE)
         api_url = env.github_api_url or stored.get("api_url") or GITHUB_API
         public_url = env.public_url or stored.get("public_url")
+        model = env.model_url and web_address("REPROBOT_MODEL_URL", env.model_url)
         return cls(
             home=home,
+            model=ModelEndpoint(model, env.model_name, env.model_key) if model else None,
             database_url=env.database_url or f"sqlite:///{home / 'reprobot.db'}",
             app=_app(env, stored),
             api_url=web_address("REPROBOT_GITHUB_API_URL", api_url),
@@ -147,7 +163,12 @@ class Settings:
         }
         if run.nightly_index and run.nightly_index.rstrip("/") not in self.nightly_indexes:
             within |= {"nightly": None, "nightly_index": None}
-        changes: dict[str, object] = {"run": run.model_copy(update=within)}
+        seconds = min(config.verify.test_seconds, self.limits.max_budget)
+        changes: dict[str, object] = {
+            "run": run.model_copy(update=within),
+            "verify": config.verify.model_copy(update={"test_seconds": seconds}),
+            "model": config.model if self.model else Model(),
+        }
         if package and not self.permits(package):
             changes["stages"] = config.stages.model_copy(update={"run": False})
         return config.model_copy(update=changes)

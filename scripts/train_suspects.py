@@ -19,9 +19,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from bot.diagnosis import why_not_diagnosed
 from bot.diagnosis.signals import signals
-from bot.diagnosis.stage import Findings, NotAgain, open_bench
+from bot.diagnosis.stage import Findings, NotAgain, open_bench, why_not_diagnosed
 from bot.diagnosis.suspects import WEIGHTS, candidates_of
 from bot.repro.recording import usual_lab
 from bot.repro.reproduce import reproduce

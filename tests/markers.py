@@ -9,6 +9,7 @@ MARKED = {
         | {"postgres_server", "postgres_url", "postgresql"},
         (
             "test_demo.py",
+            "test_real_suites.py",
             "test_a_backup_restores_whole",
             "test_doctor.py",
             "test_contract.py",

@@ -18,12 +18,12 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from bot.config import Config
-from bot.diagnosis import diagnose
 from bot.repro.environments.spec import Environment, EnvironmentUnavailable
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
 from bot.repro.runs import Run
 from bot.triage.compose import compose
+from bot.triage.following_up import follow_up
 from bot.triage.values import Assessment
 from classifiers.reading.code.fragments import others_code
 from classifiers.reading.distributions import install_name, modules_of
@@ -182,6 +182,6 @@ def triage(
     request = replace(request, **{"others": others_code(thread)} | options)
     assessment = Assessment("o/shop", 1, title, "", Config(), "bug", report, request=request)
     evidence = reproduce(request, lab, checkout)
-    if diagnosing:
-        evidence = diagnose(request, evidence, lab, checkout=checkout)
+    if diagnosing and evidence.verdict == "reproduced":
+        evidence = follow_up(request, evidence, lab, Config(), checkout=checkout)
     return compose(assessment, evidence)

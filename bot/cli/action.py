@@ -22,6 +22,7 @@ from bot.jobs.earlier_texts import note_comments
 from bot.jobs.execution import run_due_jobs
 from bot.jobs.foreground import with_retries
 from bot.jobs.learning import seconds_until_spare_quota
+from bot.jobs.pull_summary import pull_checks
 from bot.jobs.recall import recall, watched_since
 from bot.logs import start_logging
 from bot.repro.environments.spec import EnvironmentSpec
@@ -52,7 +53,8 @@ def command(sync_minutes: float) -> None:
     """Triage the issue of a GitHub Actions event, as the App would.
 
     It reads GITHUB_EVENT_NAME, GITHUB_EVENT_PATH, GITHUB_REPOSITORY, GITHUB_API_URL and
-    GITHUB_TOKEN. For an event without an issue, such as a schedule, it only fills the cache.
+    GITHUB_TOKEN. A pull request is judged, in the job's summary. For any other event without an
+    issue, such as a schedule, it only fills the cache.
     """
     api = {"REPROBOT_GITHUB_API_URL": os.environ.get("GITHUB_API_URL", "")}
     settings = replace(Settings.from_environment(api | dict(os.environ)), app=None)
@@ -65,6 +67,9 @@ def command(sync_minutes: float) -> None:
     guid = uuid.uuid4().hex
     with open_database(settings.database_url) as db:
         context = Context(settings, db)
+        if event and event.name == "pull_request":
+            with_retries(lambda: _check_pull(context, event))
+            return
         if sync_minutes:
             _learn(context, repo, sync_minutes, kept=not (event and event.number))
         if event and event.number and (deleted or event.action not in ("deleted", "transferred")):
@@ -108,7 +113,7 @@ def _event() -> tuple[Event | None, str | None, tuple[Comment, ...]]:
         event = read_event(name, payload)
     except PayloadError as error:
         raise ReprobotError(f"{path}: {error}") from error
-    if event is None and name in ("issues", "issue_comment"):
+    if event is None and name in ("issues", "issue_comment", "pull_request"):
         click.echo("Nothing to do for this event.")
         raise click.exceptions.Exit(0)
     if event is None:
@@ -117,6 +122,16 @@ def _event() -> tuple[Event | None, str | None, tuple[Comment, ...]]:
     body = thread_from_json(payload).body if commented else None
     deleted = [payload["comment"]] if (name, event.action) == ("issue_comment", "deleted") else []
     return replace(event, installation=None), body, read_comments(deleted)
+
+
+def _check_pull(context: Context, event: Event) -> None:
+    """The result is a finding for reviewers, so it never fails the job."""
+    assert event.repo and event.number
+    with context.scope(event.repo, None, event.repo_id) as scope:
+        checks = list(pull_checks(context, scope, event.number))
+    titles = [check.title for check in checks]
+    click.echo("; ".join(titles) or "It names no issue that can be checked.")
+    _add_to_summary("".join(f"## {check.title}\n\n{check.summary}\n\n" for check in checks))
 
 
 def _recall(context: Context, event: Event, body: str | None) -> None:
@@ -154,8 +169,6 @@ def _learn(context: Context, repo: str, minutes: float, *, kept: bool) -> None:
 
 def _summarise(triage: Triage) -> None:
     """The run's summary page is all that shows of shadow mode, and of a stage that failed."""
-    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        return
     number = triage.assessment.number
     shadow = " (shadow mode: nothing was posted)" if triage.assessment.config.shadow else ""
     facts = [f"labels: {', '.join(label.name for label in triage.labels if label.apply)}"]
@@ -163,5 +176,10 @@ def _summarise(triage: Triage) -> None:
     if triage.evidence and triage.evidence.obstacle in ("sandbox", "environment"):
         facts.append(f"run: {triage.evidence.reason}")
     indented = "\n".join(f"    {' '.join(fact.split())}" for fact in facts)
-    with Path(path).open("a", encoding="utf-8", errors="replace") as summary:
-        summary.write(f"## Issue {number}{shadow}\n\n{indented}\n\n{triage.comment or ''}\n")
+    _add_to_summary(f"## Issue {number}{shadow}\n\n{indented}\n\n{triage.comment or ''}\n")
+
+
+def _add_to_summary(text: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(path).open("a", encoding="utf-8", errors="replace") as summary:
+            summary.write(text)

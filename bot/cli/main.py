@@ -12,7 +12,7 @@ from bot.errors import ReprobotError
 # name: (module in this package, summary)
 COMMANDS = {
     "triage": ("triage", "Triage issues and print the result."),
-    "verify": ("verify", "Run one issue against a working tree."),
+    "verify": ("verify", "Judge whether a patch fixes an issue."),
     "demo": ("demo", "Triage a few sample issues with real TensorFlow."),
     "import": ("import_issues", "Store issues from files."),
     "export": ("export", "Write stored issues in the format that import reads."),

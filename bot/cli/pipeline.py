@@ -20,6 +20,7 @@ from bot.text_encoding import decode
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge
+from bot.triage.model_access import model_for
 from bot.triage.running import run_through
 from bot.triage.values import Assessment, Project, Triage
 from classifiers import codeowners
@@ -38,7 +39,7 @@ class Pipeline:
         console: Console,
         as_of: date | None = None,
     ) -> None:
-        self._settings = settings
+        self._settings, self._db = settings, db
         self._knowledge = Knowledge(db, as_of)
         self._checkout = checkout
         self._console = console
@@ -64,7 +65,7 @@ class Pipeline:
             fetch_code=self._fetch_code,
             published=lambda package: self._lab.published(package),
         )
-        evidence = self._run(assessment, minimising) if assessment.request else None
+        evidence = self._run(assessment, project, minimising) if assessment.request else None
         assessment = self._knowledge.after_run(assessment, evidence, project)
         return compose(assessment, evidence, requested=requested)
 
@@ -73,11 +74,12 @@ class Pipeline:
 
         return fetch_linked_code(self._settings, links)
 
-    def _run(self, assessment: Assessment, minimising: bool) -> Evidence:
+    def _run(self, assessment: Assessment, project: Project, minimising: bool) -> Evidence:
         request, lab, checkout = assessment.request, self._lab, self._checkout
         assert request
+        model = model_for(self._settings, self._db, project, assessment)
         with self._progress() as progress:
-            evidence = run_through(assessment, lab, checkout, progress)
+            evidence = run_through(assessment, lab, checkout, progress, model=model)
             if not minimising:
                 return evidence
             from bot.repro.minimise.pytest_file import Issue

@@ -13,6 +13,7 @@ from bot.masking import masked
 from bot.repro.evidence import Diagnosis, Evidence, Fix, Minimised
 from bot.triage.asking import why_unasked
 from bot.triage.comment.diagnosis import is_for_maintainers
+from bot.triage.comment.verification import findings
 from bot.triage.values import Triage
 from bot.triage.wording import RUN_RESULTS, VERDICTS
 
@@ -91,10 +92,15 @@ def _show_diagnosis(console: Console, found: Diagnosis, fixes: Sequence[Fix]) ->
     for each in found.suspects:
         place = plain_text(f"{each.file}:{each.line} {each.function}", "bold")
         console.print(place, plain_text(f" {each.why}", "dim"))
-    for fix in (fix for fix in fixes if fix.verified and is_for_maintainers(fix)):
-        title = plain_text(f"A patch that passes on {', '.join(fix.passed_on)}")
+    for fix in (
+        f for f in fixes if f.is_patch and (f.review or (f.verified and is_for_maintainers(f)))
+    ):
+        passes = f"passes on {', '.join(fix.passed_on)}" if fix.verified else "is refused"
+        title = plain_text(f"A patch ({fix.suggestion.source}) that {passes}")
         console.rule(title, align="left", style="dim")
         console.print(plain_text(fix.diff), soft_wrap=True)
+        for sentence in findings(fix.review, str) if fix.review else ():
+            console.print(plain_text(sentence, "dim"))
 
 
 def _show_minimised(console: Console, made: Minimised) -> None:
@@ -157,6 +163,7 @@ def _run(triage: Triage) -> Iterator[tuple[str, str, str]]:
         yield heading, f"{commit.label} {commit.title}" if commit else "", ""
     for note in evidence.commit_notes:
         yield "Note", note, "dim"
+    yield "Model", evidence.model_note or "", "dim"
     yield "Repairs", "; ".join(evidence.repairs), ""
     for fix in evidence.fixes:
         outcome = f"verified on the {fix.tested_on}" if fix.verified else fix.failure

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from bot.cli.issue_files import read_threads
 from bot.cli.keeping import keep_triage
 from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.cli.pipeline import Pipeline
+from bot.cli.saving import check_folder, save_triage
 from bot.cli.terminal import show_triage
 from bot.config import Config
 from bot.errors import ReprobotError
@@ -56,6 +58,12 @@ class _Selection:
     is_flag=True,
     help="Also make a minimal example and a regression test.",
 )
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write one issue's script, test, conditions and suspects there. It implies --minimise.",
+)
 @package_option
 @click.option(
     "--checkout",
@@ -78,6 +86,7 @@ def command(
     no_diagnose: bool,
     as_of: datetime | None,
     minimise: bool,
+    save: Path | None,
     package: str | None,
     checkout: Path | None,
     repo: str | None,
@@ -90,8 +99,9 @@ def command(
     SOURCE is an issue's URL, OWNER/NAME#N, OWNER/NAME for many issues, a file (.json, .jsonl,
     .jsonl.gz, text or Markdown), a folder of files, or - for standard input.
     """
-    if minimise and no_run:
-        raise click.UsageError("--minimise runs the code, so it can't go with --no-run")
+    if (minimise := minimise or bool(save)) and no_run:
+        option = "--save" if save else "--minimise"
+        raise click.UsageError(f"{option} runs the code, so it can't go with --no-run")
     if as_of and apply:
         raise click.UsageError("--as-of leaves out what is known today, so it can't be applied")
     settings, selection = Settings.from_environment(), _Selection(**filters)
@@ -103,7 +113,12 @@ def command(
         if issues is None and (apply or selection):
             raise ReprobotError("--apply and the filters need an issue or repository on GitHub")
         requested = apply and _ISSUE.fullmatch(source) is not None
-        for thread, own in issues or _from_files(db, source, repo, refused):
+        found: Iterable[tuple[Thread, Project]] = issues or _from_files(db, source, repo, refused)
+        if save and len(found := list(islice(found, 2))) > 1:
+            raise ReprobotError(f"--save takes one issue, and {source} holds more")
+        if save:
+            check_folder(save)
+        for thread, own in found:
             project = overrides.project(own)
             config = settings.cap(
                 _overridden(
@@ -114,6 +129,8 @@ def command(
             triage = pipeline.triage(thread, project, requested=requested, minimising=minimise)
             if not overrides and not as_of:
                 triage = keep_triage(db, thread, triage, live=issues is not None)
+            if save:
+                save_triage(save, thread, triage)
             if as_json:
                 click.echo(json.dumps(triage_to_json(triage)))
             else:

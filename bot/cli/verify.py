@@ -2,10 +2,11 @@
 
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -14,13 +15,17 @@ from bot.cli.triage import read_issues
 from bot.errors import ReprobotError
 from bot.github.linked_code import fetch_linked_code
 from bot.masking import masked
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import Evidence, Review
 from bot.repro.lab import Lab
-from bot.repro.verify import Verification, verify_working_tree
+from bot.review.applying import MAX_PATCH_BYTES
+from bot.review.verify import Proposal, verify
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.inspection import inspect_database
+from bot.text_encoding import decode
 from bot.triage.assess import assess
+from bot.triage.comment.verification import findings
+from bot.triage.contract import review_to_json
 from bot.triage.knowledge import Knowledge
 from bot.triage.records import load_triage
 from classifiers.thread import Thread
@@ -39,7 +44,7 @@ class _Command(click.Command):
         except Exception as error:
             known = isinstance(error, ReprobotError | OSError)
             why = str(error) if known else f"unexpected {type(error).__name__}: {error}"
-            _finish(Verification("unknown", why.rstrip(".")), ctx.params["as_json"])
+            _finish(Review("unknown", why.rstrip(".")), ctx.params["as_json"])
         except KeyboardInterrupt:
             ctx.exit(130)
 
@@ -53,6 +58,13 @@ class _Command(click.Command):
     metavar="DIR",
     help="The working tree, with its uncommitted changes. Default: the current folder.",
 )
+@click.option("--base", metavar="REV", help="Judge all that has changed since this revision.")
+@click.option(
+    "--patch",
+    type=click.File("rb", lazy=True),
+    metavar="FILE",
+    help="Judge this diff, applied to --base or HEAD, in place of the working tree.",
+)
 @package_option
 @click.option("--repo", metavar="OWNER/NAME", help="For an issue in a file that names none.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -60,17 +72,20 @@ class _Command(click.Command):
 def command(
     source: str,
     checkout: Path,
+    base: str | None,
+    patch: BinaryIO | None,
     package: str | None,
     repo: str | None,
     as_json: bool,
     overrides: Overrides,
 ) -> None:
-    """Run one issue against a working tree.
+    """Judge whether a patch fixes one issue: by default, the uncommitted changes.
 
     SOURCE is an issue's URL, OWNER/NAME#N or a file. The exit status is 0 if it passes, 1 if it
-    still fails and 125 if that can't be told, as `git bisect run` expects.
+    fails and 125 if that can't be told, as `git bisect run` expects.
     """
     settings, lab = Settings.from_environment(), Lab()
+    diff = _read_patch(patch) if patch else None
     with inspect_database(settings.database_url) as db:
         refused: list[str] = []
         found = list(islice(read_issues(settings, db, source, repo, refused), 2))
@@ -97,7 +112,15 @@ def command(
         raise ReprobotError("it holds no code" if is_bug else "it does not read as a bug report")
     request = replace(assessment.request, report=assessment.report)
     progress = partial(click.echo, err=True) if sys.stderr.isatty() else None
-    _finish(verify_working_tree(request, lab, checkout, progress, known), as_json)
+    proposal = Proposal(base=base, diff=diff, test_seconds=config.verify.test_seconds)
+    _finish(verify(request, lab, checkout, proposal, known, progress), as_json)
+
+
+def _read_patch(file: BinaryIO) -> str:
+    content = file.read(MAX_PATCH_BYTES + 1)
+    if len(content) > MAX_PATCH_BYTES:
+        raise ReprobotError(f"the patch is larger than the limit of {MAX_PATCH_BYTES >> 20} MB")
+    return decode(content)
 
 
 def _stored_evidence(db: Database, thread: Thread, package: str | None) -> Evidence | None:
@@ -106,19 +129,22 @@ def _stored_evidence(db: Database, thread: Thread, package: str | None) -> Evide
     if stored is None or stored.assessment.thread_digest != thread.digest:
         return None
     evidence = stored.evidence
-    return evidence if evidence and package in (None, evidence.package) else None
+    is_of_use = evidence and evidence.symptom and package in (None, evidence.package)
+    return evidence if is_of_use else None
 
 
-def _finish(result: Verification, as_json: bool) -> None:
-    result = masked(result)
-    status, heading = _ENDINGS[result.state]
+def _finish(review: Review, as_json: bool) -> None:
+    review = masked(review)
+    status, heading = _ENDINGS[review.state]
     if as_json:
-        fields = asdict(result)
-        click.echo(json.dumps({key: fields[key] for key in ("state", "reason", "reproduced_on")}))
-    else:
-        reason = "".join(c if c.isprintable() else " " for c in result.reason)
-        click.echo(f"{heading}: {reason}.")
-        if result.state == "passes":
-            seen = result.reproduced_on
-            click.echo(f"It fails on {seen}." if seen else "I have not seen it fail elsewhere.")
+        click.echo(json.dumps(review_to_json(review)))
+        raise click.exceptions.Exit(status)
+    lines = [f"{'Fails' if review.code in ('partial', 'breaks') else heading}: {review.reason}."]
+    if review.state == "passes":
+        seen = review.reproduced_on
+        lines.append(f"It fails on {seen}." if seen else "I have not seen it fail elsewhere.")
+    if review.after and review.after != review.before:
+        lines += [f"Before: {review.before or 'nothing'}", f"After: {review.after}"]
+    for line in "\n".join([*lines, *findings(review, str)]).split("\n"):
+        click.echo("".join(c if c.isprintable() else " " for c in line))
     raise click.exceptions.Exit(status)

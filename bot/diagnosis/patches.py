@@ -4,7 +4,7 @@ import ast
 import difflib
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.diagnosis.bench import Bench
@@ -15,7 +15,7 @@ from bot.repro.evidence import Fix
 from bot.repro.fixes.changes import Change, File
 from bot.repro.fixes.patches import Hunk, apply_hunk, read_hunks
 from bot.repro.runner import Attempt
-from classifiers.reading.code.syntax import squeezed, statement_sources, statements
+from classifiers.reading.code.syntax import statement_sources, statements
 
 _MOST_HUNKS = 40
 _ALIKE = 0.5
@@ -116,24 +116,32 @@ def _applied(bench: Bench, hunks: Sequence[Hunk]) -> Change:
 def posted_functions(
     bench: Bench, ran: Sequence[Function], sources: Sources, passing: Attempt | None
 ) -> Fix | None:
-    """Tries each function in the post that is a rewriting of one that the library ran."""
-    for change in _rewritings(bench.runner.request.text, ran, sources):
-        if found := verified(bench, change, "thread", passing):
+    """Tries each block of the post that rewrites functions which the library ran."""
+    for block in _BLOCK.findall(bench.runner.request.text)[:12]:
+        change = rewriting(block, ran, sources)
+        if change.files and (found := verified(bench, change, "thread", passing)):
             return replace(found[0], suggestion=replace(found[0].suggestion, by_reporter=True))
     return None
 
 
-def _rewritings(post: str, ran: Sequence[Function], sources: Sources) -> Iterator[Change]:
-    for block in _BLOCK.findall(post)[:12]:
-        code = textwrap.dedent(block.replace("\r", ""))
-        for node, text in zip(statements(code), statement_sources(code), strict=True):
-            name = node.name if isinstance(node, ast.FunctionDef) else None
-            text = text[text.find("def ") :]
-            for function in (each for each in ran if each.name.rpartition(".")[2] == name):
-                old, new = (re.sub(r'(?s)""".*?"""', "", each) for each in (function.source, text))
-                likeness = difflib.SequenceMatcher(None, old.split(), new.split()).ratio()
-                if likeness >= _ALIKE and squeezed(old) != squeezed(new):
-                    whole = sources.text(function.file)
-                    indent = function.source[: -len(function.source.lstrip())]
-                    edited = whole.replace(function.source, textwrap.indent(text, indent), 1)
-                    yield Change({("library", function.file): (whole, edited)})
+def rewriting(block: str, functions: Sequence[Function], sources: Sources) -> Change:
+    """With each function of the block in place of the likest one of its name."""
+    code, files = textwrap.dedent(block.replace("\r", "")), dict[File, tuple[str, str]]()
+    for node, whole in zip(statements(code), statement_sources(code), strict=True):
+        name, text = (
+            node.name if isinstance(node, ast.FunctionDef) else None,
+            whole[whole.find("def ") :],
+        )
+        named = (each for each in functions if each.name.rpartition(".")[2] == name)
+        function = max(named, key=lambda each: _likeness(each.source, text), default=None)
+        if function and _ALIKE <= _likeness(function.source, text) < 1:
+            old, now = files.get(("library", function.file)) or (sources.text(function.file),) * 2
+            indent = function.source[: -len(function.source.lstrip())]
+            new = now.replace(function.source, textwrap.indent(text, indent), 1)
+            files["library", function.file] = old, new
+    return Change(files)
+
+
+def _likeness(*texts: str) -> float:
+    old, new = (re.sub(r'(?s)""".*?"""', "", each).replace('"', "'").split() for each in texts)
+    return difflib.SequenceMatcher(None, old, new).ratio()

@@ -26,6 +26,8 @@ _NEEDS = {
     "issues": ("repository", "issue"),
     "issue_comment": ("repository", "issue", "comment"),
     "pull_request": ("repository", "pull_request"),
+    "check_run": ("repository", "check_run"),
+    "check_suite": ("repository", "check_suite"),
     "label": ("repository", "label"),
     "repository": ("repository",),
     "installation": ("installation",),
@@ -64,6 +66,8 @@ class Event:
     warned: tuple[str, ...] = ()  # those in someone else's comment
     warner: str = ""  # that comment's author
     warner_association: str | None = None
+    commit: str | None = None  # whose checks are asked for again
+    check: str | None = None  # the name, if only one is
 
     @property
     def by_bot(self) -> bool:
@@ -104,6 +108,11 @@ class _Label(BaseModel):
     name: _Text
 
 
+class _Check(BaseModel):
+    head_sha: _Text
+    name: Any = None
+
+
 class _Before(BaseModel):
     value: _Text | None = Field(None, alias="from")
 
@@ -123,6 +132,8 @@ class _Payload(BaseModel):
     pull_request: _Issue | None = None
     comment: _Comment | None = None
     label: _Label | None = None
+    check_run: _Check | None = None
+    check_suite: _Check | None = None
     changes: _Changes | None = None
     repositories: list[_Repository] | None = None
     repositories_added: list[_Repository] | None = None
@@ -167,6 +178,10 @@ def read_event(name: str, document: Any) -> Event | None:
     if name == "pull_request" and payload.action not in _PULL_ACTIONS:
         return None
     event = _event(name, payload, sender)
+    if name.startswith("check_") and (check := payload.check_run or payload.check_suite):
+        own = str(check.name)[:200] if payload.check_run else None
+        asked = payload.action == "rerequested"
+        return replace(event, commit=check.head_sha, check=own) if asked else None
     if name == "issue_comment" and event.by_bot and not _changes_a_persons_comment(payload):
         return None
     return _with_signs(event, payload)

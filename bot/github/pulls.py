@@ -80,15 +80,20 @@ def fetch_check(client: Client, repo: str, commit: str, author: str, name: str) 
     return Check(name, own["conclusion"], output["title"] or "", output["summary"] or "")
 
 
-def write_check(client: Client, repo: str, commit: str, author: str, check: Check) -> bool:
-    """Creates or updates the bot's check run. Returns False if it says that already."""
+def write_check(
+    client: Client, repo: str, commit: str, author: str, check: Check, again: bool = False
+) -> bool:
+    """Creates or updates the bot's check run. Returns False if it says that already.
+
+    One that was asked for `again` is written anyway: GitHub shows its suite as queued until then.
+    """
     own = _own_run(client, repo, commit, author, check.name)
     output = {"title": check.title, "summary": check.summary}
     body = {"status": "completed", "conclusion": check.conclusion, "output": output}
     if own is None:
         new = {"name": check.name, "head_sha": commit}
         client.write("POST", f"/repos/{repo}/check-runs", body | new)
-    elif any(own["output"][key] != value for key, value in output.items()):
+    elif again or any(own["output"][key] != value for key, value in output.items()):
         client.write("PATCH", f"/repos/{repo}/check-runs/{own['id']}", body)
     else:
         return False

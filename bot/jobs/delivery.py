@@ -12,7 +12,7 @@ from bot.jobs.issue_copy import read_issue, rename_label, request_scrub
 from bot.jobs.label_decisions import note_label_change
 from bot.jobs.requests import request_training
 from bot.jobs.triage import triage_issue
-from bot.jobs.verification import issue_closed
+from bot.jobs.verification import issue_closed, run_again
 from bot.store.budgets import Budget, spend
 from bot.store.jobs import Delivery, Job, add_job
 from bot.store.repositories import get_repository, repository_with_id
@@ -63,6 +63,10 @@ def _changed(context: Context, job: Job, event: Event) -> None:
     if event.name == "pull_request":
         _pay(context, job, event)
         add_job(context.db, "pull", "fast", event.repo, event.number, delivery=job.delivery)
+        return
+    if event.commit:
+        _pay(context, job, event)
+        run_again(context.db, job, event.repo, event.commit, event.check)
         return
     triaging = event.name == "issue_comment" or (event.number and event.action in _CALLS_FOR_TRIAGE)
     if triaging:

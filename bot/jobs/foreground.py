@@ -198,7 +198,8 @@ def fetch_project(settings: Settings, client: Client, repo: str) -> Project:
         config = parse_config(text, name)
         labels = repositories.fetch_labels(client, repo)
         rules = repositories.fetch_yaml_files(client, repo, RULES_PATH)
-        return Project(settings.cap(config), labels, rules)
+        private = repositories.fetch_repository(client, repo).private if settings.model else None
+        return Project(settings.cap(config), labels, rules, private=private)
 
     return with_retries(read)
 

@@ -20,7 +20,6 @@ from bot.store.reproductions import reproduction_with
 @dataclass(frozen=True)
 class Means:
     request: Request
-    seconds: int
     checkout: Path | None
     progress: Progress
     cancelled: Callable[[], bool]
@@ -40,10 +39,9 @@ def means_of(context: Context, job: Job) -> Iterator[Means]:
     if stored is None:
         raise Postponed(0)
     request = request_of(context, stored)
-    seconds = min(job.arguments["seconds"], context.settings.limits.max_budget)
     cancelled = cancellation(context, job, lambda: reproduction_with(db, ticket) is None)
     with unpacked_checkout(context, stored.repo, request) as checkout:
-        yield Means(request, seconds, checkout, partial(set_progress, db, job.id), cancelled)
+        yield Means(request, checkout, partial(set_progress, db, job.id), cancelled)
     if context.stopping.is_set():
         raise Postponed(0)
 

@@ -68,8 +68,9 @@ def run(context: Context, job: Job) -> None:
     if evidence is None or thread is None:
         return
     if evidence.minimised is None:
+        seconds = min(job.arguments["seconds"], context.settings.limits.max_budget)
         with means_of(context, job) as means:
-            how = means.seconds, means.checkout, means.progress, means.cancelled
+            how = seconds, means.checkout, means.progress, means.cancelled
             made = minimise(means.request, evidence, context.lab, Issue(*place, thread.title), *how)
         add_to_evidence(db, job, lambda now: replace(now, minimised=made))
     owed = get_reply(db, *place).minimise_for is not None

@@ -27,13 +27,13 @@ def write_note(scope: RepoScope, issue: LiveIssue, key: str, text: str, action: 
         audit.record(scope.db, scope.repo, issue.number, audit.BOT, action)
 
 
-def write_check(scope: RepoScope, number: int, commit: str, check: Check) -> bool:
+def write_check(scope: RepoScope, number: int, commit: str, check: Check, again: bool) -> bool:
     """Writes the issue's check run on a commit. Returns False if it says that already."""
     place = scope.db, scope.repo, number
     before = get_reply(*place).checked
     save_reply(*place, checked=sorted({*(before or ()), commit}))  # should the answer be lost
     try:
-        return pulls.write_check(scope.client, scope.repo, commit, scope.me.login, check)
+        return pulls.write_check(scope.client, scope.repo, commit, scope.me.login, check, again)
     except RefusedError:
         save_reply(*place, checked=before)
         raise

@@ -8,6 +8,8 @@ import logging
 from dataclasses import asdict, replace
 from functools import partial
 
+from pydantic import TypeAdapter
+
 from bot.config import Config
 from bot.github import checkouts, pulls
 from bot.github.clones import CloneError
@@ -21,8 +23,9 @@ from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.notes import is_silenced, write_check, write_note
 from bot.jobs.reproduction import evidence_of, pay_for_run, request_of
 from bot.jobs.writer import closed_to_writes
+from bot.repro.evidence import Review
 from bot.repro.sandbox.cache import digest
-from bot.repro.verify import Verification, verify_commit
+from bot.review.verify import Proposal, verify
 from bot.store import audit
 from bot.store import verifications as store
 from bot.store.database import Database
@@ -30,7 +33,7 @@ from bot.store.jobs import Job, Queue, add_job, set_progress
 from bot.store.replies import get_reply
 from bot.store.reproductions import Reproduction, get_reproduction
 from bot.store.verifications import CLOSED, VerificationRequest
-from bot.triage.comment.verification import check_run, still_fails
+from bot.triage.comment.verification import check_name, check_run, still_fails
 from bot.triage.records import load_triage, stored_project
 
 log = logging.getLogger(__name__)
@@ -63,6 +66,14 @@ def pull_changed(context: Context, job: Job) -> None:
                 )
 
 
+def run_again(db: Database, job: Job, repo: str, commit: str, check: str | None) -> None:
+    """Somebody pressed Re-run. The event names no pull request where that comes from a fork."""
+    for wanted in store.wanted_on(db, repo, commit):
+        if check in (None, check_name(wanted.number)):
+            store.save_wanted(db, replace(wanted, ticket="", result=None))
+            add_job(db, "pull", "fast", repo, wanted.pull, {"again": True}, delivery=job.delivery)
+
+
 def issue_closed(context: Context, job: Job, scope: RepoScope, number: int) -> None:
     reproduced = _reproduced(scope.db, scope.repo, number)
     if reproduced is None:
@@ -87,7 +98,7 @@ def fetch(context: Context, job: Job) -> None:
     except CloneError as error:
         if job.failures < _FETCH_RETRIES:
             raise
-        _finish(context, job, wanted, Verification("unknown", f"it can't be fetched ({error})"))
+        _finish(context, job, wanted, Review("unknown", f"it can't be fetched ({error})"))
     else:
         _queue(context, job, wanted, "verify")
 
@@ -102,19 +113,19 @@ def run(context: Context, job: Job) -> None:
         _queue(context, job, wanted, "verify-report")
         return
     pay_for_run(context, wanted.repo, wanted.author, wanted.ticket)
-    result = Verification("unknown", "this worker has no clone of the repository")
+    result = Review("unknown", "this worker has no clone of the repository")
     if clone := local_clone(context, wanted.repo):
-        result = verify_commit(
-            request_of(context, reproduced),
-            evidence,
-            context.lab,
-            clone,
+        config = context.settings.cap(stored_project(context.db, wanted.repo).config)
+        proposal = Proposal(
             wanted.head,
             f"refs/heads/{wanted.base}" if wanted.base else None,
             trusted=not wanted.from_fork,
-            progress=partial(set_progress, context.db, job.id),
-            cancelled=cancellation(context, job, lambda: _wanted(context, job) is None),
+            test_seconds=config.verify.test_seconds,
         )
+        progress = partial(set_progress, context.db, job.id)
+        cancelled = cancellation(context, job, lambda: _wanted(context, job) is None)
+        request = request_of(context, reproduced)
+        result = verify(request, context.lab, clone, proposal, evidence, progress, cancelled)
     if context.stopping.is_set():
         raise Postponed(0)  # the signal that stops us may have ended a run too
     _finish(context, job, wanted, result)
@@ -124,7 +135,7 @@ def report(context: Context, job: Job) -> None:
     wanted, stored = _wanted(context, job), context.reachable(job.repo or "")
     if wanted is None or wanted.result is None or stored is None:
         return
-    result = Verification(**wanted.result)
+    result = TypeAdapter(Review).validate_python(wanted.result)
     with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
         issue = catch_up(scope, wanted.number)  # much may have been decided during the run
         config = stored_project(scope.db, scope.repo).config
@@ -132,7 +143,7 @@ def report(context: Context, job: Job) -> None:
         if config.shadow or not still_on or not _reproduced(scope.db, scope.repo, wanted.number):
             return
         if wanted.pull != CLOSED:
-            _write_check(scope, wanted, result)
+            _write_check(scope, wanted, result, job.arguments.get("again", False))
             return
         thread = issue.thread
         completed = thread.state == "closed" and thread.state_reason in ("completed", None)
@@ -183,7 +194,7 @@ def _on_pull(
         pull.base,
         pull.from_fork,
         author=None if approved else pull.author,
-        result=asdict(Verification("unknown", why)) if waits else None,
+        result=asdict(Review("unknown", why)) if waits else None,
     )
 
 
@@ -199,7 +210,7 @@ def _wanted(context: Context, job: Job) -> VerificationRequest | None:
     return store.get_wanted(context.db, job.repo or "", job.number or 0, job.arguments["ticket"])
 
 
-def _finish(context: Context, job: Job, wanted: VerificationRequest, result: Verification) -> None:
+def _finish(context: Context, job: Job, wanted: VerificationRequest, result: Review) -> None:
     store.save_result(context.db, wanted, asdict(result))
     _queue(context, job, wanted, "verify-report")
 
@@ -211,17 +222,19 @@ def _queue(context: Context, job: Job, wanted: VerificationRequest, kind: str) -
         _QUEUES[kind],
         wanted.repo,
         wanted.number,
-        {"ticket": wanted.ticket},
+        {"ticket": wanted.ticket, "again": job.arguments.get("again", False)},
         key=f"{kind}:{wanted.repo}:{wanted.ticket}",
         delivery=job.delivery,
         author=wanted.author,
     )
 
 
-def _write_check(scope: RepoScope, wanted: VerificationRequest, result: Verification) -> None:
+def _write_check(
+    scope: RepoScope, wanted: VerificationRequest, result: Review, again: bool
+) -> None:
     check, place = check_run(wanted.number, result), (scope.db, scope.repo, wanted.number)
     try:
-        if write_check(scope, wanted.number, wanted.head, check):
+        if write_check(scope, wanted.number, wanted.head, check, again):
             audit.record(*place, audit.BOT, f"checked #{wanted.pull}", check.title)
     except RefusedError as refusal:
         log.warning("no check run; `reprobot doctor` says what to grant: %s", refusal)

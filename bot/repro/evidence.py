@@ -12,6 +12,8 @@ from bot.repro.verdicts.claim import Baseline
 from classifiers.reading.findings import Failure
 from classifiers.reading.suggestion import Suggestion
 
+MODEL = "a language model"  # where a login would stand
+
 Nature = Literal["usage", "workaround", "library", "environment"]
 Expects = Literal["post", "fixed_code", "no_error"]  # where a test's expectation comes from
 
@@ -57,6 +59,34 @@ class Minimised:
 
 
 @dataclass(frozen=True)
+class SuiteResult:
+    """Of the library's own tests, under a patch. Each test is named by its node id."""
+
+    run: int
+    broken: tuple[str, ...] = ()  # they pass on the base, and fail with it
+    proving: tuple[str, ...] = ()  # its own, that fail on the base and pass with it
+    failing: tuple[str, ...] = ()  # its own, that fail with it
+    changes_tests: bool = False
+    out_of_time: bool = False  # more were chosen
+
+
+@dataclass(frozen=True)
+class Review:
+    """The judgement of a patch."""
+
+    state: Literal["passes", "fails", "unknown"]
+    reason: str
+    code: str = ""  # of the reason
+    reproduced_on: str | None = None  # the release or commit that showed the problem
+    commit: str | None = None  # that was judged
+    before: str | None = None  # what the symptom's statement gave
+    after: str | None = None
+    partial: tuple[str, ...] = ()  # each completes "It still fails ..."
+    tests: SuiteResult | None = None
+    no_tests: str = ""  # why none could be run
+
+
+@dataclass(frozen=True)
 class Fix:
     suggestion: Suggestion
     verified: bool
@@ -71,6 +101,12 @@ class Fix:
     inconclusive: bool = False  # its run met an obstacle, so it may well be right
     gave: str = ""  # what the symptom's statement gives with it
     agrees_with: str | None = None  # the release on which the reporter's own code gives the same
+    review: Review | None = None  # of a patch to the library, by a later stage
+
+    @property
+    def is_patch(self) -> bool:
+        """Whether it changes the library's code, or the repository's."""
+        return self.nature == "library" and not self.suggestion.requirements
 
     @property
     def brief(self) -> str:
@@ -153,6 +189,7 @@ class Evidence(Conclusion):
     pictures: Pictures | None = None
     minimised: Minimised | None = None  # by a later stage
     diagnosis: Diagnosis | None = None  # by another
+    model_note: str | None = None  # what came of asking a language model, if it was asked
 
     @property
     def has_own_fix(self) -> bool:

@@ -45,6 +45,13 @@ def get_wanted(db: Database, repo: str, number: int, ticket: str) -> Verificatio
     return VerificationRequest(*row) if row else None
 
 
+def wanted_on(db: Database, repo: str, head: str) -> list[VerificationRequest]:
+    query = verifications.select().filter_by(repo=repo, head=head)
+    return [
+        VerificationRequest(*row) for row in db.rows(query.where(verifications.c.pull != CLOSED))
+    ]
+
+
 def pulls_naming(db: Database, repo: str, number: int) -> list[int]:
     own = verifications.c.repo == repo, verifications.c.number == number
     query = sa.select(verifications.c.pull).where(*own, verifications.c.pull != CLOSED)

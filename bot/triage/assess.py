@@ -166,7 +166,8 @@ def _request(
         budget_seconds=config.run.budget,
         only_if_gone=kind != "bug",
     )
-    return request if (known and known.example) or request.has_code else None
+    is_for_model = config.model.enabled and kind == "bug" and report.error and report.package
+    return request if (known and known.example) or is_for_model or request.has_code else None
 
 
 def _from_rule(known: KnownError | None) -> list[Suggestion]:

@@ -20,7 +20,7 @@ from classifiers.signatures.places import call_of
 
 _SAME_FILES = 0.6  # of those that either reached
 
-_FOR_ONE_REPORT = ("upgrade", "downgrade", "search")
+_FOR_ONE_REPORT = ("upgrade", "downgrade", "search", "model")
 
 Finding = tuple[Relation, Basis, str]
 
@@ -73,7 +73,7 @@ def cause_of(evidence: Evidence | None) -> Cause | None:
         return None
     call = call_of(evidence.error) if evidence.error else None
     tried = [fix for fix in evidence.fixes if fix.tested_on == "report"]
-    patches = [fix for fix in tried if _is_patch(fix)]
+    patches = [fix for fix in tried if fix.is_patch]
     plain = (run for run in evidence.runs if run.purpose in ("reported", "latest", "search"))
     return Cause(
         evidence.package,
@@ -177,10 +177,6 @@ def _same_place(ours: Cause, theirs: Cause) -> bool:
     return bool(shared) and len(shared) >= _SAME_FILES * len(either)
 
 
-def _is_patch(fix: Fix) -> bool:
-    return fix.nature == "library" and not fix.suggestion.requirements
-
-
 def _digest(fix: Fix) -> str:
     """Of the changed lines alone, since their numbers and surroundings differ by release."""
     lines = (line for line in fix.diff.splitlines() if line.startswith(("+", "-")))
@@ -188,5 +184,5 @@ def _digest(fix: Fix) -> str:
 
 
 def _portable(fix: Fix) -> VerifiedFix:
-    suggestion = Suggestion(diff=fix.diff) if _is_patch(fix) else fix.suggestion
-    return VerifiedFix(suggestion, fix.brief, _is_patch(fix))
+    suggestion = Suggestion(diff=fix.diff) if fix.is_patch else fix.suggestion
+    return VerifiedFix(suggestion, fix.brief, fix.is_patch)

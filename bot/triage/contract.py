@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.masking import masked
-from bot.repro.evidence import Diagnosis, Evidence, Fix, Minimised
+from bot.repro.evidence import Diagnosis, Evidence, Fix, Minimised, Review
 from bot.repro.findings import Change
 from bot.triage.values import Triage
 from classifiers.reading.findings import Failure
@@ -67,6 +67,7 @@ def _repro(evidence: Evidence) -> Json:
         "picture_changed": {"version": drawn.changed_in} if drawn and drawn.differ else None,
         "gave": [{"statement": source, "result": result} for source, result in evidence.gave],
         "code_by": evidence.code_by,
+        "model": evidence.model_note,
         "suspects": [
             {"file": each.file, "function": each.function, "line": each.line, "why": each.why}
             for each in found.suspects
@@ -114,4 +115,25 @@ def _fix(fix: Fix) -> Json:
         "passed_on": list(fix.passed_on),
         "failure": fix.failure,
         "gave": fix.gave or None,
+        "review": review_to_json(fix.review) if fix.review else None,
+    }
+
+
+def review_to_json(review: Review) -> Json:
+    tests = review.tests
+    return {
+        "state": review.state,
+        "reason": review.reason,
+        "reproduced_on": review.reproduced_on,
+        "before": review.before,
+        "after": review.after,
+        "partial": list(review.partial),
+        "tests": tests
+        and {
+            "run": tests.run,
+            "broken": list(tests.broken),
+            "proving": list(tests.proving),
+            "failing": list(tests.failing),
+        },
+        "no_tests": review.no_tests or None,
     }

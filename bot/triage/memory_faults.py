@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot.repro.evidence import Evidence, Fix
+from bot.repro.evidence import Evidence, Fix, Review
 
 _SIGNALS = ("SIGSEGV", "SIGBUS", "SIGILL")
 # What the allocator, the stack protector or a sanitiser says before it aborts.
@@ -24,8 +24,12 @@ def has_memory_fault(evidence: Evidence) -> bool:
 
 
 def public(evidence: Evidence | None) -> Evidence | None:
-    """The evidence that may be posted: of a memory fault, no minimal example, commit or place."""
-    if evidence is None or not has_memory_fault(evidence):
+    """What may be posted: no model's patch, and of a memory fault no example, commit or place."""
+    if evidence is None:
+        return None
+    fixes = tuple(f for f in evidence.fixes if not (f.is_patch and f.suggestion.source == "model"))
+    evidence = evidence if fixes == evidence.fixes else replace(evidence, fixes=fixes)
+    if not has_memory_fault(evidence):
         return evidence
     return replace(
         evidence,
@@ -43,6 +47,12 @@ def public(evidence: Evidence | None) -> Evidence | None:
     )
 
 
+def public_review(review: Review) -> Review:
+    """Which other inputs crash is not for everyone either."""
+    if not review.partial or not (review.before or "").startswith((*_SIGNALS, "SIGABRT")):
+        return review
+    return replace(review, partial=(), reason="it is partial: other input still fails")
+
+
 def _tells_nothing(fix: Fix) -> bool:
-    is_patch = fix.nature == "library" and not fix.suggestion.requirements
-    return not is_patch and fix.suggestion.source != "search"
+    return not fix.is_patch and fix.suggestion.source not in ("search", "model")

@@ -86,4 +86,4 @@ def stored_project(db: Database, repo: str) -> Project:
     if stored is None:
         return Project()
     settings = config.parse_config(stored.config_text) if stored.config_text else config.Config()
-    return Project(settings, stored.labels, stored.rule_files, stored.codeowners)
+    return Project(settings, stored.labels, stored.rule_files, stored.codeowners, stored.private)

@@ -23,6 +23,7 @@ class Project:
     labels: tuple[str, ...] | None = None  # those it has; None to go by its stored issues
     rule_files: dict[str, str] = field(default_factory=dict)  # its own rules: YAML by file name
     codeowners: str = ""  # that file's text
+    private: bool | None = None  # None until GitHub has said
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Source = Literal["thread", "related", "rule", "upgrade", "search", "downgrade", "revert"]
+Source = Literal["thread", "related", "rule", "upgrade", "search", "downgrade", "revert", "model"]
 
 
 @dataclass(frozen=True)

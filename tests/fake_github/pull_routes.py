@@ -99,7 +99,8 @@ def serve_git(owner, name, rest):
     if repo is None or repo.history is None:
         abort(404, "Not Found")
     login = b64decode(request.headers.get("Authorization", "").partition(" ")[2]).decode()
-    if repo.private and g.github.tokens.get(login.partition(":")[2]) != repo.installation:
+    actor = g.github.tokens.get(login.partition(":")[2])
+    if repo.private and actor != repo.installation and actor not in repo.roles:
         abort(401, "Bad credentials")
     variables = {
         "PATH": os.environ["PATH"],

@@ -16,7 +16,7 @@ from bot.repro.commits import snapshots
 from bot.repro.commits.git import Clone, GitError
 from bot.repro.commits.names import release_tags
 from bot.repro.commits.overlay import lay_over
-from bot.repro.commits.snapshots import WORKING_TREE, Snapshot
+from bot.repro.commits.snapshots import PATCHED, WORKING_TREE, Snapshot
 from bot.repro.environments.from_source import Source
 from bot.repro.environments.releases import File, Release, pythons_to_try
 from bot.repro.environments.source_tree import SourceTree, record_of
@@ -41,6 +41,7 @@ class Library(ExitStack):
         self._trees: dict[EnvironmentSpec, SourceTree] = {}
         self._packagings: dict[frozenset[tuple[str, str]], Checkout] = {}
         self.from_tags = False
+        self.patched: tuple[str, Snapshot] | None = None  # a commit, and its files with a patch
         self.nightlies: dict[str, Snapshot] = {}  # what each is known to have been built from
         try:
             self.clone.check()
@@ -76,6 +77,7 @@ class Library(ExitStack):
         tagged = [v for v in self.lab.releases(self.package) if Version(v) in self.tags]
         if not tagged:
             return None, None
+        commit = self.patched[0] if self.patched and commit == PATCHED else commit
         commit = self.clone.head if commit == WORKING_TREE else commit
         containing = self.clone.tags_containing(commit)
         later = [
@@ -141,6 +143,8 @@ class Library(ExitStack):
         return pythons_to_try(Release(Version("0"), (), source), wanted)
 
     def _snapshot(self, commit: str) -> Snapshot:
+        if self.patched and commit == PATCHED:
+            return self.patched[1]
         if commit == WORKING_TREE:
             return snapshots.of_folder(self.clone.path)
         return snapshots.of_commit(self.clone, commit)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +13,9 @@ from bot.repro.environments.spec import EnvironmentUnavailable
 from bot.repro.sandbox.cache import write_shared
 from bot.repro.shared_files import shared_files
 
-WORKING_TREE = "working tree"  # stands where a commit's hash would
+# These stand where a commit's hash would.
+WORKING_TREE = "working tree"
+PATCHED = "patch"
 
 _PACKAGING = re.compile(r"pyproject\.toml|setup\.(cfg|py)|requirements[^/]*(/[^/]+)?\.(txt|in)")
 _FOR_DEVELOPERS = re.compile(r"((doc|test)\w*/|[\w-]+)requirements[^/]*\.txt")
@@ -50,6 +52,20 @@ class Snapshot:
             lists = filter(_FOR_DEVELOPERS.fullmatch, self.files)
             self.write(Path(folder), [*self.packaging_files, *lists])
             return read_checkout(Path(folder))
+
+    def with_files(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
+        """With these in place of its own. None removes a file."""
+        new = {path: data for path, data in contents.items() if data is not None}
+        files = {path: blob for path, blob in self.files.items() if path not in contents}
+        for path, data in new.items():
+            digest = hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False)
+            files[path] = digest.hexdigest()
+
+        def read(paths: Collection[str]) -> dict[str, bytes]:
+            own = self.read([path for path in paths if path not in new])
+            return own | {path: new[path] for path in paths if path in new}
+
+        return Snapshot(files, read)
 
     def write_visible(self, folder: Path) -> None:
         """Writes all but the hidden files, so that no `.gitignore` hides a file that git tracks."""

@@ -33,6 +33,10 @@ class Symptom:
     path: tuple[str, ...] = ()  # the nested statements that the error came through, outermost first
 
     @property
+    def gave(self) -> str:
+        return self.error.line if self.error else self.shown.strip("\n")
+
+    @property
     def is_acceptance(self) -> bool:
         """All that is wrong is that the statement raises nothing."""
         return self.kind == "result" and not self.shown and self.expected_error is not None

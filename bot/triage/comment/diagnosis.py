@@ -3,7 +3,8 @@
 from urllib.parse import quote
 
 from bot.repro.evidence import Evidence, Fix, Suspect
-from bot.triage.comment.markdown import block, folded, listed, plain, span
+from bot.triage.comment.markdown import block, folded, listed, plain, span, with_spans
+from bot.triage.comment.verification import findings
 
 _MOST_SUSPECTS = 3
 _PATCH_LINES = 80
@@ -20,7 +21,7 @@ def on_purpose(evidence: Evidence | None) -> str | None:
 def conditions(evidence: Evidence | None) -> str | None:
     """These change what the code does, so they are never worded as a fix."""
     found = evidence.diagnosis.conditions if evidence and evidence.diagnosis else ()
-    said = [_with_spans(each.says) for each in found if not each.keeps_meaning]
+    said = [with_spans(each.says) for each in found if not each.keeps_meaning]
     return f"It does not happen {', nor '.join(said)}." if said else None
 
 
@@ -40,8 +41,7 @@ def for_maintainers(evidence: Evidence | None) -> str | None:
 def is_for_maintainers(fix: Fix) -> bool:
     """A revert, or the reporter's own patch to the library."""
     suggestion = fix.suggestion
-    is_patch = fix.nature == "library" and not suggestion.requirements
-    return suggestion.source == "revert" or (is_patch and suggestion.by_reporter)
+    return suggestion.source == "revert" or (fix.is_patch and suggestion.by_reporter)
 
 
 def _suspect(suspect: Suspect) -> str:
@@ -53,18 +53,15 @@ def _suspect(suspect: Suspect) -> str:
     )
 
 
+def tested(fix: Fix) -> str:
+    return " ".join(findings(fix.review)) if fix.review else "I ran none of the library's tests."
+
+
 def _patch(fix: Fix) -> str:
     what = "Taking back this much of the commit that broke it"
     what = what if fix.suggestion.source == "revert" else "The patch in the report"
     said = f"{what} makes it pass on {plain(listed(fix.passed_on))}."
-    said += " I ran none of the library's tests."
+    said += f" {tested(fix)}"
     if fix.diff.count("\n") > _PATCH_LINES:
         return f"{said} The dashboard has it."
     return f"{said}\n\n{block(fix.diff, 'diff')}"
-
-
-def _with_spans(words: str) -> str:
-    """Its code, which is the reporter's, stands between backticks and holds none."""
-    parts = words.split("`")
-    spaced = (span(part) if place % 2 else plain(part) for place, part in enumerate(parts))
-    return " ".join(filter(None, spaced))

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 
 from bot.masking import MASK
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import MODEL, Evidence
 from bot.repro.findings import RunRecord
 from bot.triage.comment.fixes import in_brief
 from bot.triage.comment.markdown import block, folded, listed, plain, span
@@ -60,7 +60,8 @@ def what_i_ran(evidence: Evidence | None) -> str | None:
         notes.append("- The time for this report ran out before I had made every run.")
     if ran_theirs and evidence.used_checkout:
         notes.append("- This repository's code was importable.")
-    table = _table(runs, "The reply's code" if evidence.code_by else "Your code")
+    whose = {None: "Your code", MODEL: "The model's code"}.get(evidence.code_by, "The reply's code")
+    table = _table(runs, whose)
     body = "\n\n".join(filter(None, [table, "\n".join(notes)]))
     sections: list[str | None] = [folded("What I ran (Linux, CPU, no network)", body)]
     if ran_theirs and evidence.script:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from bot.repro.evidence import Evidence, Fix
+from bot.triage.comment.diagnosis import tested
 from bot.triage.comment.markdown import block, issue, link, listed, plain, span
 from bot.triage.comment.results import is_short
 from bot.triage.values import Assessment
@@ -25,6 +26,8 @@ def credit(fix: Fix, here: str) -> str | None:
     suggestion = fix.suggestion
     if suggestion.source == "related" and suggestion.number is not None:
         return f"suggested in {issue(suggestion.repo, suggestion.number, here)}"
+    if suggestion.source == "model":
+        return "written by a language model"
     if suggestion.source == "search":
         return "found by trying"
     return f"suggested {link('above', suggestion.url)}" if suggestion.source == "thread" else None
@@ -56,6 +59,8 @@ def fix_on_report(assessment: Assessment, fix: Fix) -> str:
         short = f"It then gives {span(fix.gave)}{same}."
         long = f"It then gives this{same}:\n{block(fix.gave, most_lines=8)}"
         lines.append(short if is_short(fix.gave) else long)
+    if fix.is_patch:
+        lines.append(tested(fix))
     known = assessment.known_error
     return "\n".join(lines) + (f"\n\n{known.explanation.strip()}" if known else "")
 

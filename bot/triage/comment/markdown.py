@@ -67,3 +67,10 @@ def issue(repo: str | None, number: int, here: str) -> str:
     return (
         f"#{number}" if repo is None or repo.lower() == here.lower() else f"{plain(repo)}#{number}"
     )
+
+
+def with_spans(words: str) -> str:
+    """Its code, which is the reporter's, stands between backticks and holds none."""
+    parts = words.split("`")
+    spaced = (span(part) if place % 2 else plain(part) for place, part in enumerate(parts))
+    return " ".join(filter(None, spaced))

@@ -11,7 +11,7 @@ _LINES = 12
 def what_it_did(symptom: Symptom) -> str:
     """The statement and what it gave, so that a reader can tell if that is what was reported."""
     statement = symptom.path[-1] if symptom.path else symptom.statement
-    gave = (symptom.error.line if symptom.error else symptom.shown).strip("\n")
+    gave = symptom.gave
     if symptom.is_acceptance:
         is_inline = is_short(statement)
         return (

@@ -1,6 +1,6 @@
 """The opening: what happened when the reporter's own code ran."""
 
-from bot.repro.evidence import Evidence
+from bot.repro.evidence import MODEL, Evidence
 from bot.repro.findings import RunRecord
 from bot.repro.verdicts.clearing import is_release_of
 from bot.triage.comment.changes import before_and_after
@@ -56,7 +56,9 @@ def _reproduced(assessment: Assessment, evidence: Evidence, where: str) -> list[
     opening = (
         f"I get this error too, on {where}" if evidence.deliberate else f"**Reproduced** on {where}"
     )
-    if evidence.code_by:
+    if evidence.code_by == MODEL:
+        opening += f", with code that {MODEL} wrote"
+    elif evidence.code_by:
         opening += f", with the code in {plain(evidence.code_by)}'s reply"
     if evidence.stand_in:
         opening += f", with {evidence.stand_in}"

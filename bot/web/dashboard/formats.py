@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from bot.triage.comment.verification import findings
 from bot.triage.wording import counted, percent
 
 _UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
@@ -53,6 +54,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "ago": ago,
     "counted": counted,
     "duration": duration,
+    "findings": lambda review: findings(review, "`{}`".format),
     "number": "{:,}".format,
     "percent": percent,
     "png_address": lambda digits: (

@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from bot.diagnosis import why_not_diagnosed
+from bot.diagnosis.stage import why_not_diagnosed
 from bot.masking import masked
 from bot.repro.evidence import Diagnosis, Evidence, Minimised
 from bot.repro.findings import RunRecord

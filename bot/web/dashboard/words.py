@@ -99,6 +99,7 @@ FIX_SOURCES = {
     "search": "Found by trying variants",
     "downgrade": "An earlier version",
     "revert": "Part of the breaking commit, taken back",
+    "model": "Written by a language model",
 }
 QUEUES = {
     "fast": "Reading and writing",

@@ -4,6 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli.main import main
+from tests.bot.diagnosis.reports import NO_SORT, SORTS_IN_PLACE, post
+from tests.stub_lab import StubLab
 
 CONTRACT = {"repo", "number", "kind", "labels", "related", "error", "versions", "missing"}
 CONTRACT |= {"repro", "known_error", "fixes", "comment"}
@@ -58,3 +60,17 @@ def test_a_bad_source_is_named_without_a_traceback(arguments, cause):
     assert result.exit_code == 1
     assert cause in result.stderr
     assert "Traceback" not in result.output
+
+
+def test_save_writes_what_an_agent_needs_and_spares_other_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.cli.pipeline.usual_lab", lambda: StubLab({"1.0": SORTS_IN_PLACE}))
+    text = "Bug: it crashes on shop 1.0\n" + post("shop.lowest((3, 1), count=1)", NO_SORT)
+    for _ in range(2):
+        assert (
+            triage("-", "--package", "shop", "--save", tmp_path / "out", input=text).exit_code == 0
+        )
+    names = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert names[:3] == ["issue.json", "minimal.py", "repro.py"] and names[3].startswith("test_")
+    saved = json.loads((tmp_path / "out/triage.json").read_text())["repro"]
+    assert saved["suspects"][0]["function"] == "lowest" and saved["conditions"]
+    assert "other files" in triage("-", "--save", tmp_path, input=text).stderr

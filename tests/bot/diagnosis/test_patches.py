@@ -99,3 +99,14 @@ def test_so_is_one_that_its_docstring_names():
         None,
     )
     assert "made it pass" not in result.comment
+
+
+def test_a_diff_in_the_thread_that_cures_only_the_reported_input_is_not_verified():
+    source = "def half(number):\n    return number / (number % 2)\n"
+    diff = "--- a/shop.py\n+++ b/shop.py\n@@\n-    return number / (number % 2)\n"
+    diff += "+    return 2.0 if number == 4 else number / (number % 2)"
+    body = post("print(shop.half(4))", "ZeroDivisionError: division by zero")
+    result = triage({"1.0": source}, body, f"This fixes it:\n```diff\n{diff}\n```", diagnosing=True)
+    [fix] = (fix for fix in result.evidence.fixes if fix.is_patch)
+    assert (fix.verified, fix.review.code) == (False, "partial")
+    assert "made it pass" not in result.comment and "it is partial" in result.comment

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.diagnosis import diagnose, why_not_diagnosed
 from bot.diagnosis.functions import Sources
+from bot.diagnosis.stage import diagnose, why_not_diagnosed
 from bot.triage.contract import triage_to_json
 from tests.bot.diagnosis.reports import NO_SORT, SORTS_IN_PLACE, diagnosed, places, post, verified
 from tests.stub_lab import StubLab, releases, triage

@@ -1,9 +1,13 @@
 """The App's stage, on the stub lab."""
 
+from dataclasses import replace
+
 import pytest
 
 from bot.jobs.execution import execute
+from bot.settings import ModelEndpoint
 from bot.store import jobs
+from tests.fake_model import FakeModel, code
 from tests.installed_app import REPO, RUNNABLE, yaml_lab
 
 TITLE = "safe_dump crashes on a range"
@@ -52,3 +56,20 @@ def test_an_edit_drops_the_diagnosis_of_the_old_code(app, github):
     app.settle()
     (comment,) = app.replies(number)
     assert WORKAROUND.replace("3", "4") in comment and "range(3)" not in comment
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_a_models_script_follows_the_first_triage_unless_the_issue_is_held(app, github, is_held):
+    script = "import yaml\nyaml.safe_dump(range(3))"
+    error = "```\n" + RUNNABLE[RUNNABLE.index("yaml.representer") :]
+    with FakeModel() as model:
+        model.answers = [code(script)]
+        app.context.settings = replace(app.context.settings, model=ModelEndpoint(model.url, "any"))
+        app.configure("stages: {bisect: false, minimise: false}\nmodel: {enabled: true}")
+        number = github.open_issue(REPO, TITLE, f"PyYAML 6.0.1 crashes on a range.\n{error}")
+        if is_held:
+            github.comment(REPO, number, "/triage hold", "theo")
+        app.settle()
+    assert bool(model.requests) != is_held
+    said = any("language model wrote" in each for each in app.replies(number))
+    assert said != is_held, app.triage(number).evidence.model_note

@@ -1,10 +1,13 @@
 """The App with a clone: over HTTP to the fake GitHub, with real git and the stub lab."""
 
+import json
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 
 from bot.cli.doctor import app_checks
+from bot.cli.main import main
 from bot.github.pulls import closed_by
 from bot.jobs import clones, decisions, sweep, verification
 from bot.jobs.context import Context
@@ -195,3 +198,51 @@ def test_a_worker_without_github_gets_the_clone_from_the_database(
 )
 def test_closing_keywords_are_read(description, numbers):
     assert closed_by(description, REPO) == numbers
+
+
+@pytest.mark.parametrize("event", ["check_run", "check_suite"])
+def test_re_run_runs_it_again_and_completes_the_check(app, github, history, issue, event):
+    fix = change(history, {MODULE: RIGHT})
+    github.open_pull(REPO, f"Fixes #{issue}", fix, fork=True)
+    app.settle()
+    check = {"head_sha": fix, "name": f"reprobot: #{issue}", "pull_requests": []}
+    for action in ("completed", "rerequested"):
+        github.emit(event, action, github.repos[REPO], "maya", **{event: check})
+    app.settle()
+    assert app.ran.count("verify") == 2
+    assert checks(github) == [(fix, "success", f"Fixes #{issue}")]
+    assert "check-runs" in str(github.writes[-1]) and "PATCH" in str(github.writes[-1])
+
+
+def test_the_check_says_what_a_partial_patch_leaves(app, github, history, issue):
+    narrow = change(history, {MODULE: WRONG.replace("return", "return 2.0 if number == 4 else")})
+    github.open_pull(REPO, f"Fixes #{issue}", narrow)
+    app.settle()
+    assert checks(github) == [(narrow, "neutral", f"Fixes #{issue} only in part")]
+    assert "It still fails with `2` for `4`." in github.repos[REPO].checks[0]["output"]["summary"]
+
+
+@pytest.mark.parametrize(("command", "said"), [("Thanks.", "## Fixes #1\n"), ("/triage hold", "")])
+def test_the_action_judges_a_pull_request_without_writing(
+    app, github, history, issue, tmp_path, monkeypatch, command, said
+):
+    github.comment(REPO, issue, command, "maya")
+    app.settle()
+    github.open_pull(REPO, f"Fixes #{issue}", change(history, {MODULE: RIGHT}), fork=True)
+    (tmp_path / "event.json").write_text(json.dumps(github.deliveries[-1].payload))
+    monkeypatch.setattr("bot.jobs.context.Lab", lambda: app.context.lab)
+    monkeypatch.setattr("bot.cli.action.start_logging", lambda settings: None)
+    github.repos[REPO].roles["github-actions[bot]"] = "read"
+    variables = {
+        "REPROBOT_HOME": str(tmp_path / "runner"),
+        "GITHUB_EVENT_NAME": "pull_request",
+        "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+        "GITHUB_API_URL": github.api_url,
+        "GITHUB_TOKEN": github.token_for("github-actions[bot]"),
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
+    }
+    writes = len(github.writes)
+    result = CliRunner().invoke(main, ["action"], env=variables)
+    assert result.exit_code == 0, result.output
+    assert (tmp_path / "summary.md").read_text()[:12] == said
+    assert len(github.writes) == writes

@@ -40,7 +40,7 @@ def test_the_original_runs_once_and_has_the_last_word(history, stub, tmp_path, m
     assert "4000" not in made["repro"]["minimal"]
 
     assert verify() == (1, 1)
-    history.write({MODULE: RIGHT})
+    history.commit("Mend", {MODULE: RIGHT})
     assert verify() == (0, 1)
-    history.write({MODULE: PARTLY})  # the example passes
+    history.commit("Undo half", {MODULE: PARTLY})  # the example passes
     assert verify()[0] == 1
