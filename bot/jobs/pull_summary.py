@@ -52,7 +52,7 @@ def pull_checks(context: Context, scope: RepoScope, number: int) -> Iterator[pul
 
 
 def _request(context: Context, scope: RepoScope, project: Project, number: int) -> Request | None:
-    recall(context, scope, Event("issues", repo=scope.repo, number=number), None)
+    recall(context, scope, Event("pull_request", repo=scope.repo, number=number), None)
     thread, who = read_issue(scope, number).thread, project.config.run.who
     request = assess(thread, project, context.knowledge, published=context.lab.published).request
     if request is None or who == "everyone":

@@ -28,10 +28,15 @@ _DELETED = 0  # in place of the id of a comment that a person deleted
 
 
 def recall(context: Context, scope: RepoScope, event: Event, body: str | None) -> None:
-    """`event` started the run. If it is a new comment, `body` is the issue's text at that time."""
+    """`event` started the run. If it is a new comment, `body` is the issue's text at that time.
+
+    In the run of a pull request, which may only read, no command is answered.
+    """
     assert event.number is not None
     db, repo, number, latest = scope.db, scope.repo, event.number, event.comment_id
     issue, (project, _) = read_issue(scope, number), refresh_project(db, scope.client, repo)
+    if event.name == "pull_request":
+        project = replace(project, config=project.config.model_copy(update={"shadow": True}))
     note_delivered(scope, event)
     past = check_issue(scope, issue)
     thread = issue.thread

@@ -61,7 +61,7 @@ def _imports_in(line: str) -> list[tuple[str, str]]:
     found = []
     for node in tree.body if tree and not _PRIVATE.search(line) else ():
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            head = line.partition("import ")[0]
+            head = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
             statement = f"{head}import {ast.unparse(alias)}"
             found.append(([*bindings(ast.parse(statement))][-1].name, statement))
     return found

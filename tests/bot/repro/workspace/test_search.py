@@ -5,6 +5,7 @@ from tests.stub_lab import StubLab, releases, triage
 SHOP = '''
 """
 >>> import shop as till
+>>> from shop.bulk_import import loader
 >>> basket = till.Cart("empty")
 """
 import os
