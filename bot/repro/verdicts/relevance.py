@@ -64,8 +64,10 @@ def enters_library(symptom: Symptom, run: Run, claim: Claim) -> bool:
 def is_beside_the_point(symptom: Symptom, claim: Claim) -> bool:
     """Whether the title names calls that all come later, so that this only leads up to them.
 
-    A block of the post that the script leaves out counts as later.
+    A block of the post that the script leaves out counts as later, unless it is a command's input.
     """
+    if symptom.statement.startswith("run_command("):
+        return False
     script, titled = claim.workspace.code, set(re.findall(r"\w{3,}", claim.title))
     naming = [n for n, node in enumerate(statements(script)) if called_names(node) & titled]
     frames = symptom.error.frames if symptom.error else ()

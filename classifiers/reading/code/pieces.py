@@ -38,6 +38,7 @@ _OTHER_LANGUAGE = re.compile(
 _NOT_PYTHON = re.compile(r"(?m)^\s*(#include|//|(const|let|var|local|public|void) \w)|;\n.*;$")
 _REPR = re.compile(r"\s*(tf\.Tensor|array|tensor|TensorShape|TensorSpec|dtype|Index|Timestamp)\(")
 _OUTPUT_LABEL = re.compile(r"\A\s*(Out ?\[\d*\]:|(?i:output|result)s?:)")
+_WARNED = re.compile(r".*\.py:\d+: \w*Warning: ")
 _ASKS_VERSION = re.compile(r"__version__|VERSION|show_versions|\.version\b|platform\.platform")
 # The block is the subject of a sentence that goes on below it.
 _SAID_TO_FAIL = re.compile(
@@ -211,6 +212,8 @@ def _lead_and_role(prose: str) -> tuple[str, Role]:
 
 def _split_at_output(text: str) -> tuple[str, str]:
     lines = text.split("\n")
+    if _WARNED.match(lines[0][:500]) and not any(IMPORT.match(line[:300]) for line in lines):
+        return "", text  # a warning quotes the library's line
     in_string = False
     for place, line in enumerate(lines):
         if not in_string and (

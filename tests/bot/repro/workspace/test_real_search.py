@@ -121,3 +121,9 @@ def test_a_picture_that_differs_is_a_finding_without_a_verdict(triage):
 def test_a_drafted_profile_is_a_valid_one(lab):
     result = CliRunner().invoke(main, ["profile", "suggest", "isort", "--version", "5.13.2"])
     assert Profile.model_validate(yaml.safe_load(result.stdout)).command == "isort {file}"
+
+
+def test_a_checkers_input_that_the_title_names_is_no_mere_lead_up(triage):
+    body = fence("def basket():\n    return prices\n\nbasket()", "python")
+    body += "It wrongly says:" + fence("$ pyflakes shop.py\nshop.py:2:12: undefined name 'prices'")
+    assert triage(body, "pyflakes", "3.2.0", title="False alarm in basket").evidence.symptom

@@ -156,3 +156,8 @@ def test_a_warning_counts_only_where_it_is_spoken_of_or_is_all_that_is_shown():
     assert evidence_of(body + fence(warning), history={"1.0": warns}).code == "warning"
     beside = body + fence(warning) + "and\n" + fence("a total of 17 pounds")
     assert evidence_of(beside, history={"1.0": warns}).verdict == "not_runnable"
+
+
+def test_the_line_that_a_warning_quotes_is_not_the_reporters_code():
+    warned = "lib/shop.py:7: UserWarning: the prices were rounded\n  warnings.warn(str(why))"
+    assert evidence_of(fence(warned)).verdict == "no_code"
