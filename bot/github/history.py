@@ -7,9 +7,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from bot.github.client import Client
-from bot.github.errors import GitHubError, RefusedError
+from bot.github.errors import GitHubError, RefusedError, UnavailableError
 
 _MARKS_BATCH = 50  # larger pages silently lose timeline items
+_LARGEST_PAGE, _SMALLEST_PAGE = 100, 6
+_PAGES_TO_GROW = 10
 
 MARKS_QUERY = """
 query($ids: [ID!]!) {
@@ -42,6 +44,7 @@ class Cursor:
 
     since: str | None = None
     link: str | None = None
+    size: int = _LARGEST_PAGE
 
 
 def changed_items(
@@ -51,18 +54,29 @@ def changed_items(
 
     A listing by page number shifts when an item is updated, and stops at 30,000. So it is started
     again from the last time seen, and its link is followed only among items of the same second.
-    Neighbouring pages may overlap.
+    Neighbouring pages may overlap. GitHub times out on large pages of a long listing, so a page
+    that fails is asked for smaller.
     """
-    place = start
+    place, served = start, 0
     while True:
         try:
             answer = (
                 client.page(place.link)
                 if place.link
                 else client.page(
-                    path, sort="updated", direction="asc", per_page=100, since=place.since, **query
+                    path,
+                    sort="updated",
+                    direction="asc",
+                    per_page=place.size,
+                    since=place.since,
+                    **query,
                 )
             )
+        except UnavailableError:
+            if place.size <= _SMALLEST_PAGE:
+                raise
+            place, served = Cursor(place.since, size=max(place.size // 4, _SMALLEST_PAGE)), 0
+            continue
         except RefusedError as error:
             if not place.link or place is not start or error.status not in (400, 422):
                 raise
@@ -71,7 +85,10 @@ def changed_items(
         items = answer.data
         since = max(_just_before(items[-1]["updated_at"]), place.since or "") if items else None
         stuck = since is None or since == place.since
-        place = Cursor(since or place.since, answer.next if by_cursor or stuck else None)
+        served += 1
+        grows = served % _PAGES_TO_GROW == 0 and place.size < _LARGEST_PAGE and not stuck
+        link = answer.next if (by_cursor or stuck) and not grows else None
+        place = Cursor(since or place.since, link, min(place.size * (1 + grows), _LARGEST_PAGE))
         yield items, place, answer.next is None
         if answer.next is None:
             return

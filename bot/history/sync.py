@@ -73,6 +73,7 @@ def _copying_steps(db: Database, client: Client, repo: str) -> Iterator[Step]:
             yield step
         if stage == "changes":
             return
+        yield Step("comments", 0)
     start, path = Cursor(**mark["comments"]), f"/repos/{repo}/issues/comments"
     try:
         for page, place, last in changed_items(client, path, start, by_cursor=False):

@@ -102,6 +102,10 @@ def train_repository(
     )
 
 
+def was_trained(db: Database, repo: str) -> bool:
+    return models.load_summary(db, repo, _LAST_TRAINING) is not None
+
+
 def needs_training(db: Database, repo: str) -> bool:
     """Whether to train: at once after many changes, and about daily after any."""
     last = models.load_summary(db, repo, _LAST_TRAINING)

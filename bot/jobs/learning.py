@@ -4,10 +4,11 @@ import logging
 import time
 
 from bot.github.client import LONGEST_LIMIT_SECONDS, Client
+from bot.github.errors import UnavailableError
 from bot.history.sync import sync_steps
 from bot.history.sync_repository import confirm_installation
-from bot.history.train import needs_training, train_repository
-from bot.jobs.context import Context, Postponed
+from bot.history.train import needs_training, train_repository, was_trained
+from bot.jobs.context import Context, Postponed, RepoScope
 from bot.jobs.issue_copy import request_scrubs
 from bot.jobs.requests import request_training
 from bot.store.issues import count_issues
@@ -33,20 +34,32 @@ def sync(context: Context, job: Job) -> None:
                 installation = confirm_installation(db, context.access, stored)
             if installation is None:
                 return
-    turn_ends = time.monotonic() + TURN_SECONDS
     with context.scope(job.repo, installation, github_id) as scope:
-        for step in sync_steps(db, scope.client, scope.repo):
+        _take_turn(context, job, scope)
+    request_scrubs(db)
+    if needs_training(db, scope.repo):
+        request_training(db, scope.repo)
+
+
+def _take_turn(context: Context, job: Job, scope: RepoScope) -> None:
+    """Raises Postponed unless the sync comes to its end."""
+    db, turn_ends, pages = context.db, time.monotonic() + TURN_SECONDS, 0
+    try:
+        for pages, step in enumerate(sync_steps(db, scope.client, scope.repo)):  # the first is none
             for note in step.notes:
                 log.warning("%s", note)
             stored_now = count_issues(db, scope.repo)
             set_progress(db, job.id, f"reading {step.stage}; {stored_now:,} issues stored")
+            if step.stage != "issues" and stored_now and not was_trained(db, scope.repo):
+                request_training(db, scope.repo)  # labels need not wait for the comments
             if wait := seconds_until_spare_quota(scope.client):
-                raise Postponed(wait, "keeping the rest of the rate limit for triage")
+                raise Postponed(wait, "keeping the rest of the rate limit for triage", pages > 0)
             if context.stopping.is_set() or time.monotonic() > turn_ends:
-                raise Postponed(0)
-    request_scrubs(db)
-    if needs_training(db, scope.repo):
-        request_training(db, scope.repo)
+                raise Postponed(0, progressed=pages > 0)
+    except UnavailableError as error:
+        if not pages:
+            raise
+        raise Postponed(1, str(error), progressed=True) from error
 
 
 def seconds_until_spare_quota(client: Client) -> float:

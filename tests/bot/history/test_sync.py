@@ -3,6 +3,7 @@ from itertools import islice
 
 import pytest
 from click.testing import CliRunner
+from flask import request
 
 from bot.cli.main import main
 from bot.history.sync import sync_steps
@@ -10,7 +11,7 @@ from bot.jobs.requests import request_sync
 from bot.store import jobs
 from bot.store.issues import get_thread, iter_threads
 from bot.store.repositories import get_repository
-from tests.fake_github.model import Comment
+from tests.fake_github.model import Comment, Fault
 from tests.installed_app import REPO
 
 
@@ -82,7 +83,7 @@ def test_it_waits_out_limits_and_outages(app, github, history, monkeypatch):
     slept = []
     monkeypatch.setattr("time.sleep", slept.append)
     github.fail("GET", "/issues$", status=403, headers={"Retry-After": "900"})
-    github.fail("GET", "/issues/comments$", status=502)
+    github.fail("GET", "/issues/comments$", status=502, times=3)  # a page of every size
     assert "Rate limited until" in sync()
     assert (stored(app), slept) == (history, [900, 1])
 
@@ -141,3 +142,19 @@ def test_in_the_background_it_leaves_quota_for_triage(app, github, history):
     app.work()
     assert "rate limit" in jobs.open_jobs(app.db)[0].progress
     assert app.replies(app.report())
+
+
+def test_pages_shrink_where_github_times_out_and_training_does_not_wait(app, github, history):
+    def times_out(method, path):
+        is_large = path.endswith("/issues/comments") and int(request.args["per_page"]) > 30
+        return Fault(status=502) if is_large else None
+
+    github.faults.append(times_out)
+    github.fail("GET", "/issues/comments$", status=502, times=3)
+    request_sync(app.db, REPO, github.repos[REPO].installation)
+    app.work()
+    [waiting] = jobs.open_jobs(app.db)
+    assert (waiting.kind, waiting.failures, "train" in app.ran) == ("sync", 0, True)
+    app.wait()
+    app.work()
+    assert stored(app) == history
