@@ -26,13 +26,21 @@ class BareClone:
         return (self.path / "HEAD").exists() and bool(self.refs())
 
     def fetch(self, url: str, token: str | None, branch: str, more: Sequence[str] = ()) -> None:
-        """Fetches the default branch, the tags, and `more` refs. The token is never stored."""
+        """Fetches the default branch, the tags, and those of `more` refs that the server has.
+
+        The token is never stored.
+        """
         self._create()
-        refs = dict.fromkeys([f"refs/heads/{branch}", "refs/tags/*", *more])
         settings = {"http.followRedirects": "false", "credential.helper": ""}
         if token:
             login = b64encode(f"x-access-token:{token}".encode()).decode()
             settings["http.extraHeader"] = f"Authorization: Basic {login}"
+        if bundle := os.environ.get("REQUESTS_CA_BUNDLE"):
+            settings["http.sslCAInfo"] = bundle
+        listed = self._git("ls-remote", url, *more, settings=settings).split() if more else []
+        refs = dict.fromkeys(
+            [f"refs/heads/{branch}", "refs/tags/*", *(r for r in more if r in listed)]
+        )
         options = "--quiet", "--prune", "--no-tags", "--no-write-fetch-head"
         self._git("fetch", *options, url, *(f"+{ref}:{ref}" for ref in refs), settings=settings)
         self._git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
@@ -56,7 +64,7 @@ class BareClone:
 
     def _create(self) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._git("init", "--bare", "--quiet", "--template=")
+        self._git("init", "--bare", "--quiet", "--template=", "--object-format=sha1")
 
     def _git(
         self,

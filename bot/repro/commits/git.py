@@ -115,6 +115,12 @@ class Clone:
         rows = (word.partition("\t") for word in _words(self._git("ls-tree", "-rz", commit)))
         return {path: about.split()[2] for about, _, path in rows if about.startswith("100")}
 
+    def submodules(self, commit: str | None) -> dict[str, str]:
+        """The commit of each, in a commit or else in the index."""
+        listing = ("ls-tree", "-rz", commit) if commit else ("ls-files", "-z", "--stage")
+        rows = (word.partition("\t") for word in _words(self._git(*listing)))
+        return {path: max(about.split(), key=len) for about, _, path in rows if about[:3] == "160"}
+
     def working_files(self) -> list[str]:
         """Tracked files, and the untracked ones that are not ignored."""
         return _words(self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
@@ -152,6 +158,8 @@ class Clone:
 
     def _git(self, *arguments: str, given: str = "", may_fail: bool = False) -> bytes:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        if not (self.path / ".git").exists():  # which `safe.bareRepository` may forbid git to find
+            settings.append("--git-dir=.")
         # A hook, or `git bisect run`, sets variables that would point git at another repository.
         variables = {k: v for k, v in os.environ.items() if not re.match("GIT_(?!CONFIG)", k)}
         variables |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}

@@ -8,6 +8,7 @@ from bot.repro.environments.source_tree import SourceTree
 from bot.repro.environments.spec import EnvironmentUnavailable
 
 _GENERATED = re.compile(r"(^|/)_*(version|build_?info|config)_*\.py$")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"  # the wheel has the file itself
 _NO_MODULE = re.compile(r"(tests?|testing|docs?|conftest\.py|setup\.py|.*[-.].*(?<!\.py))")
 
 
@@ -38,7 +39,9 @@ def lay_over(tree: SourceTree, wanted: Snapshot, released: Snapshot | None) -> N
         contents = wanted.read([paths[name] for name in names])
         return {name: contents[paths[name]] for name in names}
 
-    tree.swap(changes, read)
+    data = read([name for name, blob in changes.items() if blob and not name.endswith(".py")])
+    pointers = {name for name, content in data.items() if content.startswith(_LFS_POINTER)}
+    tree.swap({name: blob for name, blob in changes.items() if name not in pointers}, read)
 
 
 def _check_compiled(wanted: Snapshot, released: Snapshot | None) -> None:
@@ -48,7 +51,14 @@ def _check_compiled(wanted: Snapshot, released: Snapshot | None) -> None:
             "that has changed."
         )
     differing = {path for path, _ in wanted.files.items() ^ released.files.items()}
-    if compiled := sorted(filter(is_compiled, differing)):
+    sources = set(filter(is_compiled, differing))
+    # A working tree may have other line endings than its commit.
+    old, new = (side.read(sources & side.files.keys()) for side in (released, wanted))
+    same = {p for p in old.keys() & new.keys() if old[p].splitlines() == new[p].splitlines()}
+    if wanted.submodules and released.submodules:
+        moved = wanted.submodules().items() ^ released.submodules().items()
+        sources |= {path for path, _ in moved if is_compiled(f"{path}/any.c")}
+    if compiled := sorted(sources - same):
         more = f" and {len(compiled) - 1} more" * (len(compiled) > 1)
         raise NeedsCompiling(
             f"Its compiled code differs from the release's ({compiled[0]}{more}), "

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from bot.repro.checkout import Checkout, read_checkout
@@ -28,6 +29,7 @@ _NOT_THE_LIBRARY = re.compile(r"(^|/)(\.|(docs?|examples?|tests?|build|_?vendor\
 class Snapshot:
     files: dict[str, str]  # the blob of each path
     read: Callable[[Collection[str]], dict[str, bytes]]  # the content of each of these paths
+    submodules: Callable[[], dict[str, str]] | None = None  # the commit of each, where git knows
 
     def root_of(self, modules: Iterable[str]) -> str | None:
         """The folder that holds one of these top-level modules, such as "" or "src/"."""
@@ -65,7 +67,7 @@ class Snapshot:
             own = self.read([path for path in paths if path not in new])
             return own | {path: new[path] for path in paths if path in new}
 
-        return Snapshot(files, read)
+        return Snapshot(files, read, self.submodules)
 
     def write_visible(self, folder: Path) -> None:
         """Writes all but the hidden files, so that no `.gitignore` hides a file that git tracks."""
@@ -83,7 +85,7 @@ def of_commit(clone: Clone, commit: str) -> Snapshot:
         contents = clone.read(files[path] for path in paths)
         return {path: contents[files[path]] for path in paths}
 
-    return Snapshot(files, read)
+    return Snapshot(files, read, cache(lambda: clone.submodules(commit)))
 
 
 def of_folder(folder: Path) -> Snapshot:
@@ -94,7 +96,12 @@ def of_folder(folder: Path) -> Snapshot:
         files = {name: blob_of(path) for name, path in paths.items() if path.resolve() == path}
     except OSError as error:
         raise EnvironmentUnavailable(f"The checkout can't be read: {error}.") from error
-    return Snapshot(files, lambda wanted: {name: paths[name].read_bytes() for name in wanted})
+    submodules = cache(lambda: Clone(folder).submodules(None))
+    return Snapshot(
+        files,
+        lambda wanted: {name: paths[name].read_bytes() for name in wanted},
+        submodules if (folder / ".git").exists() else None,
+    )
 
 
 def blob_of(path: Path) -> str:
