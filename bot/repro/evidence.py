@@ -186,6 +186,7 @@ class Evidence(Conclusion):
     example_script: str | None = None
     fixes: tuple[Fix, ...] = ()
     files: tuple[str, ...] = ()  # of the library, that the fault ran, where it raised nothing
+    root: str | None = None  # the library's folder in its repository, if there was a clone
     pictures: Pictures | None = None
     minimised: Minimised | None = None  # by a later stage
     diagnosis: Diagnosis | None = None  # by another

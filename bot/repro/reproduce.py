@@ -103,7 +103,7 @@ def _follow_symptom(inquiry: Inquiry) -> Evidence:
     """The runs come in the order of what they tell, since the deadline may end them."""
     request, start, judged = inquiry.runner.request, inquiry.start, inquiry.judged
     latest = newest.on_newest(inquiry)
-    judged = replace(judged, renamed=_renames(start, latest or start))
+    judged = replace(judged, renamed=_renames(start, latest or start), root=_root(inquiry))
     inquiry = replace(inquiry, judged=judged)
     if request.only_if_gone and not _is_gone(inquiry.so_far):
         return inquiry.so_far
@@ -171,3 +171,10 @@ def _look_elsewhere(inquiry: Inquiry) -> Evidence:
 def _renames(old: Attempt, new: Attempt) -> tuple[tuple[str, str], ...]:
     pairs = zip(old.program.script.split("\n"), new.program.script.split("\n"), strict=False)
     return tuple(dict.fromkeys((a.strip(), b.strip()) for a, b in pairs if a != b))
+
+
+def _root(inquiry: Inquiry) -> str | None:
+    with suppress(*NO_RUN):
+        if library := inquiry.runner.library:
+            return library.snapshot(library.clone.head).root_of(inquiry.start.claim.modules)
+    return None

@@ -27,8 +27,8 @@ def with_owner(assessment: Assessment, evidence: Evidence | None, codeowners: st
     files = _own_files(assessment, evidence)
     if not files:
         return assessment
-    rules = read_codeowners(codeowners)
-    owned = [(file, rule) for file in files if (rule := rule_for(rules, file))]
+    rules, root = read_codeowners(codeowners), evidence.root if evidence else None
+    owned = [(file, rule) for file in files if (rule := rule_for(rules, file, root))]
     file, rule = min(owned, key=lambda each: each[1].is_default, default=(files[0], None))
     named = ((file, _label_for(file, assessment.repository_labels)) for file in files)
     through, label = next((each for each in named if each[1]), ("", None))

@@ -38,3 +38,15 @@ def test_the_last_matching_rule_names_the_owners(text, file, owners):
 def test_any_text_gives_only_owners_that_it_holds(text, file):
     rule = rule_for(read_codeowners(text), file)
     assert all(owner in text and "@" in owner for owner in (rule.owners if rule else ()))
+
+
+@pytest.mark.parametrize(
+    ("text", "root"),
+    [
+        ("/src/kiln/ @source\n/tests/kiln/ @tests", None),
+        ("/src/ @source\n/tests/kiln/ @tests\n/docs/kiln/ @docs", None),
+        ("/python/ @source\n/kiln/ @native", "python/"),
+    ],
+)
+def test_a_folder_of_the_same_name_elsewhere_owns_no_source(text, root):
+    assert rule_for(read_codeowners(text), "kiln/oven.py", root).owners == ("@source",)
