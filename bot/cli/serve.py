@@ -20,13 +20,14 @@ from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.jobs import Queue
 from bot.store.spool import Spool
-from bot.web.app import create_app
+from bot.web.app import MOST_PAGES, create_app
 from bot.web.dashboard import local_sign_in_link
 from bot.web.health import Health
 
 log = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 10
+_THREADS_FOR_DELIVERIES = 8
 
 
 @click.command("serve")
@@ -80,7 +81,7 @@ def _listen(app: Flask, host: str, port: int) -> str:
             app,
             host=host,
             port=port,
-            threads=8,
+            threads=MOST_PAGES + _THREADS_FOR_DELIVERIES,
             connection_limit=500,
             asyncore_use_poll=True,
             max_request_body_size=MAX_PAYLOAD_BYTES + 2**20,
@@ -104,7 +105,7 @@ def _supervise(settings: Settings, queues: tuple[Queue, ...], stop: threading.Ev
             worker = spawn.Process(target=work_until_stopped, args=(settings, queues))
             worker.start()
             next_start = time.monotonic() + _RESTART_SECONDS
-        time.sleep(0.1)
+        time.sleep(0.25)
     if worker:
         worker.terminate()
         worker.join(2 * STOP_SECONDS)

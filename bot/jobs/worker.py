@@ -34,6 +34,8 @@ HEARTBEAT_SECONDS = 5
 STOP_SECONDS = 15  # that running jobs get to finish; the rest are run again
 
 _AT_ONCE = {"fast": 4, "downloads": 2, "history": 1}
+# One small query finds work. DBOS's own polling, at several for each queue, is only a backstop.
+_WAKE_SECONDS, _POLL_SECONDS = 0.25, 10
 _LOOK_SECONDS = HEARTBEAT_SECONDS + 2  # so that a live worker reports between any two looks
 
 
@@ -85,8 +87,7 @@ class WorkerProcess:
         self._repeat(self._beat, HEARTBEAT_SECONDS, self._stopped)
         self._repeat(self._recover, _LOOK_SECONDS, self._context.stopping)
         self._repeat(self._schedule, 30, self._context.stopping)
-        if self._spool:
-            self._repeat(self._drain, 0.1, self._context.stopping)
+        self._repeat(self._wake, _WAKE_SECONDS, self._context.stopping)
         if "slow" in self._me.queues:
             threading.Thread(target=self._check_sandbox, daemon=True).start()
         log.info("working the queues: %s", ", ".join(self._me.queues))
@@ -107,7 +108,7 @@ class WorkerProcess:
                 queue,
                 worker_concurrency=_AT_ONCE.get(queue, runs),
                 partition_concurrency=None if queue == "slow" else 1,
-                polling_interval_sec=0.1 if queue == "fast" else 0.5,
+                polling_interval_sec=_POLL_SECONDS,
                 on_conflict="always_update",
             )
 
@@ -148,9 +149,11 @@ class WorkerProcess:
             log.warning("no code will be run here: %s", error)
             self._me = replace(self._me, sandbox=str(error))
 
-    def _drain(self) -> None:
-        if self._spool and self._spool.drain():
-            DBOS.wake_queue("fast")
+    def _wake(self) -> None:
+        if self._spool:
+            self._spool.drain()
+        for queue in set(self._me.queues).intersection(self._db.workflows.waiting_queues()):
+            DBOS.wake_queue(queue)
 
     def _recover(self) -> None:
         registered = {queue.name for queue in DBOS.list_queues()}  # none in a file made anew

@@ -97,16 +97,21 @@ def add_job(
     """Queues a job. False if an unfinished job has this `key`, or a remembered one this `once`."""
     if once is not None and is_remembered(db, once):
         return False
-    if key is not None:
-        # DBOS's own deduplication id would be lost between two attempts.
-        alike = find_jobs(db, db.workflows.attribute("key") == storable(key))
-        if any(job.state != "parked" for job in alike):
-            return False
-        for parked in alike:
-            end_job(db, parked)
     now = time.time()
     job = Job(job_id(once), kind, queue, repo, number, dict(arguments or {}), now, now + delay)
-    enqueue(db, replace(job, key=key, priority=priority, delivery=delivery, author=author))
+    job = replace(job, key=key, priority=priority, delivery=delivery, author=author)
+    if key is None:
+        enqueue(db, job)
+        return True
+    client, options = db.workflows.client, _options(db, job)
+    with db.workflows.exclusively(storable(key)) as connection:
+        # DBOS's own deduplication id would be lost between two attempts.
+        alike = find_jobs(db, db.workflows.attribute("key") == storable(key))
+        if any(other.state != "parked" for other in alike):
+            return False
+        client.enqueue_in_transaction(connection, options)
+    for parked in alike:
+        end_job(db, parked)
     return True
 
 

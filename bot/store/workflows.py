@@ -6,7 +6,8 @@ because its own listing can't filter by attribute on SQLite; so is the blanking 
 
 import logging
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,8 +52,10 @@ class Workflows:
             self.engine, schema = sqlite_files.engine_for(self._path, read_only=read_only), ""
         columns = (sa.column(name, kind) for name, kind in _COLUMNS.items())
         self.table = sa.table("workflow_status", *columns, schema=schema or None)
+        due = sa.text(IN_FLIGHT), self.table.c.status == "ENQUEUED"
+        self._waiting = sa.select(self.table.c.queue_name).distinct().where(*due)
         self._client: DBOSClient | None = None
-        self._lock = threading.Lock()
+        self._lock, self._adding = threading.Lock(), threading.Lock()
         if not read_only and not self.exists:
             self.migrate()
 
@@ -100,6 +103,21 @@ class Workflows:
         own = self.table.c.name == WORKFLOW
         parts = (self.table.select().where(sa.text(group), own, *conditions) for group in among)
         return sa.union_all(*parts).subquery()
+
+    @contextmanager
+    def exclusively(self, key: str) -> Iterator[sa.Connection]:
+        """A transaction that no other with this key overlaps, in any process."""
+        # Threads wait at the lock, and not each on a connection that the holder's reads need.
+        with self._adding, self.engine.begin() as connection:
+            if self._path:  # SQLite locks at the first write
+                connection.execute(self.table.update().where(sa.false()).values(priority=0))
+            else:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(key))))
+            yield connection
+
+    def waiting_queues(self) -> list[str]:
+        """Those that have a workflow to start."""
+        return [name for (name,) in self.rows(self._waiting)]
 
     def rows(self, query: sa.Executable) -> list[Any]:
         with self.engine.begin() as connection:

@@ -1,4 +1,6 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -71,3 +73,11 @@ def test_a_newcomer_waits_only_for_the_current_turn(steps):
     ahead = [(place.repo, place.author) for place in queue if place.turn <= turn]
     assert len(ahead) == len(set(ahead))
     assert all(place.turn >= turn for place in queue)
+
+
+def test_of_many_that_add_one_key_at_once_one_does(db, database_url):
+    jobs.add_job(db, "upkeep", "fast")
+    with open_database(database_url) as other, ThreadPoolExecutor(8) as pool:
+        for key in "abc":
+            add = partial(jobs.add_job, kind="train", queue="history", key=key)
+            assert sum(pool.map(add, [db, other] * 4)) == 1

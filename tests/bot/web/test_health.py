@@ -1,4 +1,6 @@
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from bot.store import jobs
 from bot.store.database import open_database
 from bot.store.spool import Spool
 from bot.web import health
-from bot.web.app import create_app
+from bot.web.app import MOST_PAGES, create_app
 from tests import faults
 from tests.installed_app import REPO
 
@@ -73,3 +75,25 @@ def test_a_server_whose_worker_is_silent_is_not_healthy(app, monkeypatch):
     monkeypatch.setattr(health, "DEAD_AFTER_SECONDS", 0)
     assert health.Health(app.db).problem() is None
     assert "no worker" in health.Health(app.db, has_worker=True).problem()
+
+
+def test_pages_that_hang_leave_room_for_deliveries(app, app_settings, github):
+    site, arrived, go_on = (
+        create_app(app_settings, app.db),
+        threading.Semaphore(0),
+        threading.Event(),
+    )
+
+    @site.get("/hangs")
+    def hangs():
+        arrived.release()
+        go_on.wait(60)
+        return ""
+
+    with ThreadPoolExecutor(MOST_PAGES) as pool:
+        for _ in range(MOST_PAGES):
+            pool.submit(site.test_client().get, "/hangs")
+            arrived.acquire(timeout=60)
+        found = site.test_client().get("/hangs").status_code, answers(site.test_client(), github)
+        go_on.set()
+    assert found == (503, (202, 200))
