@@ -37,6 +37,7 @@ runs:
     - name: Allow the sandbox
       if: runner.environment == 'github-hosted' && runner.os == 'Linux'
       shell: bash
+      continue-on-error: true # without a sandbox, the other stages still work
       run: sudo sysctl --quiet --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
 
     - name: Restore the history

@@ -73,7 +73,7 @@ def command(sync_minutes: float) -> None:
         if sync_minutes:
             _learn(context, repo, sync_minutes, kept=not (event and event.number))
         if event and event.number and (deleted or event.action not in ("deleted", "transferred")):
-            _recall(context, event, body)
+            _recall(context, event, body, deleted)
             if deleted and (thread := get_thread(db, repo, event.number)):
                 note_comments(db, thread, deleted)
         if event:
@@ -134,13 +134,13 @@ def _check_pull(context: Context, event: Event) -> None:
     _add_to_summary("".join(f"## {check.title}\n\n{check.summary}\n\n" for check in checks))
 
 
-def _recall(context: Context, event: Event, body: str | None) -> None:
+def _recall(context: Context, event: Event, body: str | None, deleted: tuple[Comment, ...]) -> None:
     """Without it, old commands would be obeyed anew, so nothing is done if it fails."""
 
     def work() -> None:
         assert event.repo
         with suppress(IssueGoneError), context.scope(event.repo, None, event.repo_id) as scope:
-            recall(context, scope, event, body)
+            recall(context, scope, event, body, deleted)
 
     with_retries(work)
 

@@ -1,6 +1,7 @@
 """What GitHub keeps of an issue's past: earlier texts, deleted comments and the bot's reactions."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from bot.github.errors import NotFoundError, RefusedError
 log = logging.getLogger(__name__)
 
 _MOST_REVISIONS = 100  # beyond these, GitHub drops some from the middle
+_MARK = "eyes"
 _MOST_EVENTS = 100  # as the query asks for
 
 PAST_QUERY = """
@@ -46,7 +48,7 @@ class Past:
     # By comment, or None for the body. Oldest first, the original included; none if never edited.
     revisions: dict[int | None, list[Revision]] = field(default_factory=dict)
     titles: list[str] = field(default_factory=list)
-    comment_deleted_at: str | None = None  # when someone else last deleted a comment of the bot's
+    deletions: tuple[str, ...] = ()  # when someone else deleted a comment under the bot's login
     titles_lost: bool = False  # there may have been more of them
     unread: bool = False  # GitHub gave a part at most, so nothing is known
 
@@ -100,7 +102,7 @@ def _fetch_whole(client: Client, me: Identity, node_id: str) -> Past:
     ]
     titles = [event["previousTitle"] for event in events if "previousTitle" in event]
     revisions[None] = _revisions(issue)
-    return Past(revisions, titles, max(deletions, default=None), len(events) >= _MOST_EVENTS)
+    return Past(revisions, titles, tuple(deletions), len(events) >= _MOST_EVENTS)
 
 
 def has_reacted(client: Client, me: Identity, repo: str, comment_id: int) -> bool:
@@ -109,6 +111,22 @@ def has_reacted(client: Client, me: Identity, repo: str, comment_id: int) -> boo
         return any((reaction["user"] or {}).get("login") == me.login for reaction in reactions)
     except RefusedError:
         return False
+
+
+def own_mark(client: Client, me: Identity, repo: str, number: int) -> tuple[int, str] | None:
+    """The id and time of the bot's reaction to the issue itself."""
+    with suppress(RefusedError):
+        for reaction in client.items(f"/repos/{repo}/issues/{number}/reactions", content=_MARK):
+            if (reaction["user"] or {}).get("login") == me.login:
+                return reaction["id"], reaction["created_at"]
+    return None
+
+
+def renew_mark(client: Client, repo: str, number: int, old: int | None) -> None:
+    path = f"/repos/{repo}/issues/{number}/reactions"
+    if old:
+        client.write("DELETE", f"{path}/{old}")
+    client.write("POST", path, {"content": _MARK})
 
 
 def _revisions(post: Any) -> list[Revision]:

@@ -21,12 +21,16 @@ from bot.triage.knowledge import Knowledge
 
 
 class Postponed(Exception):  # noqa: N818 (not an error)
-    """Raised to free the worker and run the job again after `seconds`. It is not a failure."""
+    """Raised to free the worker and run the job again after `seconds`. It is not a failure.
 
-    def __init__(self, seconds: float, why: str | None = None) -> None:
+    A job that has `progressed` is forgiven its earlier failures.
+    """
+
+    def __init__(self, seconds: float, why: str | None = None, progressed: bool = False) -> None:
         super().__init__(why)
         self.seconds = seconds
         self.why = why
+        self.progressed = progressed
 
 
 @dataclass(frozen=True)

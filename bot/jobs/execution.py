@@ -3,6 +3,7 @@
 import logging
 import random
 import time
+from dataclasses import replace
 
 from bot.github.errors import InstallationGoneError, NotFoundError, RateLimitedError
 from bot.github.issues import IssueGoneError
@@ -46,6 +47,7 @@ def _attempt(context: Context, job: Job) -> str:
     except Cancelled:
         log.info("its run was cancelled")
     except Postponed as later:
+        job = replace(job, failures=0) if later.progressed else job
         return _postpone(context, job, later.seconds, later.why)
     except RateLimitedError as limit:
         log.info("postponed by %.0f s: %s", limit.seconds, limit)

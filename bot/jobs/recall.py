@@ -4,12 +4,15 @@ A workflow run that an issue starts can save nothing. But the bot's reaction mar
 handled, and GitHub keeps each earlier text and each deletion. A reporter can forge none of these.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.config import skip_reason
+from bot.github.errors import RefusedError
 from bot.github.events import Event
-from bot.github.issue_past import Past, has_reacted
-from bot.github.issues import LiveIssue
+from bot.github.issue_past import Past, has_reacted, own_mark, renew_mark
+from bot.github.issues import LiveIssue, own_comments
 from bot.history.sync_repository import refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
@@ -27,7 +30,13 @@ from classifiers.thread import Comment, Thread
 _DELETED = 0  # in place of the id of a comment that a person deleted
 
 
-def recall(context: Context, scope: RepoScope, event: Event, body: str | None) -> None:
+def recall(
+    context: Context,
+    scope: RepoScope,
+    event: Event,
+    body: str | None,
+    deleted: Sequence[Comment] = (),
+) -> None:
     """`event` started the run. If it is a new comment, `body` is the issue's text at that time.
 
     In the run of a pull request, which may only read, no command is answered.
@@ -51,8 +60,28 @@ def recall(context: Context, scope: RepoScope, event: Event, body: str | None) -
         seen = _as_seen(thread, past, comment, body if comment.id == latest else None)
         if _replay(context, scope, issue, project, comment, seen, latest):
             asked_at = comment.created_at or ""
-    if past and (past.comment_deleted_at or "") > asked_at and not issue.own_comments:
-        save_reply(db, repo, number, comment_id=_DELETED, followed=True)
+    if past and (deleted or not issue.own_comments):
+        deletions = _own_deletions(scope, number, past, () if project.config.shadow else deleted)
+        if max(deletions, default="") > asked_at and not issue.own_comments:
+            save_reply(db, repo, number, comment_id=_DELETED, followed=True)
+
+
+def _own_deletions(
+    scope: RepoScope, number: int, past: Past, deleted: Sequence[Comment]
+) -> list[str]:
+    """Workflows share a login, and only the run that a deletion starts sees whose comment it was.
+
+    So that run marks another's with a reaction, which excuses all deletions up to its time.
+    """
+    client, me = scope.client, scope.me
+    mark = own_mark(client, me, scope.repo, number) if past.deletions and not me.exclusive else None
+    unexplained = [at for at in past.deletions if mark is None or at > mark[1]]
+    is_anothers = any(c.author == me.login for c in deleted) and not own_comments(deleted, me)
+    if is_anothers and len(unexplained) == 1:
+        with suppress(RefusedError):
+            renew_mark(client, scope.repo, number, mark[0] if mark else None)
+        return []
+    return unexplained
 
 
 def watched_since(scope: RepoScope) -> str:

@@ -93,7 +93,7 @@ def fetch(context: Context, job: Job) -> None:
     try:
         with context.scope(stored.repo, stored.installation_id, stored.github_id) as scope:
             refs = fetch_clone(context, scope, more)
-        if more and refs[more[0]] != wanted.head:  # GitHub moves the ref a moment after a push
+        if more and refs.get(more[0]) != wanted.head:  # GitHub moves the ref a moment after a push
             raise CloneError("the pull request is no longer at that commit")
     except CloneError as error:
         if job.failures < _FETCH_RETRIES:

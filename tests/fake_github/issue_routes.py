@@ -99,6 +99,22 @@ def reactions(owner, name, comment_id):
     return paged(comment.reactions, lambda given: reaction(*given))
 
 
+@routes.route(f"{ISSUE}/reactions", methods=["GET", "POST"])
+def issue_reactions(owner, name, number):
+    _, issue = find_issue(owner, name, number)
+    if request.method == "GET":
+        return paged(issue.reactions, dict)
+    issue.reactions.append(reaction(login(), request.json["content"]))
+    return issue.reactions[-1], 201
+
+
+@routes.delete(f"{ISSUE}/reactions/<int:reaction_id>")
+def remove_reaction(owner, name, number, reaction_id):
+    _, issue = find_issue(owner, name, number)
+    issue.reactions[:] = [each for each in issue.reactions if each["id"] != reaction_id]
+    return "", 204
+
+
 def reaction(by, content):
     made = {"user": g.shapes.user(by), "content": content, "created_at": now()}
     return {"id": 1, "node_id": "R_1", **made}

@@ -49,6 +49,7 @@ class Issue:
     events: list = field(default_factory=list)  # (labeled or unlabeled, label, login, when)
     revisions: list = field(default_factory=list)  # (when, text or None if deleted), once edited
     timeline: list = field(default_factory=list)  # GraphQL's events for deletions and new titles
+    reactions: list = field(default_factory=list)  # as GitHub shows them
     withheld: str | None = None  # a field of its past that GraphQL gives as null, with an error
     type: str | None = None
     assignees: list = field(default_factory=list)

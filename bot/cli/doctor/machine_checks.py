@@ -109,8 +109,9 @@ def sandbox() -> Iterator[Finding]:
         Lab().check()
     except SandboxUnavailable as trouble:
         remedy = (
-            "It needs unprivileged user namespaces. On Ubuntu 24.04: sudo sysctl -w"
-            " kernel.apparmor_restrict_unprivileged_userns=0. Until then no code is run."
+            "It needs unprivileged user namespaces. On Ubuntu from 24.04, install bubblewrap,"
+            " copy deploy/reprobot-bwrap to /etc/apparmor.d/, and reload apparmor."
+            " Until then no code is run."
         )
         yield Finding("FAIL", str(trouble), remedy)
     else:

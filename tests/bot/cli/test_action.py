@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -119,8 +120,8 @@ def test_actionlint_passes_the_action_and_the_documented_workflow(tmp_path):
     program = shutil.which("actionlint")
     if not program and sys.platform != "linux":
         lacking("actionlint is fetched only on Linux")
-    page = (ROOT / "docs/installing.md").read_text("utf-8")
-    documented = page.partition("```yaml\n")[2].partition("```")[0]
+    pages = "".join((ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("installing", "patches"))
+    documented = [block for block in re.findall("(?s)```yaml\n(.*?)```", pages) if "jobs:" in block]
     described = yaml.safe_load((ROOT / "action.yml").read_bytes())
     # actionlint reads a composite action's steps only as those of a workflow.
     inputs = {name: {"type": "string"} for name in described["inputs"]}
@@ -131,8 +132,9 @@ def test_actionlint_passes_the_action_and_the_documented_workflow(tmp_path):
     (tmp_path / ".git").mkdir()
     shutil.copy(ROOT / "action.yml", tmp_path)
     (workflows / "steps.yml").write_text(yaml.safe_dump(steps))
-    assert "OWNER/reprobot@COMMIT" in documented
-    (workflows / "documented.yml").write_text(documented.replace("OWNER/reprobot@COMMIT", "./"))
+    assert len(documented) == 3
+    for place, text in enumerate(documented):
+        (workflows / f"{place}.yml").write_text(text.replace("OWNER/reprobot@COMMIT", "./"))
     program = program or conda_programs("actionlint") / "actionlint"
     linted = subprocess.run([program], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (linted.returncode, linted.stdout + linted.stderr) == (0, "")

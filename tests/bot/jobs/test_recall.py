@@ -67,7 +67,8 @@ def workflow(github, tmp_path, home, empty_database, monkeypatch):
             return datetime.now(UTC) - timedelta(hours=3) + timedelta(seconds=next(ticks))
 
     def reproduce(request, *_, **__):
-        workflow.ran.append(request.report.snippet.code)
+        if request.report.snippet:
+            workflow.ran.append(request.report.snippet.code)
         return Evidence("no_code", "it was only noted")
 
     monkeypatch.setattr("bot.jobs.context.Lab", yaml_lab)
@@ -173,3 +174,16 @@ def test_a_history_that_comes_in_part_releases_nothing(workflow, github, field):
     workflow.edit(VAGUE)
     workflow.say("/triage release\n/triage", "maya")
     assert (workflow.replies, github.issue(REPO, 1).labels) == ([], [])
+
+
+def test_deleting_another_workflows_comment_silences_nothing(workflow, github):
+    github.open_issue(REPO, "safe_dump crashes with an error", VAGUE)
+    opened = github.deliveries[-1]
+    github.delete_comment(REPO, 1, github.comment(REPO, 1, "Welcome!", LOGIN), "maya")
+    workflow.run()
+    workflow.run(opened)
+    assert len(workflow.replies) == 1
+    github.delete_comment(REPO, 1, github.issue(REPO, 1).comments[0], "maya")
+    workflow.run()
+    workflow.say("Any news?", "reporter")
+    assert workflow.replies == []
