@@ -17,7 +17,7 @@ COMMANDS = {
     "import": ("import_issues", "Store issues from files."),
     "export": ("export", "Write stored issues in the format that import reads."),
     "sync": ("sync", "Fetch a repository's history from GitHub."),
-    "train": ("train", "Learn labels, duplicates and recurring errors from stored issues."),
+    "train": ("train", "Learn labels and duplicates from stored issues."),
     "backtest": ("backtest", "Show how the bot would have done on past issues."),
     "sweep": ("sweep", "Run the open backlog against the newest release."),
     "rules": ("rules", "List, check and draft rules for known errors."),

@@ -19,7 +19,7 @@ from classifiers.labels.training import LEAST_EXAMPLES
 @click.argument("repo", metavar="OWNER/NAME")
 @click.option("--force", is_flag=True, help="Take the new label model even if it is worse.")
 def command(repo: str, force: bool) -> None:
-    """Learn labels, duplicates and recurring errors from stored issues.
+    """Learn labels and duplicates from stored issues.
 
     Run `sync` or `import` first. Labels are learned from what people gave or accepted, never from
     the bot's own. New issues are searchable without training again.
@@ -31,8 +31,7 @@ def command(repo: str, force: bool) -> None:
             training = train_repository(db, repo, config, status.update, force=force)
     click.echo(
         f"{repo}: indexed {training.indexed:,} of {training.issues:,} issues, with "
-        f"{training.marked_duplicates:,} marked duplicates and "
-        f"{training.recurring_errors:,} recurring errors."
+        f"{training.marked_duplicates:,} marked duplicates."
     )
     for line in _about_labels(training, config.labels.precision):
         click.echo(line)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from bot.history.error_reports import ErrorReport, History, ShownError, error_history, short_key
 from bot.history.trends import Trends, trends_of
@@ -123,6 +124,7 @@ class Errors:
     trends: Trends
     rulebook: Rulebook
     moves: Mapping[str, str]
+    members: tuple[Member, ...]  # every report of an error, in a listed group or not
 
     def group(self, key: str) -> RecurringError | None:
         return next((group for group in self.groups if group.key == key), None)
@@ -138,7 +140,11 @@ class Errors:
             if len(found) == count and group.count <= found[-1][2].count:
                 break
             found += [(group, level, part) for level, part in _by_cause(group) if part.count > 1]
-            found = sorted(found, key=lambda each: -each[2].count)[:count]
+            # A cause that shows as several errors is listed once, under the commonest.
+            distinct: dict[object, tuple[RecurringError, str, Part]] = {}
+            for each in sorted(found, key=lambda each: -each[2].count):
+                distinct.setdefault(each[2].name if each[1] == "cause" else id(each), each)
+            found = list(distinct.values())[:count]
         return found
 
 
@@ -160,7 +166,8 @@ def recurring_errors(db: Database, repo: str, *, with_held: bool = True) -> Erro
         for key, members in grouped.items()
         if len(members) > 1 or key in chosen
     )
-    return Errors(tuple(sorted(groups, key=lambda group: -group.count)), trends, rulebook, moves)
+    listed = tuple(sorted(groups, key=lambda group: -group.count))
+    return Errors(listed, trends, rulebook, moves, tuple(chain(*grouped.values())))
 
 
 def _members(

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from bot.history.recurring import Errors, RecurringError, merged_into
 from bot.store import audit
 from bot.store.database import Database
-from bot.store.error_groups import delete_moves, save_moves
+from bot.store.error_groups import delete_last_moves, save_moves
 
 
 def merge_groups(db: Database, repo: str, groups: Collection[RecurringError], by: str) -> str:
@@ -33,6 +33,6 @@ def moves_into(errors: Errors, group: RecurringError) -> list[str]:
 
 
 def undo_moves(db: Database, repo: str, errors: Errors, group: RecurringError, by: str) -> None:
-    """Sends back all that was merged into the group, or split off to make it."""
-    delete_moves(db, repo, moves_into(errors, group))
-    audit.record(db, repo, None, by, "undid the changes to a group of errors", group.headline)
+    """Takes back the last merge into the group, or the split that made it."""
+    delete_last_moves(db, repo, moves_into(errors, group))
+    audit.record(db, repo, None, by, "undid the last change to a group of errors", group.headline)

@@ -12,7 +12,7 @@ import yaml
 
 from bot.errors import ReprobotError
 from bot.history.known_fixes import KnownFix, known_fixes
-from bot.history.recurring import RecurringError, recurring_errors
+from bot.history.recurring import Member, RecurringError, recurring_errors
 from bot.store.database import Database
 from classifiers.duplicates.evidence import is_distinctive
 from classifiers.reading.findings import Failure
@@ -35,6 +35,7 @@ class Draft:
     text: str  # a valid rule file
     error: RecurringError
     matched: int  # of the group's reports
+    outside: tuple[int, ...]  # other issues that it matches too
 
 
 def draft_rules(db: Database, repo: str, count: int, least_reports: int) -> list[Draft]:
@@ -47,12 +48,17 @@ def draft_rules(db: Database, repo: str, count: int, least_reports: int) -> list
             covered = errors.rulebook.covers(Failure(usual.type, usual.message, usual.signature))
             if is_distinctive(usual.signature) and not covered:
                 with suppress(DraftError):
-                    yield draft_rule(group, known_fixes(db, repo, group), {})
+                    yield draft_rule(group, known_fixes(db, repo, group), {}, errors.members)
 
     return list(islice(drafts(), count))
 
 
-def draft_rule(group: RecurringError, fixes: Sequence[KnownFix], texts: Mapping[str, str]) -> Draft:
+def draft_rule(
+    group: RecurringError,
+    fixes: Sequence[KnownFix],
+    texts: Mapping[str, str],
+    everyone: Sequence[Member],
+) -> Draft:
     """Drafts one rule. `texts` has any title, cause, explanation and advice by a maintainer."""
     patterns, matched = _patterns(group)
     if not patterns:
@@ -71,16 +77,23 @@ def draft_rule(group: RecurringError, fixes: Sequence[KnownFix], texts: Mapping[
     }
     if mistakes := parse_rules(rule, f"{name}.yaml")[1]:
         raise DraftError("; ".join(mistakes))
+    own = set(group.numbers)
+    others = (member for member in everyone if member.number not in own)
+    outside = tuple(member.number for member in others if found_in(patterns, _line(member)))
     notes = "".join(f"# {line}\n" for line in _notes(group, fixes, "advice" in texts))
+    if outside:
+        notes += (
+            f"# Reports outside the group that it also matches: {len(outside)}, as #{outside[0]}.\n"
+        )
     body = yaml.safe_dump(rule, sort_keys=False, allow_unicode=True, width=1000)
-    return Draft(f"{name}.yaml", notes + body, group, matched)
+    return Draft(f"{name}.yaml", notes + body, group, matched, outside)
 
 
 def _patterns(group: RecurringError) -> tuple[list[str], int]:
     """As few as match its reports, and how many they match."""
     headlines = [headline_of(wording.name) for wording in group.wordings]
     wordings = [wording.name for wording in group.wordings]
-    left = [f"{member.error.type}: {member.error.message}" for member in group.members]
+    left = [_line(member) for member in group.members]
     patterns: list[str] = []
     # Where all reports are worded alike, the whole wording is the safer pattern.
     for signature in islice(dict.fromkeys(headlines + wordings if wordings[1:] else wordings), 50):
@@ -92,6 +105,10 @@ def _patterns(group: RecurringError) -> tuple[list[str], int]:
             patterns.append(pattern)
             left = unmatched
     return patterns, group.count - len(left)
+
+
+def _line(member: Member) -> str:
+    return f"{member.error.type}: {member.error.message}"
 
 
 def _notes(group: RecurringError, fixes: Sequence[KnownFix], written: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Learns a repository's labels, habits, index and recurring errors from its stored issues."""
+"""Learns a repository's labels, habits and index from its stored issues."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Literal
-
-import numpy as np
 
 from bot.config import Config
 from bot.history.train_examples import PeoplesLabels, corrected_marks
@@ -38,7 +36,6 @@ class Training:
     repo: str
     issues: int
     indexed: int
-    recurring_errors: int
     marked_duplicates: int
     labelled: int
     outcome: Outcome  # for labels; "kept" is the old model, as the new one was worse
@@ -79,8 +76,6 @@ def train_repository(
     say("Learning from marked duplicates")
     marks = corrected_marks(db, repo, marks)
     catalogue.save_catalogue(db, repo, _adapted(db, repo, built, marks))
-    signatures = built.index.signatures
-    recurring = np.count_nonzero(np.unique(signatures[signatures > 0], return_counts=True)[1] > 1)
 
     say(f"Learning labels from {len(examples):,} issues")
     outcome, model, comparison = _train_labels(db, repo, list(examples), force)
@@ -92,7 +87,6 @@ def train_repository(
         repo,
         seen,
         indexed,
-        int(recurring),
         len(marks),
         labelled,
         outcome,

@@ -8,7 +8,15 @@ from flask.typing import ResponseReturnValue
 from bot.history import regrouping
 from bot.history.error_reports import error_history
 from bot.history.known_fixes import known_fixes
-from bot.history.recurring import Errors, Member, Part, RecurringError, readable, recurring_errors
+from bot.history.recurring import (
+    Errors,
+    Member,
+    Part,
+    RecurringError,
+    merged_into,
+    readable,
+    recurring_errors,
+)
 from bot.history.rule_drafts import DraftError, draft_rule
 from bot.history.trends import by_series
 from bot.store import inbox
@@ -55,8 +63,10 @@ def progress(repo: str) -> Progress:
 
 
 @blueprint.get(GROUP)
-def group(repo: str, key: str) -> str:
+def group(repo: str, key: str) -> ResponseReturnValue:
     errors = _errors(repo)
+    if not errors.group(key) and (now_in := errors.group(merged_into(key, errors.moves))):
+        return redirect(to("errors.group", repo=repo, key=now_in.key))
     whole = errors.group(key) or abort(404)
     chosen = {level: request.args[level] for level in _LEVELS if request.args.get(level)}
     part, names = _narrowed(whole, chosen)
@@ -82,12 +92,13 @@ def group(repo: str, key: str) -> str:
 @blueprint.get(f"{GROUP}/rule")
 def rule(repo: str, key: str) -> ResponseReturnValue:
     """Nothing is stored: a rule takes effect once it is committed to the repository."""
-    whole = _errors(repo).group(key) or abort(404)
+    errors = _errors(repo)
+    whole = errors.group(key) or abort(404)
     typed = {name: "\n".join(request.args.get(name, "").splitlines()) for name in _RULE_FIELDS}
     texts = {name: text.strip() for name, text in typed.items() if text.strip()}
     draft, mistake = None, None
     try:
-        draft = draft_rule(whole, known_fixes(site().db, repo, whole), texts)
+        draft = draft_rule(whole, known_fixes(site().db, repo, whole), texts, errors.members)
     except DraftError as error:
         mistake = str(error)
     if draft and "download" in request.args:
@@ -133,7 +144,7 @@ def split(repo: str, key: str) -> ResponseReturnValue:
 def undo(repo: str, key: str) -> ResponseReturnValue:
     errors = _errors(repo)
     regrouping.undo_moves(site().db, repo, errors, errors.group(key) or abort(404), viewer().login)
-    return done("undone", to("errors.show", repo=repo))
+    return done("undone_regrouping", to("errors.show", repo=repo))
 
 
 def _errors(repo: str) -> Errors:
