@@ -62,3 +62,8 @@ def close_as_duplicate(client: Client, repo: str, number: int, original: tuple[s
         if refusal.status != 422:
             raise
         client.write("PATCH", path, {"state": "closed", "state_reason": "not_planned"})
+
+
+def reopen(client: Client, repo: str, number: int) -> None:
+    change = {"state": "open", "state_reason": "reopened"}
+    client.write("PATCH", f"/repos/{repo}/issues/{number}", change)

@@ -1,5 +1,6 @@
 """Stores what a maintainer decides about an issue, and has the writer carry it out."""
 
+import re
 from typing import Any
 
 from bot.errors import ReprobotError
@@ -12,6 +13,7 @@ from bot.store.actions import APPROVALS, COMMENT, Action, Kind, State
 from bot.store.database import Database
 from bot.store.replies import get_reply, save_reply
 from bot.triage.holds import covered_by_release
+from bot.triage.records import load_triage
 
 
 class DecisionError(ReprobotError):
@@ -49,6 +51,12 @@ def approve(db: Database, draft: Draft, seen: str, by: str, *, release: bool = F
     kind: Kind = "release" if draft.hold.held else "approve" if draft.from_sweep else "post"
     own = folded(corrections.get_bot_labels(db, repo, number)) & folded(draft.thread.labels)
     before = {"comment": draft.reply.comment if draft.reply.posted else None, "labels": sorted(own)}
+    earlier = actions.latest_actions(db, repo, number).get(COMMENT)
+    if earlier and earlier.kind in APPROVALS and earlier.begun and earlier.state != "undone":
+        same = all(
+            earlier.content.get(part) == draft.content[part] for part in ("comment", "labels")
+        )
+        before = earlier.content.get("before", before) if same else before  # two people, one step
     for waiting in actions.latest_actions(db, repo, number).values():
         if waiting.kind == "label" and waiting.state in ("pending", "deferred"):
             actions.make_public(db, waiting)
@@ -86,20 +94,46 @@ def take_down(
 
 
 def decide_duplicate(
-    db: Database, repo: str, number: int, other: tuple[str, int], accepted: bool | None, by: str
+    db: Database, repo: str, number: int, other: tuple[str, int], accepted: bool, by: str
 ) -> None:
-    """Stores whether a link is a duplicate. None for `accepted` makes it undecided again."""
     name = store_duplicate(db, repo, number, other, accepted, by, "pending").content["name"]
-    verb = {True: "accepted", False: "rejected", None: "undid the decision on"}[accepted]
+    verb = "accepted" if accepted else "rejected"
     audit.record(db, repo, number, by, f"{verb} the duplicate", name)
     request_training(db, repo)
     request_refresh(db, repo, number)
 
 
+def undo_duplicate(db: Database, repo: str, number: int, other: tuple[str, int], by: str) -> None:
+    """Restores the previous decision, as its maker's. Without one, the link is undecided."""
+    name = _name(repo, other)
+    action = actions.latest_actions(db, repo, number).get(f"duplicate {name}")
+    content = action.content if action else {}
+    if action:
+        actions.move_action(db, action, "undone", among=(*actions.OPEN, "done"))
+    accepted = content.get("before")
+    _correct(db, repo, number, other, accepted, content.get("before_by") or by)
+    restored = {"name": name, "other": other, "accepted": accepted}
+    actions.add_action(db, repo, number, "duplicate", f"duplicate {name}", by, restored)
+    audit.record(db, repo, number, by, "undid the decision on the duplicate", name)
+    request_training(db, repo)
+    request_refresh(db, repo, number)
+
+
+def settle_duplicates(db: Database, repo: str, number: int) -> None:
+    """A decision on a link is done once no comment on GitHub says otherwise."""
+    for action in actions.latest_actions(db, repo, number).values():
+        if action.kind == "duplicate" and action.state == "deferred":
+            reply, triage = get_reply(db, repo, number), load_triage(db, repo, number)
+            naming = re.compile(rf"(?m)^.*[#/]{action.content['other'][1]}\b.*$")
+            wanted = naming.findall((triage and triage.comment) or "")
+            if not reply.posted or naming.findall(reply.comment or "") == wanted:
+                actions.move_action(db, action, "done")
+
+
 def close_as_duplicate(
     db: Database, repo: str, number: int, original: tuple[str, int], by: str
 ) -> None:
-    name = f"{'' if original[0] == repo else original[0]}#{original[1]}"
+    name = _name(repo, original)
     content = {"name": name, "repo": original[0], "number": original[1]}
     audit.record(db, repo, number, by, "asked for it to be closed as a duplicate of", name)
     request_write(db, actions.add_action(db, repo, number, "close", "close", by, content))
@@ -115,15 +149,11 @@ def store_duplicate(
     state: State,
 ) -> Action:
     stored = corrections.get_duplicate_corrections(db, repo, number)
-    before = next((c.accepted for c in stored if (c.other_repo, c.other_number) == other), None)
-    closing = actions.latest_actions(db, repo, number).get("close")
-    if closing and not accepted and (closing.content["repo"], closing.content["number"]) == other:
-        actions.supersede(db, repo, number, ["close"])
-    corrections.correct_duplicate(
-        db, repo, number, other[1], accepted=accepted, actor=by, other_repo=other[0]
-    )
-    name = f"{'' if other[0] == repo else other[0]}#{other[1]}"
-    content = {"name": name, "other": other, "accepted": accepted, "before": before}
+    before = next((c for c in stored if (c.other_repo, c.other_number) == other), None)
+    _correct(db, repo, number, other, accepted, by)
+    name = _name(repo, other)
+    content: dict[str, Any] = {"name": name, "other": other, "accepted": accepted}
+    content |= {"before": before and before.accepted, "before_by": before and before.actor}
     return actions.add_action(
         db, repo, number, "duplicate", f"duplicate {name}", by, content, state
     )
@@ -134,6 +164,22 @@ def dismiss(db: Database, repo: str, number: int, dismissed: bool, by: str) -> N
     actions.set_dismissed(db, repo, number, dismissed)
     actions.add_action(db, repo, number, "dismiss", "inbox", by, {"dismissed": dismissed}, "done")
     audit.record(db, repo, number, by, "marked it done" if dismissed else "moved it back")
+
+
+def _correct(
+    db: Database, repo: str, number: int, other: tuple[str, int], accepted: bool | None, by: str
+) -> None:
+    closing = actions.latest_actions(db, repo, number).get("close")
+    unsent = closing and closing.state in actions.OPEN and not closing.content.get("reopen")
+    if closing and unsent and not accepted and closing.content["name"] == _name(repo, other):
+        actions.supersede(db, repo, number, ["close"])
+    corrections.correct_duplicate(
+        db, repo, number, other[1], accepted=accepted, actor=by, other_repo=other[0]
+    )
+
+
+def _name(repo: str, other: tuple[str, int]) -> str:
+    return f"{'' if other[0] == repo else other[0]}#{other[1]}"
 
 
 def _check(draft: Draft, seen: str, release: bool, ignoring: str | None) -> tuple[str, int]:

@@ -8,6 +8,7 @@ from bot.github.repositories import installed_repositories
 from bot.history.erasure import forget_repository
 from bot.jobs.clones import remove_unused_clones
 from bot.jobs.context import Context
+from bot.jobs.refusals import resume_refused
 from bot.jobs.requests import request_sync
 from bot.store.rate_limits import delete_rate_limit
 from bot.store.repositories import Repository, list_repositories
@@ -38,6 +39,7 @@ def installation_changed(context: Context, event: Event) -> None:
         for repo in current:
             if repo not in names or repo in event.added or event.name == "installation":
                 request_sync(db, repo, installation)
+        resume_refused(db, names)
     remove_unused_clones(context)
 
 

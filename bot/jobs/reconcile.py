@@ -16,6 +16,7 @@ from bot.github.issues import IssueGoneError, LiveIssue
 from bot.history.sweep_approval import records_mark
 from bot.jobs import notes, writer
 from bot.jobs.context import Postponed, RepoScope
+from bot.jobs.decisions import settle_duplicates
 from bot.jobs.drafts import Draft, is_settled, load_draft
 from bot.jobs.feature_writer import write_features
 from bot.jobs.issue_copy import read_issue
@@ -55,6 +56,7 @@ def carry_out_actions(scope: RepoScope, issue: LiveIssue) -> list[str]:
         except (UnavailableError, Postponed) as error:
             passing = error
         changes += written.changes
+        settle_duplicates(scope.db, scope.repo, issue.number)
     if passing:
         raise passing
     return changes
@@ -180,6 +182,8 @@ def _take_down(scope: RepoScope, issue: LiveIssue, action: Action, written: Writ
     earlier = None if held else action.content["comment"]
     with written.alone("comment"):
         writer.withdraw_comment(scope, issue, earlier, written)
+        if not earlier:
+            sweeps.mark_approved(*place, None)
     if held or action.content.get("whole"):  # undoing a post leaves what that post did not write
         with written.alone("replies"):
             notes.withdraw_notes(scope, issue, written)
@@ -216,14 +220,19 @@ def _label(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog
 
 
 def _close(scope: RepoScope, issue: LiveIssue, action: Action, written: WriteLog) -> None:
-    if issue.thread.state == "closed":
+    reopens = bool(action.content.get("reopen"))
+    if issue.thread.state == ("open" if reopens else "closed"):
         return
     if scope.repository.archived:
         raise ActionFailedError("archived")
-    original = action.content["repo"], action.content["number"]
     written.check()
-    triage_features.close_as_duplicate(scope.client, scope.repo, issue.number, original)
-    written.note(scope, issue.number, "closed it as a duplicate of", action.content["name"])
+    if reopens:
+        triage_features.reopen(scope.client, scope.repo, issue.number)
+        written.note(scope, issue.number, "reopened it")
+    else:
+        original = action.content["repo"], action.content["number"]
+        triage_features.close_as_duplicate(scope.client, scope.repo, issue.number, original)
+        written.note(scope, issue.number, "closed it as a duplicate of", action.content["name"])
     read_issue(scope, issue.number)
 
 

@@ -17,6 +17,7 @@ from bot.github.roles import Role, at_least, role_of
 from bot.history.sync_repository import refresh_codeowners, refresh_project
 from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
+from bot.jobs.decisions import settle_duplicates
 from bot.jobs.diagnosing import want_diagnosis
 from bot.jobs.hold_causes import RoleOf
 from bot.jobs.issue_copy import read_issue
@@ -24,11 +25,12 @@ from bot.jobs.label_plan import folded
 from bot.jobs.minimising import answer_command, want_minimising
 from bot.jobs.permission_to_run import approvals, permitted
 from bot.jobs.reconcile import publish
+from bot.jobs.refusals import note_refusal
 from bot.jobs.reproduction import evidence_of, is_run_of, want_reproduction
 from bot.jobs.thread_state import record_thread_state
 from bot.jobs.writer import closed_to_writes
 from bot.repro.request import Request
-from bot.store.actions import Action, latest_actions, move_action
+from bot.store.actions import Action, State, latest_actions, move_action
 from bot.store.checkouts import get_checkout
 from bot.store.corrections import get_bot_labels
 from bot.store.database import Database
@@ -182,14 +184,19 @@ def _asked_for(db: Database, thread: Thread) -> list[Action]:
 
 def _finish(db: Database, asked: Sequence[Action], outcome: Outcome) -> None:
     for action in asked:
-        finished = outcome.settled or action.kind == "duplicate"
-        move_action(db, action, "done" if finished else "pending", among=("pending", "failed"))
+        state: State = "done" if outcome.settled else "pending"
+        state = "deferred" if action.kind == "duplicate" else state
+        move_action(db, action, state, among=("pending", "failed"))
+    assessment = outcome.triage.assessment
+    assert assessment.number is not None
+    settle_duplicates(db, assessment.repo, assessment.number)
 
 
 def _publish(scope: RepoScope, issue: LiveIssue, outcome: Outcome) -> None:
     triage, settled = outcome.triage, outcome.settled
     # One notification with the whole answer is worth a short wait; labels don't wait.
     written = publish(scope, issue, triage, settled=settled, comment=settled or outcome.overdue)
+    note_refusal(scope.db, scope.repo, issue.number, written.forbidden)
     if written.changes:
         log.info("%s", "; ".join(written.changes))
     if written.problems:

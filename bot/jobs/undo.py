@@ -20,9 +20,12 @@ def can_undo(action: Action) -> bool:
         return False
     if action.kind == "label":
         return "before" in action.content or action.state in OPEN
+    if action.kind == "duplicate":
+        return "before" in action.content
+    if action.kind == "close" and action.state == "done":
+        return action.begun and not action.content.get("reopen")  # else somebody else closed it
     # A run can't be unrun, and what was taken down comes back only by Post, with it in view.
-    # An issue is reopened on GitHub.
-    return action.state != "done" or action.kind not in ("triage", "take_down", "close")
+    return action.state != "done" or action.kind not in ("triage", "take_down")
 
 
 def retry(db: Database, action: Action, by: str) -> None:
@@ -39,6 +42,9 @@ def undo(db: Database, action: Action, by: str) -> None:
     if action.kind == "label":
         undo_label(db, repo, number, content["label"], by)
         return
+    if action.kind == "duplicate":
+        decisions.undo_duplicate(db, repo, number, tuple(content["other"]), by)
+        return
     if action.kind == "hold":
         decisions.retract_hold(db, repo, number, by)
         return
@@ -48,8 +54,9 @@ def undo(db: Database, action: Action, by: str) -> None:
     audit.record(db, repo, number, by, "undid", action.kind.replace("_", " "))
     if action.kind in APPROVALS:
         _undo_approval(db, undone, by)
-    elif action.kind == "duplicate":
-        decisions.decide_duplicate(db, repo, number, tuple(content["other"]), content["before"], by)
+    elif action.kind == "close" and undone.begun and not content.get("reopen"):
+        reopening = content | {"reopen": True}
+        request_write(db, actions.add_action(db, repo, number, "close", "close", by, reopening))
     elif action.kind == "dismiss":
         actions.set_dismissed(db, repo, number, not content["dismissed"])
     elif action.kind == "take_down" and not content["was_withdrawn"]:

@@ -19,6 +19,7 @@ class WriteLog:
     stands: Callable[[], bool] = lambda: True
     changes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    forbidden: str | None = None  # what GitHub said with a 403
 
     def check(self) -> None:
         """Raises Superseded if a newer decision was made. Call it just before each write."""
@@ -32,6 +33,8 @@ class WriteLog:
             yield
         except RefusedError as refusal:
             self.problems.append(Problem(stage, str(refusal)))
+            if refusal.status == 403 and stage in ("labels", "comment"):
+                self.forbidden = str(refusal)
 
     def note(self, scope: RepoScope, number: int, action: str, detail: str = "") -> None:
         audit.record(scope.db, scope.repo, number, audit.BOT, action, detail)

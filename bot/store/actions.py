@@ -28,7 +28,7 @@ Kind = Literal[
 ]
 State = Literal[
     "pending",
-    "deferred",  # by shadow mode, until the issue is posted
+    "deferred",  # in shadow mode or on a closed issue, until it is posted
     "failed",
     "done",
     "superseded",

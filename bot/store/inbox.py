@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from bot.store import search
+from bot.store.actions import actions
 from bot.store.database import Database
 from bot.store.issues import issues
 from bot.store.listings import label_text, listing_of, listings, visible
@@ -18,9 +19,15 @@ from bot.store.triages import triages
 HELD = "held"
 
 _GROUP = (listings.c.held, listings.c.next_action)
+_COMMENTED_ONCE = sa.exists().where(listing_of(replies), replies.c.first_posted_at.is_not(None))
+_APPROVED = sa.exists().where(
+    listing_of(actions), actions.c.latest, actions.c.kind == "post", actions.c.state == "done"
+)
+# A Post of labels alone counts too.
+_POSTED = listings.c.posted | (~listings.c.held & _APPROVED & ~_COMMENTED_ONCE)
 _POSTING = {
-    "posted": listings.c.posted,
-    "unposted": ~listings.c.posted,
+    "posted": _POSTED,
+    "unposted": ~_POSTED,
     "pending": listings.c.unfinished == "pending",
     "failed": listings.c.unfinished == "failed",
 }
@@ -77,7 +84,8 @@ def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
     """The inbox rows of these issues, in the order given."""
     query = sa.select(
         *issues.c["number", "title", "author", "state", "labels", "created_at"],
-        *listings.c["next_action", "kind", "verdict", "posted", "unfinished", "held", "rejected"],
+        *listings.c["next_action", "kind", "verdict", "unfinished", "held", "rejected"],
+        _POSTED.label("posted"),
         *triages.c["finding", "version", "error"],
         triages.c.labels.label("suggested_labels"),
     )

@@ -35,6 +35,8 @@ def _actions(triage: Triage) -> Iterator[tuple[NextAction, str]]:
         if link.relation == "duplicate":
             place = "" if link.repo == assessment.repo else link.repo
             yield "duplicate", f"{link.why} {place}#{link.number}"
+    if triage.asked and any(problem.stage == "comment" for problem in assessment.problems):
+        yield "unsure", "GitHub refused the comment, so the reporter was not asked"
     if triage.asked:
         yield "waiting", f"Needs: {', '.join(triage.asked)}"
     yield "unsure", _doubt(assessment, evidence)

@@ -177,6 +177,10 @@ def edit_issue(owner, name, number):
         issue.state, issue.state_reason = "closed", change["state_reason"]
         issue.events.append(("closed", "", login(), now()))
         g.github.touch(repo, issue, "issues", "closed", login())
+    elif change.get("state") == "open":
+        issue.state, issue.state_reason, issue.duplicate_of = "open", "reopened", None
+        issue.events.append(("reopened", "", login(), now()))
+        g.github.touch(repo, issue, "issues", "reopened", login())
     return g.shapes.issue(repo, issue)
 
 

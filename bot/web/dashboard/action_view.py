@@ -23,7 +23,7 @@ class ActionView:
 def action_view(action: Action) -> ActionView:
     name, subject = _describe(action)
     unbegun = action.state != "done" and not action.begun
-    removes = action.kind in APPROVALS and action.begun
+    is_public = action.kind in (*APPROVALS, "close") and action.begun
     return ActionView(
         name,
         subject,
@@ -31,7 +31,7 @@ def action_view(action: Action) -> ActionView:
         retry=can_retry(action),
         look=action.state == "failed" and action.reason in NEED_A_LOOK,
         undo=("Cancel" if unbegun else "Undo") if can_undo(action) else None,
-        confirm="Take back what this put on GitHub?" if removes else None,
+        confirm="Take back what this did on GitHub?" if is_public else None,
     )
 
 
@@ -42,7 +42,10 @@ def _describe(action: Action) -> tuple[str, str]:
             verb = _DECISIONS[content["accepted"]] if "before" in content else "Put back"
             return f"{verb} the label", content["label"]
         case "duplicate":
-            return f"{_DECISIONS[content['accepted']]} the duplicate", content["name"]
+            verb = _DECISIONS[content["accepted"]] if "before" in content else "Put back"
+            return f"{verb} the duplicate", content["name"]
+        case "close" if content.get("reopen"):
+            return "Reopen", ""
         case "close":
             return "Close as a duplicate of", content["name"]
         case "triage":

@@ -113,7 +113,21 @@ REFUSALS = {
     "split_some": "Tick some of the group’s issues, but not all, to split them off.",
     "look_again": "These have changed since you saw them, and were not posted. Look again.",
 }
+_STEPS = {
+    "post": "the post",
+    "release": "the release",
+    "approve": "the post of the sweep’s result",
+    "take_down": "the take-down",
+    "hold": "the hold",
+    "label": "the last decision on the label",
+    "duplicate": "the last decision on the duplicate",
+    "triage": "the request for a triage",
+    "dismiss": "the last move into or out of the inbox",
+    "close": "the last closing or reopening",
+    "regrouping": "the last merge or split",
+}
 NOTICES = {
+    **{f"undone_{kind}": f"Undid {step}." for kind, step in _STEPS.items()},
     "corrected": "Noted. The model learns from it.",
     "queued": "Queued for triage.",
     "posting": "Queued for posting.",
@@ -121,7 +135,6 @@ NOTICES = {
     "released": "Released. Nothing was posted.",
     "held": "Held.",
     "taking_down": "Queued to be taken down.",
-    "undone": "Undone.",
     "closing": "Queued to be closed as a duplicate.",
     "merged": "Merged. Later reports of these errors are counted here.",
     "split": "Split off into this group.",

@@ -57,8 +57,9 @@ def retry_action(repo: str, action_id: int) -> Response:
 
 @blueprint.post(f"{ACTION}/undo")
 def undo_action(repo: str, action_id: int) -> Response:
-    undo(site().db, _action(repo, action_id), viewer().login)
-    return done("undone", to("actions.show", repo=repo))
+    action = _action(repo, action_id)
+    undo(site().db, action, viewer().login)
+    return done(f"undone_{action.kind}", to("actions.show", repo=repo))
 
 
 def _action(repo: str, action_id: int) -> Action:

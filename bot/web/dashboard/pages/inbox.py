@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
-from flask import Blueprint, Response, abort, redirect, render_template, request
+from flask import Blueprint, Response, abort, make_response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from numpy.typing import NDArray
+from werkzeug import Response as BaseResponse
 
 from bot.jobs import decisions
 from bot.jobs.requests import can_post, request_triage
@@ -22,10 +23,11 @@ from bot.web.dashboard.access import viewer
 from bot.web.dashboard.pages import actions, review
 from bot.web.dashboard.paging import requested_page
 from bot.web.dashboard.progress import Progress
-from bot.web.dashboard.site import REPO, chosen_numbers, done, site, to
+from bot.web.dashboard.site import REPO, chosen_numbers, done, local_path, set_cookie, site, to
 
 PREVIEW = 5  # issues of each group, when all groups are shown
 
+_FILTERS_COOKIE = "reprobot_inbox"
 _PARAMETERS = ("q", "state", "kind", "verdict", "label", "posting", "owner")
 _CSV_COLUMNS = (
     *("number", "title", "author", "state", "created_at", "labels", "next_action", "finding"),
@@ -36,7 +38,7 @@ blueprint = Blueprint("inbox", __name__)
 
 
 @blueprint.get(REPO)
-def show(repo: str) -> str:
+def show(repo: str) -> BaseResponse:
     db, may_act = site().db, viewer().can_act(repo)
     indexed = not request.args.get("q") or _index(repo)
     working = actions.progress(repo) if may_act else None
@@ -47,8 +49,11 @@ def show(repo: str) -> str:
     else:
         each = max(PREVIEW, 30 // max(len(groups), 1))
         shown = {action: numbers[:each] for action, numbers in groups.items()}
-    return render_template(
+    project, chosen = stored_project(db, repo), request.args.get("label")
+    names = sorted({*(project.labels or ()), *filter(None, [chosen])}, key=str.casefold)
+    page_text = render_template(
         "inbox.html",
+        labels={name: name for name in names},
         counts={action: len(numbers) for action, numbers in groups.items()},
         sections={
             action: list(inbox.rows(db, repo, numbers.tolist()))
@@ -62,9 +67,12 @@ def show(repo: str) -> str:
         indexing=None if indexed else {**search_progress(repo), "busy": True},
         progress=working,
         failed=count_actions(db, repo, ["failed"]).get("failed", 0) if may_act else 0,
-        shadow=stored_project(db, repo).config.shadow,
+        shadow=project.config.shadow,
         can_post=can_post(site().settings, db, repo),
     )
+    response = make_response(page_text)
+    set_cookie(response, _FILTERS_COOKIE, request.full_path.removesuffix("?")[:2000], 24 * 3600)
+    return response
 
 
 @blueprint.get(f"{REPO}/search/progress")
@@ -88,7 +96,7 @@ def export(repo: str) -> Response:
 def bulk(repo: str) -> ResponseReturnValue:
     db, by, action = site().db, viewer().login, request.form.get("action")
     rows = list(inbox.rows(db, repo, chosen_numbers()))
-    numbers, back = [row.number for row in rows], to("inbox.show", repo=repo)
+    numbers, back = [row.number for row in rows], _as_last_seen(repo)
     if not numbers:
         return done("none_chosen", back)
     if action == "triage":
@@ -100,6 +108,13 @@ def bulk(repo: str) -> ResponseReturnValue:
     for number in numbers:
         decisions.dismiss(db, repo, number, action == "dismiss", by)
     return done("dismissed" if action == "dismiss" else "restored", back)
+
+
+def _as_last_seen(repo: str) -> str:
+    """The inbox's address, with the filters that it last had."""
+    plain = to("inbox.show", repo=repo)
+    last = local_path(request.cookies.get(_FILTERS_COOKIE), plain)
+    return last if last.startswith(f"{plain}?") else plain
 
 
 def _triage(repo: str, rows: list[Row]) -> ResponseReturnValue:

@@ -31,7 +31,7 @@ def correct_label(repo: str, number: int) -> Response:
         decide_label(db, repo, number, label, accepted, by)
     elif label.casefold() in folded(decided):
         undo_label(db, repo, number, label, by)
-    return _back("undone" if accepted is None else "corrected", repo, number, "labels")
+    return _back("undone_label" if accepted is None else "corrected", repo, number, "labels")
 
 
 @blueprint.post(f"{ISSUE}/duplicate")
@@ -47,11 +47,17 @@ def correct_duplicate(repo: str, number: int) -> Response:
         abort(400, "That issue is not among the related ones.")
     if closing and not can_post(site().settings, db, repo):
         raise DecisionError("no_access")
-    decisions.decide_duplicate(db, repo, number, other, accepted, viewer().login)
+    if accepted is None:
+        decisions.undo_duplicate(db, repo, number, other, viewer().login)
+        return _back("undone_duplicate", repo, number, "related")
+    if not closing or not any(
+        c.accepted for c in decided if (c.other_repo, c.other_number) == other
+    ):
+        decisions.decide_duplicate(db, repo, number, other, accepted, viewer().login)
     if closing:
         decisions.close_as_duplicate(db, repo, number, other, viewer().login)
         return _back("closing", repo, number, "related")
-    return _back("undone" if accepted is None else "corrected", repo, number, "related")
+    return _back("corrected", repo, number, "related")
 
 
 @blueprint.post(f"{ISSUE}/triage")
@@ -92,7 +98,7 @@ def hold(repo: str, number: int) -> Response:
 def retract_hold(repo: str, number: int) -> Response:
     _draft(repo, number)
     decisions.retract_hold(site().db, repo, number, viewer().login)
-    return _back("undone", repo, number)
+    return _back("undone_hold", repo, number)
 
 
 @blueprint.post(f"{ISSUE}/take-down")

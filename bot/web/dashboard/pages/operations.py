@@ -11,7 +11,7 @@ from werkzeug import Response
 
 from bot.jobs.requests import retry_job
 from bot.repro.lab import Health
-from bot.store import audit, jobs, sweeps
+from bot.store import audit, inbox, jobs, sweeps
 from bot.store.rate_limits import rate_limits
 from bot.store.repositories import Repository
 from bot.store.workers import live_workers
@@ -52,6 +52,9 @@ def show() -> str:
         configurations=[
             (r, load_rulebook(r.rule_files).errors if r.rule_files else ()) for r in own
         ],
+        is_stored=lambda job: (
+            job.number is not None and any(inbox.rows(db, job.repo, [job.number]))
+        ),
         now=time.time(),
         has_app=site().settings.app is not None,
     )

@@ -1,6 +1,8 @@
 // Shortcuts, selection and live progress. Every page also works without it.
 "use strict";
 
+const CLICK_MS = 5000;
+
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
@@ -66,7 +68,16 @@ function restoreFocus() {
   if (!control?.matches(".primary")) control?.focus({ preventScroll: true });
 }
 
+// A reload would cancel the click that is on its way to another page.
+let clickedAt = 0;
+for (const type of ["pointerdown", "click", "submit"]) {
+  addEventListener(type, ({ target }) => {
+    if (type === "submit" || target.closest("a[href], button")) clickedAt = Date.now();
+  });
+}
+
 function isInUse(part) {
+  if (Date.now() - clickedAt < CLICK_MS) return true;
   const typed = all("input:not([type=checkbox], [type=hidden])", part);
   return one("[name=number]:checked", part) || typed.some((box) => box.value !== box.defaultValue);
 }
@@ -111,6 +122,8 @@ document.addEventListener("click", (event) => {
   if (button?.matches("[data-help]")) one("#help").showModal();
   if (button?.matches("[data-copy]")) copy(button);
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  const link = event.target.closest("[data-export]");
+  if (link) link.search = new URLSearchParams(new FormData(link.closest("form")));
   if (!event.target.closest(".switcher")) one(".switcher")?.removeAttribute("open");
 });
 

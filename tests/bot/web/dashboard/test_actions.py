@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli.main import main
-from bot.jobs import action_jobs, retries
+from bot.jobs import action_jobs, decisions, retries
 from bot.jobs.execution import execute, run_due_jobs
-from bot.store import actions, corrections, issues, jobs
+from bot.store import actions, corrections, inbox, issues, jobs
 from bot.triage.records import load_triage
 from classifiers.issue_format import thread_to_json
 from classifiers.thread import Thread
@@ -134,6 +134,51 @@ def test_a_decision_on_a_duplicate_can_be_undone(desk, maya):
     assert desk.github.replies(REPO, 2) != before and last(desk, 2).state == "done"
     press(desk, maya, "undo", last(desk, 2))
     assert desk.github.replies(REPO, 2) == before
+
+
+def test_undo_gives_a_colleague_their_decision_back(desk, maya):
+    desk.open_issue(), desk.open_issue()
+    page, link = f"{PAGE}/issues/2", f"{REPO}#1"
+    decisions.decide_duplicate(desk.db, REPO, 2, (REPO, 1), True, "colleague")
+    for decision in ("reject", "undo"):
+        maya.post(f"{page}/duplicate", link=link, decision=decision)
+    assert "Accepted by colleague" in maya.read(page)
+
+
+def test_a_rejected_duplicate_is_not_done_while_the_comment_names_it(desk, shadow, maya):
+    page = f"{PAGE}/issues/{desk.open_issue()}"
+    maya.post(f"{page}/post", **maya.seen(page))
+    desk.settle()
+    maya.post(f"{page}/duplicate", link=f"{REPO}#1", decision="reject")
+    desk.settle()
+    rejection = last(desk, 2)
+    assert rejection.state == "deferred"
+    maya.post(f"{page}/post", **maya.seen(page))
+    desk.settle()
+    assert actions.get_action(desk.db, REPO, rejection.id).state == "done"
+
+
+def test_one_undo_takes_back_what_two_people_posted(desk, shadow, maya):
+    seen = maya.seen(ISSUE)
+    for _ in range(2):
+        maya.post(f"{ISSUE}/post", **seen)
+        desk.settle()
+    press(desk, maya, "undo", last(desk))
+    assert (labels(desk), desk.github.replies(REPO, 1)) == (set(), [])
+
+
+def test_a_post_of_labels_alone_counts_as_posted(desk, maya):
+    desk.configure("shadow: true\nstages: {comment: false}")
+    desk.open_issue()
+    maya.post(f"{ISSUE}/post", **maya.seen(ISSUE))
+    desk.settle()
+    assert [row.posted for row in inbox.rows(desk.db, REPO, [1])] == [True]
+    assert "gear turns" not in maya.read(f"{PAGE}?posting=unposted")
+
+
+def test_mark_done_goes_back_to_the_filters(desk, shadow, maya):
+    maya.read(f"{PAGE}?kind=bug")
+    assert maya.post(f"{PAGE}/bulk", action="dismiss", number=[1]).location == f"{PAGE}?kind=bug"
 
 
 def test_undoing_a_post_puts_back_what_was_there(desk, shadow, maya):

@@ -4,6 +4,7 @@ from html import unescape
 import pytest
 
 from bot.history.recurring import recurring_errors
+from bot.store.actions import latest_actions
 from bot.store.holds import place_hold
 from bot.store.issues import save_threads
 from bot.store.repositories import save_repository
@@ -97,6 +98,23 @@ def test_merges_and_splits_hold_for_later_reports_until_undone(desk, maya):
     assert sizes(desk) == [63, 3]
 
 
+def test_undo_takes_back_one_merge_and_a_merged_group_keeps_its_address(desk, maya):
+    maya.post(f"{address(desk)}/split", number=[10])
+    before, [first, second, third] = sizes(desk), [group.key for group in groups(desk)]
+    maya.post(f"{ERRORS}/merge", group=[first, second])
+    maya.post(f"{ERRORS}/merge", group=[first, third])
+    assert maya.client.get(f"{ERRORS}/groups/{second}").location == address(desk)
+    maya.post(f"{address(desk)}/undo")
+    assert sizes(desk) == [before[0] + before[1], 1]
+    assert "Undid the last merge or split" in maya.read(ERRORS)
+
+
+def test_a_drafted_rule_tells_what_else_it_matches(desk, maya):
+    assert "outside this group" not in maya.read(f"{address(desk)}/rule")
+    maya.post(f"{address(desk)}/split", number=[10])
+    assert "also matches 1 report outside this group" in maya.read(f"{address(desk)}/rule")
+
+
 def test_a_group_becomes_a_rule_that_matches_its_reports(desk, maya):
     texts = {"title": "Cracks", "advice": "Warm it:\r\n\r\n`fire()`", "cause": "usage"}
     file = maya.client.get(f"{address(desk)}/rule", query_string=texts | {"download": ""})
@@ -125,6 +143,9 @@ def test_an_accepted_duplicate_is_closed_from_its_page(desk):
     desk.settle()
     assert desk.github.issue(REPO, number).duplicate_of == original
     assert "Close as a duplicate of" in maya.read(page)
+    maya.post(f"{PAGE}/actions/{latest_actions(desk.db, REPO, number)['close'].id}/undo")
+    desk.settle()
+    assert desk.github.issue(REPO, number).state == "open"
 
 
 def test_the_inbox_offers_its_owners_as_a_filter(desk):
