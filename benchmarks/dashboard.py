@@ -29,11 +29,14 @@ from bot.history.sweep_outcome import result_of
 from bot.repro.evidence import Evidence
 from bot.repro.findings import RunRecord
 from bot.settings import Settings
-from bot.store import actions, issues, search, sweeps, triages
-from bot.store.database import open_database, upsert
-from bot.store.listings import update_listings
-from bot.store.questions import record_question
-from bot.store.replies import replies
+from bot.store.core import upsert
+from bot.store.database import open_database
+from bot.store.decisions import actions
+from bot.store.decisions.questions import record_question
+from bot.store.decisions.replies import replies
+from bot.store.results import sweeps, triages
+from bot.store.tracker import issues, search
+from bot.store.tracker.listings import update_listings
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge

@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.store import jobs
 from bot.store.database import open_database
+from bot.store.queue import jobs
 from tests.fake_github import FakeGitHub
 from tests.installed_app import REPO, RUNNABLE
 from tests.processes import running, until

@@ -18,9 +18,9 @@ from pathlib import Path
 import requests
 
 from bot.github.issues import signed
-from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.issues import get_thread
+from bot.store.queue import jobs
+from bot.store.tracker.issues import get_thread
 from bot.triage.records import load_triage
 from tests.fake_github import BOT, FakeGitHub, Fault
 from tests.installed_app import OLD_PYTHON, REPO

@@ -22,9 +22,10 @@ import psutil
 from bot.repro.sandbox.cache import Cache, default_cache_folder
 from bot.repro.sandbox.canaries import proven_sandbox
 from bot.repro.sandbox.pythons import fetch_python
-from bot.store import audit, jobs
 from bot.store.database import open_database
-from bot.store.issues import issue_numbers
+from bot.store.decisions import audit
+from bot.store.queue import jobs
+from bot.store.tracker.issues import issue_numbers
 from tests.bot.repro.environments.conftest import PackageIndex
 from tests.fake_github import FakeGitHub
 from tests.faults import Clock, disk_full, postgres_disk_full, serving

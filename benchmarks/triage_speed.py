@@ -25,7 +25,7 @@ from bot.cli.issue_files import read_threads
 from bot.config import Config, Stages
 from bot.history.train import train_repository
 from bot.store.database import open_database
-from bot.store.issues import delete_issue, iter_threads, save_threads
+from bot.store.tracker.issues import delete_issue, iter_threads, save_threads
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge, model_cache
 from bot.triage.knowledge.catalogue import save_catalogue

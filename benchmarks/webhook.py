@@ -20,8 +20,8 @@ from pathlib import Path
 import waitress
 from flask import Flask, request
 
-from bot.store import jobs
 from bot.store.database import open_database
+from bot.store.queue import jobs
 from tests.fake_github import FakeGitHub
 from tests.installed_app import REPO, RUNNABLE, VAGUE
 from tests.postgres import free_port

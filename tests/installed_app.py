@@ -8,13 +8,14 @@ from dataclasses import replace
 import pytest
 from flask import Flask
 
-from bot.jobs import writer
 from bot.jobs.context import Context
-from bot.jobs.execution import execute
+from bot.jobs.queue.execution import execute
+from bot.jobs.writing import writer
 from bot.settings import Settings
-from bot.store import jobs
-from bot.store.database import open_database, tables_with
-from bot.store.rate_limits import rate_limits, save_rate_limit
+from bot.store.core import tables_with
+from bot.store.database import open_database
+from bot.store.queue import jobs
+from bot.store.queue.rate_limits import rate_limits, save_rate_limit
 from bot.triage.records import load_triage
 from bot.web import webhook
 from bot.web.health import Health

@@ -18,12 +18,16 @@ from bot.history import error_reports
 from bot.history.backtest import run_backtest
 from bot.history.erasure import forget_repository, undone_if_uninstalled
 from bot.history.train import train_repository
-from bot.jobs import maintenance, writer
 from bot.jobs.requests import request_sync
-from bot.jobs.trial import request_trial
-from bot.store import issues, jobs, sessions
-from bot.store.database import Database, open_database
-from bot.store.models import load_model
+from bot.jobs.running.trial import request_trial
+from bot.jobs.upkeep import maintenance
+from bot.jobs.writing import writer
+from bot.store import sessions
+from bot.store.core import Database
+from bot.store.database import open_database
+from bot.store.queue import jobs
+from bot.store.results.models import load_model
+from bot.store.tracker import issues
 from bot.triage.records import stored_project
 from bot.web.app import create_app
 from bot.web.dashboard import background, local_sign_in_link

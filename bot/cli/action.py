@@ -15,22 +15,22 @@ from bot.github.events import MAX_PAYLOAD_BYTES, Event, PayloadError, read_event
 from bot.github.issues import IssueGoneError, read_comments
 from bot.history.sync import sync_steps
 from bot.history.train import needs_training, train_repository
-from bot.jobs import scrubbing
 from bot.jobs.context import Context
 from bot.jobs.delivery import as_delivery
-from bot.jobs.earlier_texts import note_comments
-from bot.jobs.execution import run_due_jobs
 from bot.jobs.foreground import with_retries
-from bot.jobs.learning import seconds_until_spare_quota
-from bot.jobs.pull_summary import pull_checks
-from bot.jobs.recall import recall, watched_since
+from bot.jobs.queue.execution import run_due_jobs
+from bot.jobs.reading.earlier_texts import note_comments
+from bot.jobs.reading.recall import recall, watched_since
+from bot.jobs.running.pull_summary import pull_checks
+from bot.jobs.upkeep.learning import seconds_until_spare_quota
+from bot.jobs.writing import scrubbing
 from bot.logs import start_logging
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.settings import Settings
-from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.issues import get_thread
-from bot.store.models import freshness
+from bot.store.queue import jobs
+from bot.store.results.models import freshness
+from bot.store.tracker.issues import get_thread
 from bot.triage.records import load_triage, stored_project
 from bot.triage.values import Triage
 from classifiers.issue_format import thread_from_json

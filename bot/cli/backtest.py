@@ -19,7 +19,7 @@ from bot.repro.recording import usual_lab
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.store.inspection import inspect_database
-from bot.store.repositories import require_repository
+from bot.store.tracker.repositories import require_repository
 from bot.triage.records import stored_project
 from bot.triage.wording import counted, percent
 

@@ -6,9 +6,10 @@ import click
 
 from bot.errors import ReprobotError
 from bot.settings import CREDENTIALS_FILE, Settings
-from bot.store.backups import read_contents, write_backup
-from bot.store.database import StoreError, open_unchanged, sqlite_path
-from bot.store.repositories import count_repositories
+from bot.store.backup.backups import read_contents, write_backup
+from bot.store.core import StoreError
+from bot.store.database import open_unchanged, sqlite_path
+from bot.store.tracker.repositories import count_repositories
 
 
 @click.command("backup")

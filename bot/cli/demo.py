@@ -13,9 +13,10 @@ from bot.cli.serve import run_server
 from bot.cli.terminal import show_triage
 from bot.resources import resource
 from bot.settings import Settings
-from bot.store.database import Database, now, open_database
-from bot.store.issues import save_threads
-from bot.store.repositories import save_repository
+from bot.store.core import Database, now
+from bot.store.database import open_database
+from bot.store.tracker.issues import save_threads
+from bot.store.tracker.repositories import save_repository
 from bot.triage.records import record_triage, stored_project
 from classifiers.issue_format import thread_from_json
 

@@ -14,8 +14,8 @@ from bot.errors import ReprobotError
 from bot.masking import masked
 from bot.settings import Settings
 from bot.store.inspection import inspect_database
-from bot.store.issues import iter_threads
-from bot.store.repositories import list_repositories, require_repository
+from bot.store.tracker.issues import iter_threads
+from bot.store.tracker.repositories import list_repositories, require_repository
 from bot.triage.wording import counted
 from classifiers.issue_format import thread_to_json
 

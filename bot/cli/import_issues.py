@@ -11,7 +11,7 @@ from bot.cli.issue_files.clashes import Clashes
 from bot.errors import ReprobotError
 from bot.settings import Settings
 from bot.store.database import open_database
-from bot.store.issues import save_threads
+from bot.store.tracker.issues import save_threads
 from bot.triage.wording import counted
 from classifiers.thread import Thread
 

@@ -1,8 +1,8 @@
 """Stores what the command line found, where the dashboard has that issue."""
 
-from bot.store.database import Database
-from bot.store.holds import get_hold
-from bot.store.issues import get_thread, save_threads
+from bot.store.core import Database
+from bot.store.decisions.holds import get_hold
+from bot.store.tracker.issues import get_thread, save_threads
 from bot.triage.holds import check_thread, under
 from bot.triage.records import load_triage, record_triage
 from bot.triage.values import Triage

@@ -15,7 +15,7 @@ from bot.repro.lab import Lab
 from bot.repro.recording import usual_lab
 from bot.repro.runs import Progress
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.core import Database
 from bot.text_encoding import decode
 from bot.triage.assess import assess
 from bot.triage.compose import compose

@@ -8,9 +8,10 @@ import click
 from bot.errors import ReprobotError
 from bot.jobs.requests import sync_job
 from bot.settings import CREDENTIALS_FILE, Settings, write_credentials
-from bot.store.backups import read_contents, restore_backup, set_aside_damaged, write_backup
+from bot.store.backup.backups import read_contents, write_backup
+from bot.store.backup.restoring import restore_backup, set_aside_damaged
 from bot.store.database import open_database, open_unchanged, sqlite_path
-from bot.store.repositories import count_repositories
+from bot.store.tracker.repositories import count_repositories
 
 
 @click.command("restore")

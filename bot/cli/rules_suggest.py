@@ -33,7 +33,7 @@ def command(repo: str, count: int, min_reports: int, output: Path | None) -> Non
     from bot.history.rule_drafts import draft_rules
     from bot.settings import Settings
     from bot.store.inspection import inspect_database
-    from bot.store.repositories import require_repository
+    from bot.store.tracker.repositories import require_repository
 
     with inspect_database(Settings.from_environment().database_url) as db:
         repo = require_repository(db, repo).repo

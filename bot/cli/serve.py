@@ -13,13 +13,13 @@ from waitress.server import create_server
 from bot.cli.worker import on_stop_signal, work_until_stopped
 from bot.errors import ReprobotError
 from bot.github.events import MAX_PAYLOAD_BYTES
-from bot.jobs.maintenance import request_catch_up
-from bot.jobs.worker import QUEUES, STOP_SECONDS
+from bot.jobs.queue.worker import QUEUES, STOP_SECONDS
+from bot.jobs.upkeep.maintenance import request_catch_up
 from bot.logs import start_logging
 from bot.settings import Settings
 from bot.store.database import open_database
-from bot.store.jobs import Queue
-from bot.store.spool import Spool
+from bot.store.queue.jobs import Queue
+from bot.store.queue.spool import Spool
 from bot.web.app import MOST_PAGES, create_app
 from bot.web.dashboard import local_sign_in_link
 from bot.web.health import Health

@@ -15,16 +15,18 @@ from bot.cli.options import FOLDER, Overrides, override_options, package_option
 from bot.errors import ReprobotError
 from bot.history.sweep import RunsOffError, Sweeper, start_sweep
 from bot.history.sweep_outcome import CAUSES
-from bot.jobs.drafts import load_draft
+from bot.jobs.deciding.drafts import load_draft
+from bot.jobs.deciding.reasons import REASONS
 from bot.jobs.foreground import COMMAND_LINE, post_swept
-from bot.jobs.reasons import REASONS
 from bot.masking import masked
 from bot.repro.lab import Lab
 from bot.settings import Settings
-from bot.store import issues, sweeps
-from bot.store.database import Database, open_database
-from bot.store.repositories import require_repository
-from bot.store.sweeps import Listed
+from bot.store.core import Database
+from bot.store.database import open_database
+from bot.store.results import sweeps
+from bot.store.results.sweeps import Listed
+from bot.store.tracker import issues
+from bot.store.tracker.repositories import require_repository
 from bot.triage.knowledge import Knowledge
 from bot.triage.records import stored_project
 from bot.triage.wording import SWEEP_OUTCOMES

@@ -15,9 +15,10 @@ from bot.history.sync import start_over, sync_steps
 from bot.history.sync_repository import confirm_installation, identify_repository
 from bot.jobs.foreground import open_repository, with_retries
 from bot.settings import Settings
-from bot.store.database import Database, open_database
-from bot.store.issues import count_issues, deleted_since, revision
-from bot.store.repositories import find_repository
+from bot.store.core import Database
+from bot.store.database import open_database
+from bot.store.tracker.issues import count_issues, deleted_since, revision
+from bot.store.tracker.repositories import find_repository
 
 _RETRY_SECONDS = (1, 2, 5, 15, 60)
 _NAME = re.compile(r"(?:https?://[^/]+/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?")

@@ -8,7 +8,7 @@ from rich.console import Console
 from bot.history.train import Training, train_repository
 from bot.settings import Settings
 from bot.store.database import open_database
-from bot.store.repositories import require_repository
+from bot.store.tracker.repositories import require_repository
 from bot.triage.records import stored_project
 from classifiers.habits import Habits
 from classifiers.labels.calibration import NEVER

@@ -22,7 +22,8 @@ from bot.cli.terminal import show_triage
 from bot.config import Config
 from bot.errors import ReprobotError
 from bot.settings import Settings
-from bot.store.database import Database, open_database
+from bot.store.core import Database
+from bot.store.database import open_database
 from bot.triage.contract import triage_to_json
 from bot.triage.records import stored_project
 from bot.triage.values import Project, Triage

@@ -20,7 +20,7 @@ from bot.repro.lab import Lab
 from bot.review.applying import MAX_PATCH_BYTES
 from bot.review.verify import Proposal, verify
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.core import Database
 from bot.store.inspection import inspect_database
 from bot.text_encoding import decode
 from bot.triage.assess import assess

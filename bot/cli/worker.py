@@ -17,11 +17,11 @@ import click
 
 from bot.errors import ReprobotError
 from bot.jobs.context import Context
-from bot.jobs.worker import QUEUES, WorkerProcess
+from bot.jobs.queue.worker import QUEUES, WorkerProcess
 from bot.logs import start_logging
 from bot.settings import Settings
 from bot.store.database import open_database
-from bot.store.jobs import Queue
+from bot.store.queue.jobs import Queue
 
 log = logging.getLogger(__name__)
 

@@ -16,10 +16,12 @@ from bot.history.backtest_runs import PastRuns
 from bot.history.backtest_tally import Tally
 from bot.history.train import train_repository
 from bot.history.train_examples import PeoplesLabels, corrected_marks
-from bot.store import issues, models
-from bot.store.corrections import add_bot_labels
-from bot.store.database import Database, open_database
-from bot.store.repositories import get_repository, save_repository
+from bot.store.core import Database
+from bot.store.database import open_database
+from bot.store.decisions.corrections import add_bot_labels
+from bot.store.results import models
+from bot.store.tracker import issues
+from bot.store.tracker.repositories import get_repository, save_repository
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.knowledge import Knowledge, model_cache

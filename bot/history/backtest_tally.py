@@ -11,7 +11,7 @@ from bot.history.backtest_result import (
     SampleComment,
 )
 from bot.masking import masked
-from bot.store.database import now
+from bot.store.core import now
 from bot.triage.values import Triage
 from classifiers.habits import answers, asks_for_details, has_waiting_label
 from classifiers.labels.model import LabelModel

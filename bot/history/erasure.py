@@ -7,17 +7,18 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from bot.history.error_reports import level_stored_history
-from bot.store import issues, jobs, repositories
-from bot.store.bookmarks import get_bookmark, save_bookmark
-from bot.store.budgets import forget_old_spending
-from bot.store.database import Database
-from bot.store.error_groups import delete_moves
-from bot.store.mentions import Document, restate_triage, rewrite_mentions, rewrite_samples
-from bot.store.removals import note_earlier_text, pending_issues
-from bot.store.replies import get_reply
-from bot.store.search import compact_index
+from bot.store.core import Database
+from bot.store.decisions.error_groups import delete_moves
+from bot.store.decisions.replies import get_reply
+from bot.store.queue import jobs
+from bot.store.queue.budgets import forget_old_spending
+from bot.store.results.triages import get_triage
 from bot.store.sessions import end_sessions_within
-from bot.store.triages import get_triage
+from bot.store.tracker import issues, repositories
+from bot.store.tracker.bookmarks import get_bookmark, save_bookmark
+from bot.store.tracker.mentions import Document, restate_triage, rewrite_mentions, rewrite_samples
+from bot.store.tracker.removals import note_earlier_text, pending_issues
+from bot.store.tracker.search import compact_index
 from bot.triage.compose import compose
 from bot.triage.holds import unheld
 from bot.triage.records import from_document, summarise, to_document

@@ -11,8 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.config import skip_reason
 from bot.masking import masked
-from bot.store import issues, models
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.results import models
+from bot.store.tracker import issues
 from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook, load_rulebook
 from bot.triage.values import Project

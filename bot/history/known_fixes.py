@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from bot.history.recurring import Part
 from bot.masking import masked
-from bot.store.database import Database
-from bot.store.issues import get_threads
+from bot.store.core import Database
+from bot.store.tracker.issues import get_threads
 from classifiers.duplicates.records import confirmed_fixes
 from classifiers.reading.package import infer_package
 from classifiers.reading.suggestion import Suggestion

@@ -6,11 +6,11 @@ The store notices each loss as it happens, so a repository's records are gone ov
 from dataclasses import replace
 
 from bot.history.sweep_approval import swept_triage
-from bot.store.bookmarks import get_bookmark, save_bookmark
-from bot.store.database import Database
-from bot.store.issues import get_thread
-from bot.store.removals import note_earlier_text
-from bot.store.triages import numbers_with_results
+from bot.store.core import Database
+from bot.store.results.triages import numbers_with_results
+from bot.store.tracker.bookmarks import get_bookmark, save_bookmark
+from bot.store.tracker.issues import get_thread
+from bot.store.tracker.removals import note_earlier_text
 from bot.triage.records import load_triage
 from bot.triage.values import Assessment
 from classifiers.removal import strings_in

@@ -8,9 +8,9 @@ from itertools import chain
 
 from bot.history.error_reports import ErrorReport, History, ShownError, error_history, short_key
 from bot.history.trends import Trends, trends_of
-from bot.store.database import Database
-from bot.store.error_groups import get_moves
-from bot.store.holds import held_numbers
+from bot.store.core import Database
+from bot.store.decisions.error_groups import get_moves
+from bot.store.decisions.holds import held_numbers
 from bot.triage.causes import Cause, stored_causes
 from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook, load_rulebook

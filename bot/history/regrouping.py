@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Collection
 
 from bot.history.recurring import Errors, RecurringError, merged_into
-from bot.store import audit
-from bot.store.database import Database
-from bot.store.error_groups import delete_last_moves, save_moves
+from bot.store.core import Database
+from bot.store.decisions import audit
+from bot.store.decisions.error_groups import delete_last_moves, save_moves
 
 
 def merge_groups(db: Database, repo: str, groups: Collection[RecurringError], by: str) -> str:

@@ -13,7 +13,7 @@ import yaml
 from bot.errors import ReprobotError
 from bot.history.known_fixes import KnownFix, known_fixes
 from bot.history.recurring import Member, RecurringError, recurring_errors
-from bot.store.database import Database
+from bot.store.core import Database
 from classifiers.duplicates.evidence import is_distinctive
 from classifiers.reading.findings import Failure
 from classifiers.signatures.fingerprint import MASK

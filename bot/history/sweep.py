@@ -16,10 +16,12 @@ from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.repro.minimise.shortcuts import still_failing
 from bot.repro.reproduce import reproduce
 from bot.repro.request import Request
-from bot.store import audit, issues, sweeps
-from bot.store.database import Database, now
-from bot.store.removals import has_lost_text
-from bot.store.sweeps import Sweep
+from bot.store.core import Database, now
+from bot.store.decisions import audit
+from bot.store.results import sweeps
+from bot.store.results.sweeps import Sweep
+from bot.store.tracker import issues
+from bot.store.tracker.removals import has_lost_text
 from bot.triage.assess import assess
 from bot.triage.causes import record_cause
 from bot.triage.compose import compose

@@ -7,10 +7,10 @@ from typing import Literal
 
 from bot.errors import ReprobotError
 from bot.history.sweep_outcome import outcome_of
-from bot.store import sweeps, triages
-from bot.store.database import Database
-from bot.store.holds import get_hold
-from bot.store.reproductions import get_reproduction
+from bot.store.core import Database
+from bot.store.decisions.holds import get_hold
+from bot.store.results import sweeps, triages
+from bot.store.results.reproductions import get_reproduction
 from bot.triage.compose import compose
 from bot.triage.records import from_document, load_triage
 from bot.triage.values import Triage

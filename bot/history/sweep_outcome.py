@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bot.masking import masked
 from bot.repro.evidence import Evidence
-from bot.store.sweeps import Outcome, Result
+from bot.store.results.sweeps import Outcome, Result
 from bot.triage.memory_faults import public
 from bot.triage.values import Triage
 

@@ -12,11 +12,11 @@ from bot.github.issues import fetch_comments, read_comments, with_comments
 from bot.github.repositories import fetch_forms
 from bot.history.sync_deletions import is_roll_call_due, note_roll_call_done, roll_call_steps
 from bot.history.sync_repository import refresh_codeowners, refresh_project
-from bot.store import issues
-from bot.store.bookmarks import get_bookmark, save_bookmark
-from bot.store.database import Database
-from bot.store.repositories import save_repository
-from bot.store.roll_calls import doubt_issues
+from bot.store.core import Database
+from bot.store.tracker import issues
+from bot.store.tracker.bookmarks import get_bookmark, save_bookmark
+from bot.store.tracker.repositories import save_repository
+from bot.store.tracker.roll_calls import doubt_issues
 from classifiers.issue_format import IssueFormatError, thread_from_json
 from classifiers.thread import Thread
 

@@ -12,9 +12,9 @@ from bot.github.absence import gone_issues
 from bot.github.client import Client
 from bot.github.history import Cursor, changed_items, count_issues
 from bot.history.erasure import forget_issues
-from bot.store.database import Database
-from bot.store.issues import issue_numbers
-from bot.store.roll_calls import RollCall, get_roll_call, save_roll_call
+from bot.store.core import Database
+from bot.store.tracker.issues import issue_numbers
+from bot.store.tracker.roll_calls import RollCall, get_roll_call, save_roll_call
 
 _TRUSTED_SECONDS = 7 * 24 * 3600  # equal counts can hide one issue too many and one too few
 _BATCH = 20

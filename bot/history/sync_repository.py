@@ -11,9 +11,10 @@ from bot.github.client import Client
 from bot.github.errors import NotFoundError, RefusedError
 from bot.github.repositories import RemoteRepository
 from bot.history.erasure import forget_repository
-from bot.store import jobs, repositories
-from bot.store.database import Database
-from bot.store.repositories import Repository, RepositoryChanges
+from bot.store.core import Database
+from bot.store.queue import jobs
+from bot.store.tracker import repositories
+from bot.store.tracker.repositories import Repository, RepositoryChanges
 from bot.triage.records import stored_project
 from bot.triage.rulebook import RULES_PATH
 from bot.triage.values import Problem, Project

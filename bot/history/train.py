@@ -9,9 +9,10 @@ from typing import Literal
 
 from bot.config import Config
 from bot.history.train_examples import PeoplesLabels, corrected_marks
-from bot.store import issues, models
-from bot.store.corrections import get_duplicate_corrections, get_label_corrections
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.decisions.corrections import get_duplicate_corrections, get_label_corrections
+from bot.store.results import models
+from bot.store.tracker import issues
 from bot.triage.knowledge import catalogue, model_cache
 from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import kind_starter

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from bot.store.corrections import (
+from bot.store.core import Database
+from bot.store.decisions.corrections import (
     LabelCorrection,
     bot_labels_by_issue,
     get_duplicate_corrections,
     get_label_corrections,
 )
-from bot.store.database import Database
-from bot.store.repositories import get_repository
+from bot.store.tracker.repositories import get_repository
 from classifiers.labels.training import Example
 from classifiers.labels.vocabulary import is_learnable
 from classifiers.thread import Thread

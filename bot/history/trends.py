@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from bot.history.error_reports import History
-from bot.store.database import now
+from bot.store.core import now
 from classifiers.duplicates.records import day_of
 
 PERIODS = 12

@@ -13,10 +13,10 @@ from bot.github.repositories import RemoteRepository
 from bot.history.sync_repository import identify_repository
 from bot.repro.lab import Lab
 from bot.settings import Settings
-from bot.store.budgets import Budget, spend
-from bot.store.database import Database
-from bot.store.rate_limits import paused_until, save_rate_limit
-from bot.store.repositories import Repository, get_repository
+from bot.store.core import Database
+from bot.store.queue.budgets import Budget, spend
+from bot.store.queue.rate_limits import paused_until, save_rate_limit
+from bot.store.tracker.repositories import Repository, get_repository
 from bot.triage.knowledge import Knowledge
 
 

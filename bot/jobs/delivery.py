@@ -6,17 +6,17 @@ from bot.github.events import Event
 from bot.history.erasure import forget_issues, forget_repository
 from bot.history.sync_repository import refresh_project
 from bot.jobs.context import Context, Postponed, RepoScope
-from bot.jobs.hold_causes import note_delivered
-from bot.jobs.installations import installation_changed
-from bot.jobs.issue_copy import read_issue, rename_label, request_scrub
-from bot.jobs.label_decisions import note_label_change
+from bot.jobs.deciding.label_decisions import note_label_change
+from bot.jobs.reading.hold_causes import note_delivered
+from bot.jobs.reading.issue_copy import read_issue, rename_label, request_scrub
 from bot.jobs.requests import request_training
+from bot.jobs.running.verification import issue_closed, run_again
 from bot.jobs.triage import triage_issue
-from bot.jobs.verification import issue_closed, run_again
-from bot.store.budgets import Budget, spend
-from bot.store.jobs import Delivery, Job, add_job
-from bot.store.repositories import get_repository, repository_with_id
+from bot.jobs.upkeep.installations import installation_changed
+from bot.store.queue.budgets import Budget, spend
+from bot.store.queue.jobs import Delivery, Job, add_job
 from bot.store.sessions import end_sessions_of
+from bot.store.tracker.repositories import get_repository, repository_with_id
 
 log = logging.getLogger(__name__)
 

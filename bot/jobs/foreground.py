@@ -15,16 +15,16 @@ from bot.github.client import Client
 from bot.github.errors import NotFoundError, RateLimitedError, UnavailableError
 from bot.github.issues import LiveIssue
 from bot.github.roles import role_of
-from bot.jobs.action_jobs import catch_up
 from bot.jobs.context import Context, Postponed, RepoScope
-from bot.jobs.decisions import DecisionError, approve
-from bot.jobs.drafts import Draft, load_draft
-from bot.jobs.reasons import REASONS, reason_of
-from bot.jobs.reconcile import carry_out_actions
+from bot.jobs.deciding.action_jobs import catch_up
+from bot.jobs.deciding.decisions import DecisionError, approve
+from bot.jobs.deciding.drafts import Draft, load_draft
+from bot.jobs.deciding.reasons import REASONS, reason_of
 from bot.jobs.triage import for_author
+from bot.jobs.writing.reconcile import carry_out_actions
 from bot.settings import Settings
-from bot.store.actions import Action, get_action, move_action
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.decisions.actions import Action, get_action, move_action
 from bot.triage.records import record_triage, stored_project
 from bot.triage.rulebook import RULES_PATH
 from bot.triage.values import Project, Triage

@@ -4,11 +4,11 @@ import time
 
 from bot.errors import ReprobotError
 from bot.settings import Settings
-from bot.store import audit
-from bot.store.actions import Action, add_action
-from bot.store.database import Database
-from bot.store.jobs import Job, add_job, job_id, unpark_job
-from bot.store.repositories import get_repository
+from bot.store.core import Database
+from bot.store.decisions import audit
+from bot.store.decisions.actions import Action, add_action
+from bot.store.queue.jobs import Job, add_job, job_id, unpark_job
+from bot.store.tracker.repositories import get_repository
 from bot.triage.slash_commands import VERSION
 
 

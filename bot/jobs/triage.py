@@ -15,33 +15,33 @@ from bot.github.issues import LiveIssue
 from bot.github.linked_code import MAX_LINKS, fetch_linked_code
 from bot.github.roles import Role, at_least, role_of
 from bot.history.sync_repository import refresh_codeowners, refresh_project
-from bot.jobs.commands import new_commands, obey_commands
 from bot.jobs.context import Context, RepoScope
-from bot.jobs.decisions import settle_duplicates
-from bot.jobs.diagnosing import want_diagnosis
-from bot.jobs.hold_causes import RoleOf
-from bot.jobs.issue_copy import read_issue
-from bot.jobs.label_plan import folded
-from bot.jobs.minimising import answer_command, want_minimising
-from bot.jobs.permission_to_run import approvals, permitted
-from bot.jobs.reconcile import publish
-from bot.jobs.refusals import note_refusal
-from bot.jobs.reproduction import evidence_of, is_run_of, want_reproduction
-from bot.jobs.thread_state import record_thread_state
-from bot.jobs.writer import closed_to_writes
+from bot.jobs.deciding.commands import new_commands, obey_commands
+from bot.jobs.deciding.decisions import settle_duplicates
+from bot.jobs.reading.hold_causes import RoleOf
+from bot.jobs.reading.issue_copy import read_issue
+from bot.jobs.reading.thread_state import record_thread_state
+from bot.jobs.running.diagnosing import want_diagnosis
+from bot.jobs.running.minimising import answer_command, want_minimising
+from bot.jobs.running.permission_to_run import approvals, permitted
+from bot.jobs.running.reproduction import evidence_of, is_run_of, want_reproduction
+from bot.jobs.writing.label_plan import folded
+from bot.jobs.writing.reconcile import publish
+from bot.jobs.writing.refusals import note_refusal
+from bot.jobs.writing.writer import closed_to_writes
 from bot.repro.request import Request
-from bot.store.actions import Action, State, latest_actions, move_action
-from bot.store.checkouts import get_checkout
-from bot.store.corrections import get_bot_labels
-from bot.store.database import Database
-from bot.store.holds import get_hold
-from bot.store.issues import get_thread
-from bot.store.jobs import Job, add_job
-from bot.store.listings import has_result
-from bot.store.offers import get_offers
-from bot.store.replies import Reply, get_reply, save_reply
-from bot.store.reproductions import cancel_reproduction, get_reproduction
-from bot.store.verifications import pulls_naming
+from bot.store.core import Database
+from bot.store.decisions.actions import Action, State, latest_actions, move_action
+from bot.store.decisions.corrections import get_bot_labels
+from bot.store.decisions.holds import get_hold
+from bot.store.decisions.offers import get_offers
+from bot.store.decisions.replies import Reply, get_reply, save_reply
+from bot.store.queue.jobs import Job, add_job
+from bot.store.results.reproductions import cancel_reproduction, get_reproduction
+from bot.store.results.verifications import pulls_naming
+from bot.store.tracker.checkouts import get_checkout
+from bot.store.tracker.issues import get_thread
+from bot.store.tracker.listings import has_result
 from bot.triage.assess import FetchCode, assess
 from bot.triage.compose import compose
 from bot.triage.holds import check_thread

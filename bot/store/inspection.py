@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.store.copies import draft_beside, snapshot
-from bot.store.database import (
-    Database,
-    newest_schema,
-    open_file,
-    open_unchanged,
-    refuse_if_newer,
-    schema_of,
-)
+from bot.store.backup.copies import draft_beside, snapshot
+from bot.store.core import Database
+from bot.store.database import open_unchanged
+from bot.store.schema import newest_schema, open_file, refuse_if_newer, schema_of
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from bot.store import sqlite_files
-from bot.store.bookmarks import bookmarks
-from bot.store.database import Database, upsert
+from bot.store.core import Database, upsert
+from bot.store.tracker.bookmarks import bookmarks
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

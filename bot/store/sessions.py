@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 import sqlalchemy as sa
 
-from bot.store.database import Database, JsonText, SafeText, metadata
+from bot.store.core import Database, JsonText, SafeText, metadata
 
 sessions = sa.Table(
     "sessions",

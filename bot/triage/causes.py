@@ -11,8 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from bot.masking import masked
 from bot.repro.evidence import Evidence, Fix
 from bot.repro.fixes.testing import STILL_FAILS
-from bot.store import causes
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.results import causes
 from bot.triage.memory_faults import public
 from classifiers.duplicates.link import Basis, Relation
 from classifiers.reading.suggestion import Suggestion

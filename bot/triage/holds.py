@@ -6,9 +6,9 @@ Signs and findings are compared as digests, so that a stored hold quotes nothing
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from bot.store import audit
-from bot.store.database import Database
-from bot.store.holds import FIRMNESS, Cause, Hold, get_hold, place_hold
+from bot.store.core import Database
+from bot.store.decisions import audit
+from bot.store.decisions.holds import FIRMNESS, Cause, Hold, get_hold, place_hold
 from bot.triage.compose import compose
 from bot.triage.values import Triage
 from classifiers.reading.vulnerability import digest, post_signs, reported_signs

@@ -4,10 +4,10 @@ from functools import partial
 
 from bot.model.client import Model, NoAnswer
 from bot.settings import Settings
-from bot.store.bookmarks import get_bookmark, save_bookmark
-from bot.store.budgets import DAY, Budget, spend
-from bot.store.database import Database
-from bot.store.holds import get_hold
+from bot.store.core import Database
+from bot.store.decisions.holds import get_hold
+from bot.store.queue.budgets import DAY, Budget, spend
+from bot.store.tracker.bookmarks import get_bookmark, save_bookmark
 from bot.triage.values import Assessment, Project
 
 _UNIT = 1000  # tokens, in the daily budget

@@ -8,9 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot import config
 from bot.masking import masked
-from bot.store import repositories, triages
-from bot.store.database import Database
-from bot.store.holds import get_hold
+from bot.store.core import Database
+from bot.store.decisions.holds import get_hold
+from bot.store.results import triages
+from bot.store.tracker import repositories
 from bot.triage.causes import record_cause
 from bot.triage.compose import compose
 from bot.triage.holds import check_triage, under, unheld

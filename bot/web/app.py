@@ -8,9 +8,9 @@ from flask import Flask
 from werkzeug.exceptions import ServiceUnavailable
 
 from bot.settings import Settings
-from bot.store.database import Database
-from bot.store.jobs import add_deliveries
-from bot.store.spool import Spool
+from bot.store.core import Database
+from bot.store.queue.jobs import add_deliveries
+from bot.store.queue.spool import Spool
 from bot.web import dashboard, monitoring, webhook
 from bot.web.health import Health
 

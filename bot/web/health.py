@@ -6,11 +6,11 @@ import time
 
 import sqlalchemy as sa
 
-from bot.jobs.maintenance import request_catch_up
+from bot.jobs.upkeep.maintenance import request_catch_up
 from bot.store import integrity
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.queue.workers import DEAD_AFTER_SECONDS, live_workers
 from bot.store.sqlite_files import inode
-from bot.store.workers import DEAD_AFTER_SECONDS, live_workers
 
 log = logging.getLogger(__name__)
 

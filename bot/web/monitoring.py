@@ -11,11 +11,11 @@ from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamil
 from prometheus_client.registry import Collector
 
 from bot.settings import Settings
-from bot.store import jobs
-from bot.store.database import Database
-from bot.store.rate_limits import rate_limits
-from bot.store.spool import Spool
-from bot.store.workers import live_workers
+from bot.store.core import Database
+from bot.store.queue import jobs
+from bot.store.queue.rate_limits import rate_limits
+from bot.store.queue.spool import Spool
+from bot.store.queue.workers import live_workers
 from bot.web.health import Health
 
 

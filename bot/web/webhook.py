@@ -19,7 +19,7 @@ from bot.jobs.delivery import as_delivery
 from bot.logs import log_fields
 from bot.settings import Settings
 from bot.store.integrity import reason_of
-from bot.store.jobs import Delivery
+from bot.store.queue.jobs import Delivery
 from bot.web.health import Health
 
 log = logging.getLogger(__name__)

@@ -9,22 +9,15 @@ from pathlib import Path
 from bot.cli.doctor.finding import Finding
 from bot.repro.lab import Lab, SandboxUnavailable
 from bot.settings import Settings
-from bot.store import integrity, jobs
-from bot.store.database import (
-    Database,
-    StoreError,
-    newest_schema,
-    open_unchanged,
-    refuse_if_newer,
-    schema_of,
-    shown_address,
-    sqlite_path,
-    upgrade_backup,
-)
-from bot.store.repositories import list_repositories
-from bot.store.restored_jobs import restored_jobs
-from bot.store.spool import spooled_deliveries
-from bot.store.workers import live_workers
+from bot.store import integrity
+from bot.store.core import Database, StoreError
+from bot.store.database import open_unchanged, sqlite_path, upgrade_backup
+from bot.store.queue import jobs
+from bot.store.queue.restored_jobs import restored_jobs
+from bot.store.queue.spool import spooled_deliveries
+from bot.store.queue.workers import live_workers
+from bot.store.schema import newest_schema, refuse_if_newer, schema_of, shown_address
+from bot.store.tracker.repositories import list_repositories
 
 _GB = 10**9
 _NEEDED_GB = {"REPROBOT_HOME": 1, "REPROBOT_CACHE": 5}  # a TensorFlow environment takes up to 1.5

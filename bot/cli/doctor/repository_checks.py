@@ -10,7 +10,7 @@ from bot.config import Config, ConfigError, parse_config, read_config
 from bot.github import repositories
 from bot.github.access import Access
 from bot.jobs.foreground import open_repository
-from bot.jobs.label_plan import folded
+from bot.jobs.writing.label_plan import folded
 from bot.repro.lab import EnvironmentUnavailable, Lab
 from bot.settings import Settings
 from bot.triage.rulebook import RULES_PATH, load_rulebook

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bot.store.database import Database
-from bot.store.issues import get_thread
+from bot.store.core import Database
+from bot.store.tracker.issues import get_thread
 from classifiers.thread import Thread
 
 

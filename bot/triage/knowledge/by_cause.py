@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bot.store import causes
-from bot.store.database import Database
-from bot.store.models import headlines
+from bot.store.core import Database
+from bot.store.results import causes
+from bot.store.results.models import headlines
 from bot.triage.causes import Cause, compare, read_causes
 from bot.triage.knowledge.linking import best_links
 from classifiers.duplicates.link import Link

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from bot.config import Config, skip_reason
-from bot.store import issues, models
-from bot.store.database import Database
-from bot.store.repositories import get_repository
+from bot.store.core import Database
+from bot.store.results import models
+from bot.store.tracker import issues
+from bot.store.tracker.repositories import get_repository
 from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import link_starter
 from classifiers.duplicates.index import Index

@@ -7,10 +7,10 @@ import numpy as np
 
 from bot.config import Config
 from bot.repro.evidence import Evidence
-from bot.store.corrections import get_duplicate_corrections
-from bot.store.database import Database
-from bot.store.holds import held_numbers
-from bot.store.issues import get_thread
+from bot.store.core import Database
+from bot.store.decisions.corrections import get_duplicate_corrections
+from bot.store.decisions.holds import held_numbers
+from bot.store.tracker.issues import get_thread
 from bot.triage.causes import cause_of
 from bot.triage.knowledge import by_cause, model_cache
 from bot.triage.knowledge.embedding import VARIABLE, embedder, embedding_problem

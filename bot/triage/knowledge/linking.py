@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.store.database import Database
-from bot.store.issues import get_thread
-from bot.store.models import headlines
+from bot.store.core import Database
+from bot.store.results.models import headlines
+from bot.store.tracker.issues import get_thread
 from bot.triage.knowledge.catalogue import Catalogue
 from bot.triage.records import load_triage
 from bot.triage.rulebook import Rulebook

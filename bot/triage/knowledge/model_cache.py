@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 
-from bot.store import issues, models
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.results import models
+from bot.store.tracker import issues
 from bot.triage.knowledge import catalogue
 from bot.triage.knowledge.catalogue import Catalogue
 from bot.triage.records import stored_project

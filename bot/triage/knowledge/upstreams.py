@@ -2,8 +2,8 @@
 
 import re
 
-from bot.store.database import Database
-from bot.store.repositories import find_repository, get_repository
+from bot.store.core import Database
+from bot.store.tracker.repositories import find_repository, get_repository
 from bot.triage.values import Problem, Project
 from classifiers.thread import Thread
 

@@ -3,7 +3,7 @@
 from flask import Blueprint, Flask
 
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.core import Database
 from bot.web.dashboard import access, frame, sign_in
 from bot.web.dashboard.pages import (
     actions,

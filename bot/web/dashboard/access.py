@@ -15,8 +15,9 @@ from werkzeug import Response
 from bot.github.errors import GitHubError
 from bot.github.roles import Role, at_least
 from bot.github.sign_in import user_repositories
-from bot.store import repositories, sessions
-from bot.store.repositories import Repository
+from bot.store import sessions
+from bot.store.tracker import repositories
+from bot.store.tracker.repositories import Repository
 from bot.web.dashboard.site import site, to
 
 SESSION_COOKIE = "reprobot_session"

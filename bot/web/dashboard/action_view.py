@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bot.jobs.reasons import NEED_A_LOOK, reason_of
-from bot.jobs.undo import can_retry, can_undo
-from bot.store.actions import APPROVALS, Action
+from bot.jobs.deciding.reasons import NEED_A_LOOK, reason_of
+from bot.jobs.deciding.undo import can_retry, can_undo
+from bot.store.decisions.actions import APPROVALS, Action
 
 _DECISIONS = {True: "Accept", False: "Reject", None: "Leave undecided"}
 

@@ -7,7 +7,7 @@ from flask import Blueprint, Flask, g, make_response, render_template, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, NotFound
 
-from bot.jobs.decisions import DecisionError
+from bot.jobs.deciding.decisions import DecisionError
 from bot.web.dashboard import formats, markdown, words
 from bot.web.dashboard.access import visible_repositories
 from bot.web.dashboard.action_view import action_view

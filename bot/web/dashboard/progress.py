@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
-from bot.store.jobs import Job
-from bot.store.workers import live_workers
+from bot.store.queue.jobs import Job
+from bot.store.queue.workers import live_workers
 from bot.web.dashboard.formats import duration
 from bot.web.dashboard.site import site
 

@@ -6,9 +6,9 @@ GitHub's timeline keeps each such change, so one that was taken back has still b
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from bot.store import actions, audit
-from bot.store.actions import Action
-from bot.store.database import Database
+from bot.store.core import Database
+from bot.store.decisions import actions, audit
+from bot.store.decisions.actions import Action
 from classifiers.thread import Thread
 
 _EVERY_ENTRY = 10_000

@@ -12,7 +12,7 @@ from werkzeug import Response
 from bot.github import sign_in as github
 from bot.github.errors import GitHubError
 from bot.store import sessions
-from bot.store.database import Database
+from bot.store.core import Database
 from bot.store.sessions import Session
 from bot.web.dashboard.access import SESSION_COOKIE, ask_for_roles, seal
 from bot.web.dashboard.site import local_path, set_cookie, site, to

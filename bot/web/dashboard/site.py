@@ -9,7 +9,7 @@ from werkzeug.routing import BaseConverter
 
 from bot.repro.lab import Lab
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.core import Database
 from bot.web.dashboard.background import Background
 
 NOTICE_COOKIE = "reprobot_notice"

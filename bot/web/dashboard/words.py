@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bot.history.sweep_outcome import CAUSES
-from bot.jobs.reasons import REASONS
+from bot.jobs.deciding.reasons import REASONS
 from bot.triage import wording
 from bot.triage.wording import SWEEP_OUTCOMES, TESTED_ON
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from bot.cli.main import main
 from bot.store.database import open_database
-from bot.store.issues import issue_numbers
+from bot.store.tracker.issues import issue_numbers
 from tests.installed_app import OLD_PYTHON, REPO, RUNNABLE, VAGUE
 from tests.tools import conda_programs, lacking, npm_file
 

@@ -5,8 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli.main import main
-from bot.store import audit, issues, jobs, models
 from bot.store.database import open_database
+from bot.store.decisions import audit
+from bot.store.queue import jobs
+from bot.store.results import models
+from bot.store.tracker import issues
 from bot.web.dashboard import local_sign_in_link
 from classifiers.thread import Thread
 from tests import faults

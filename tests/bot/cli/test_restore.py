@@ -8,20 +8,17 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from bot.store import audit, backups, issues, jobs
-from bot.store.backups import read_contents
-from bot.store.database import (
-    Database,
-    StoreError,
-    newest_schema,
-    open_database,
-    open_unchanged,
-    schema_of,
-    upgrade_backup,
-)
+from bot.store.backup import backups
+from bot.store.backup.backups import read_contents
+from bot.store.core import Database, StoreError
+from bot.store.database import open_database, open_unchanged, upgrade_backup
+from bot.store.decisions import audit
 from bot.store.inspection import inspect_database
-from bot.store.repositories import save_repository
-from bot.store.spool import Spool
+from bot.store.queue import jobs
+from bot.store.queue.spool import Spool
+from bot.store.schema import newest_schema, schema_of
+from bot.store.tracker import issues
+from bot.store.tracker.repositories import save_repository
 from classifiers.thread import Thread
 from tests.bot.cli.test_backup import REPO, reprobot
 from tests.bot.store.test_released_jobs import write_as_released
@@ -90,9 +87,9 @@ def everything(url):
 @pytest.mark.parametrize(
     ("moment", "left"),
     [
-        ("bot.store.backups _prepare 1", OLD),
-        ("bot.store.backups {commit}", NEW),
-        ("bot.store.jobs enqueue 2", NEW),
+        ("bot.store.backup.restoring _prepare 1", OLD),
+        ("bot.store.backup.restoring {commit}", NEW),
+        ("bot.store.queue.jobs enqueue 2", NEW),
     ],
 )
 def test_a_killed_restore_leaves_the_old_state_or_all_of_the_new(url, backup, moment, left):

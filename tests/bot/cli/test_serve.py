@@ -12,8 +12,8 @@ import requests
 from click.testing import CliRunner
 
 from bot.cli.main import main
-from bot.store import jobs, workers
 from bot.store.database import open_database
+from bot.store.queue import jobs, workers
 from tests.faults import disk_full
 from tests.installed_app import REPO, RUNNABLE, VAGUE
 from tests.processes import running, until

@@ -11,7 +11,7 @@ from bot.config import parse_config
 from bot.history.backtest import latest_backtest
 from bot.settings import Settings
 from bot.store.database import open_database
-from bot.store.issues import save_threads
+from bot.store.tracker.issues import save_threads
 from classifiers.thread import Comment
 from tests.invented_history import REPO, failing, invented
 

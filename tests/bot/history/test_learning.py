@@ -15,11 +15,11 @@ from bot.history.recurring import recurring_errors
 from bot.history.rule_drafts import draft_rules
 from bot.history.train import needs_training, train_repository
 from bot.settings import Settings
-from bot.store import models
-from bot.store.corrections import add_bot_labels, correct_label
 from bot.store.database import open_database
-from bot.store.issues import save_threads
-from bot.store.repositories import save_repository
+from bot.store.decisions.corrections import add_bot_labels, correct_label
+from bot.store.results import models
+from bot.store.tracker.issues import save_threads
+from bot.store.tracker.repositories import save_repository
 from bot.triage.rulebook import load_rulebook
 from bot.triage.values import Project
 from classifiers.reading.report import read_report

@@ -8,9 +8,9 @@ from flask import request
 from bot.cli.main import main
 from bot.history.sync import sync_steps
 from bot.jobs.requests import request_sync
-from bot.store import jobs
-from bot.store.issues import get_thread, iter_threads
-from bot.store.repositories import get_repository
+from bot.store.queue import jobs
+from bot.store.tracker.issues import get_thread, iter_threads
+from bot.store.tracker.repositories import get_repository
 from tests.fake_github.model import Comment, Fault
 from tests.installed_app import REPO
 

@@ -8,10 +8,10 @@ import pytest
 from bot.github.errors import GitHubError
 from bot.history.sync import sync_steps
 from bot.jobs.requests import request_sync
-from bot.store import jobs
-from bot.store.issues import issue_numbers
-from bot.store.repositories import get_repository
-from bot.store.roll_calls import doubt_issues, get_roll_call
+from bot.store.queue import jobs
+from bot.store.tracker.issues import issue_numbers
+from bot.store.tracker.repositories import get_repository
+from bot.store.tracker.roll_calls import doubt_issues, get_roll_call
 from tests.bot.history.test_sync import sync
 from tests.installed_app import REPO
 

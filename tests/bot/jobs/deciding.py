@@ -1,9 +1,9 @@
 """A maintainer's decisions, as the dashboard's routes store them."""
 
-from bot.jobs import decisions
-from bot.jobs.drafts import load_draft
+from bot.jobs.deciding import decisions
+from bot.jobs.deciding.drafts import load_draft
 from bot.jobs.requests import request_write
-from bot.store import actions
+from bot.store.decisions import actions
 from tests.installed_app import REPO
 
 

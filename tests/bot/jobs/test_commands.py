@@ -1,9 +1,9 @@
 import pytest
 
-from bot.jobs.commands import REPLIES_PER_ISSUE
-from bot.jobs.verbs import VERBS
-from bot.store.corrections import get_duplicate_corrections
-from bot.store.replies import get_reply
+from bot.jobs.deciding.commands import REPLIES_PER_ISSUE
+from bot.jobs.deciding.verbs import VERBS
+from bot.store.decisions.corrections import get_duplicate_corrections
+from bot.store.decisions.replies import get_reply
 from tests.installed_app import REPO
 
 

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from bot.jobs import maintenance
-from bot.store import jobs
-from bot.store.corrections import get_bot_labels
-from bot.store.issues import get_thread
-from bot.store.repositories import get_repository, list_repositories
+from bot.jobs.upkeep import maintenance
+from bot.store.decisions.corrections import get_bot_labels
+from bot.store.queue import jobs
+from bot.store.tracker.issues import get_thread
+from bot.store.tracker.repositories import get_repository, list_repositories
 from tests.installed_app import REPO, VAGUE
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from bot.jobs.execution import execute
+from bot.jobs.queue.execution import execute
 from bot.settings import ModelEndpoint
-from bot.store import jobs
+from bot.store.queue import jobs
 from tests.fake_model import FakeModel, code
 from tests.installed_app import REPO, RUNNABLE, yaml_lab
 

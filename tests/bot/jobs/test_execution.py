@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from bot.jobs import retries
+from bot.jobs.queue import retries
 from bot.jobs.requests import retry_job
-from bot.store import jobs
+from bot.store.queue import jobs
 from tests.installed_app import REPO, VAGUE
 
 TITLE = "Loader crashes with a TypeError"

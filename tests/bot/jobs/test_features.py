@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.store.inbox import Filters, numbers_by_action
+from bot.store.tracker.inbox import Filters, numbers_by_action
 from tests.installed_app import REPO, VAGUE
 
 OWN_ERROR = VAGUE.replace("yaml/parser.py", f"{REPO.partition('/')[2]}/parser/core.py")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bot.store import jobs
-from bot.store.holds import get_hold
+from bot.store.decisions.holds import get_hold
+from bot.store.queue import jobs
 from tests.fake_github.model import revise
 from tests.installed_app import REPO, VAGUE
 

@@ -17,15 +17,16 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from bot.github.issues import signed
-from bot.jobs import decisions, undo
-from bot.jobs.decisions import DecisionError
-from bot.jobs.drafts import load_draft
-from bot.jobs.execution import execute
-from bot.jobs.label_decisions import decide_label
+from bot.jobs.deciding import decisions, undo
+from bot.jobs.deciding.decisions import DecisionError
+from bot.jobs.deciding.drafts import load_draft
+from bot.jobs.deciding.label_decisions import decide_label
+from bot.jobs.queue.execution import execute
 from bot.jobs.requests import request_triage
-from bot.store import actions, jobs
-from bot.store.holds import get_hold
-from bot.store.replies import get_reply
+from bot.store.decisions import actions
+from bot.store.decisions.holds import get_hold
+from bot.store.decisions.replies import get_reply
+from bot.store.queue import jobs
 from tests.bot.jobs.deciding import post, stored
 from tests.installed_app import REPO, VAGUE
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.jobs import decisions
-from bot.jobs.execution import execute
-from bot.store import jobs
+from bot.jobs.deciding import decisions
+from bot.jobs.queue.execution import execute
+from bot.store.queue import jobs
 from tests.installed_app import REPO, RUNNABLE, yaml_lab
 
 TITLE = "safe_dump crashes on a range"

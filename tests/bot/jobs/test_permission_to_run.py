@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.jobs.permission_to_run import approvals, permitted
+from bot.jobs.running.permission_to_run import approvals, permitted
 from bot.repro.request import Request
 from classifiers.reading.report import read_report
 from classifiers.reading.workspace import Workspace

@@ -74,7 +74,7 @@ def workflow(github, tmp_path, home, empty_database, monkeypatch):
     monkeypatch.setattr("bot.jobs.context.Lab", yaml_lab)
     monkeypatch.setattr(model, "datetime", Clock)
     monkeypatch.setattr("bot.cli.action.start_logging", lambda settings: None)
-    monkeypatch.setattr("bot.jobs.reproduction.reproduce", reproduce)
+    monkeypatch.setattr("bot.jobs.running.reproduction.reproduce", reproduce)
     github.repos[REPO].roles[LOGIN] = "write"
     return workflow
 

@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.jobs import kinds, maintenance, recovery
-from bot.store import audit, jobs
+from bot.jobs.queue import kinds, recovery
+from bot.jobs.upkeep import maintenance
+from bot.store.decisions import audit
+from bot.store.queue import jobs
 from tests.installed_app import REPO, VAGUE
 
 TITLE = "Loader crashes with a TypeError"

@@ -2,9 +2,10 @@
 
 import pytest
 
-from bot.jobs.refusals import resume_refused
-from bot.jobs.retries import retry_after_outages
-from bot.store import inbox, jobs
+from bot.jobs.queue.retries import retry_after_outages
+from bot.jobs.writing.refusals import resume_refused
+from bot.store.queue import jobs
+from bot.store.tracker import inbox
 from tests.installed_app import REPO, VAGUE
 
 

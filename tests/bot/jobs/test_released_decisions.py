@@ -12,14 +12,16 @@ import pytest
 import sqlalchemy as sa
 
 from bot.github.issues import signed
-from bot.jobs.permission_to_run import permitted
-from bot.jobs.reproduction import evidence_of
-from bot.store import actions, corrections, inbox, jobs
+from bot.jobs.running.permission_to_run import permitted
+from bot.jobs.running.reproduction import evidence_of
 from bot.store.database import open_database
-from bot.store.holds import held_numbers
-from bot.store.issues import get_thread
-from bot.store.replies import get_reply
-from bot.store.reproductions import get_reproduction
+from bot.store.decisions import actions, corrections
+from bot.store.decisions.holds import held_numbers
+from bot.store.decisions.replies import get_reply
+from bot.store.queue import jobs
+from bot.store.results.reproductions import get_reproduction
+from bot.store.tracker import inbox
+from bot.store.tracker.issues import get_thread
 from tests.bot.jobs.deciding import post
 from tests.bot.store.released import released_database
 from tests.fake_github.model import BOT, Comment

@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.jobs import reminders
-from bot.store.jobs import add_job
-from bot.store.questions import questions, silent_reporters
+from bot.jobs.writing import reminders
+from bot.store.decisions.questions import questions, silent_reporters
+from bot.store.queue.jobs import add_job
 from tests.installed_app import REPO
 
 REMIND = "ask: {remind_after_days: 7}"

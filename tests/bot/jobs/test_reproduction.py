@@ -4,14 +4,14 @@ import re
 
 import pytest
 
-from bot.jobs import maintenance
 from bot.jobs.context import Context
 from bot.jobs.requests import request_triage
+from bot.jobs.upkeep import maintenance
 from bot.repro.environments.spec import EnvironmentUnavailable, IndexUnavailable
 from bot.settings import Settings
-from bot.store import jobs
-from bot.store.issues import save_threads
-from bot.store.reproductions import get_reproduction
+from bot.store.queue import jobs
+from bot.store.results.reproductions import get_reproduction
+from bot.store.tracker.issues import save_threads
 from classifiers.thread import Thread
 from tests.installed_app import REPO, RUNNABLE, yaml_lab
 
@@ -83,7 +83,7 @@ def test_evidence_for_a_thread_that_changed_during_the_run_is_dropped(app, githu
 @pytest.mark.parametrize("body", [RUNNABLE, "Never mind, the mistake was my own."])
 def test_an_edit_ends_the_run_that_is_under_way(app, github, monkeypatch, caplog, body):
     caplog.set_level("INFO")
-    monkeypatch.setattr("bot.jobs.cancellation.ASK_SECONDS", 0)
+    monkeypatch.setattr("bot.jobs.queue.cancellation.ASK_SECONDS", 0)
     number = github.open_issue(REPO, TITLE, RUNNABLE.replace("import yaml", "import os, yaml"))
     app.settle(queues=WITHOUT_SANDBOX)
     real_run, stops = app.context.lab.run, []
@@ -114,7 +114,7 @@ def test_an_outage_is_retried_and_earlier_evidence_stands(app, github, monkeypat
 
     with monkeypatch.context() as outage:
         outage.setattr(app.context.lab, "environment", fail)
-        outage.setattr("bot.jobs.reproduction.FRESH_SECONDS", 0)
+        outage.setattr("bot.jobs.running.reproduction.FRESH_SECONDS", 0)
         outage.setattr(maintenance, "COMMENT_WAITS_SECONDS", 0)
         github.comment(REPO, number, "/triage", "maya")
         app.settle(clean=False)

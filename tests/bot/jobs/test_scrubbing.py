@@ -9,15 +9,19 @@ import sqlalchemy as sa
 from bot.github import pulls
 from bot.github.issues import signed
 from bot.history.outdated_records import erase_outdated_records
-from bot.jobs import decisions, scrubbing, undo
-from bot.jobs.label_decisions import decide_label
+from bot.jobs.deciding import decisions, undo
+from bot.jobs.deciding.label_decisions import decide_label
 from bot.jobs.requests import request_sync
-from bot.jobs.sweep import request_sweep
-from bot.store import actions, audit, jobs, removals, search, sweeps
-from bot.store.holds import get_hold
-from bot.store.issues import get_thread, issue_documents, save_threads
-from bot.store.replies import get_reply, save_reply
-from bot.store.reproductions import get_reproduction
+from bot.jobs.running.sweep import request_sweep
+from bot.jobs.writing import scrubbing
+from bot.store.decisions import actions, audit
+from bot.store.decisions.holds import get_hold
+from bot.store.decisions.replies import get_reply, save_reply
+from bot.store.queue import jobs
+from bot.store.results import sweeps
+from bot.store.results.reproductions import get_reproduction
+from bot.store.tracker import removals, search
+from bot.store.tracker.issues import get_thread, issue_documents, save_threads
 from classifiers.issue_format import thread_to_json
 from tests.bot.jobs.deciding import post, stored
 from tests.installed_app import REPO, RUNNABLE, VAGUE, yaml_lab

@@ -1,9 +1,10 @@
 """A sweep while the package index is down."""
 
-from bot.jobs import sweep
+from bot.jobs.running import sweep
 from bot.repro.evidence import Evidence
-from bot.store import jobs, sweeps
-from bot.store.issues import save_threads
+from bot.store.queue import jobs
+from bot.store.results import sweeps
+from bot.store.tracker.issues import save_threads
 from classifiers.thread import Thread
 from tests.installed_app import REPO, RUNNABLE
 

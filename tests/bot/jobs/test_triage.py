@@ -1,8 +1,8 @@
 import pytest
 
-from bot.jobs.label_decisions import decide_label
-from bot.store.issues import get_thread
-from bot.store.repositories import get_repository
+from bot.jobs.deciding.label_decisions import decide_label
+from bot.store.tracker.issues import get_thread
+from bot.store.tracker.repositories import get_repository
 from tests.bot.jobs.deciding import post
 from tests.installed_app import REPO, VAGUE
 

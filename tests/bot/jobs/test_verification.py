@@ -9,12 +9,14 @@ from click.testing import CliRunner
 from bot.cli.doctor import app_checks
 from bot.cli.main import main
 from bot.github.pulls import closed_by
-from bot.jobs import clones, decisions, sweep, verification
 from bot.jobs.context import Context
+from bot.jobs.deciding import decisions
+from bot.jobs.running import clones, sweep, verification
 from bot.repro.commits.git import Clone
-from bot.store import jobs, sweeps
 from bot.store.database import open_database
-from bot.store.repositories import delete_repository
+from bot.store.queue import jobs
+from bot.store.results import sweeps
+from bot.store.tracker.repositories import delete_repository
 from tests.git_history import MODULE, RIGHT, WRONG, History, report
 from tests.stub_lab import StubLab
 

@@ -1,8 +1,9 @@
 import pytest
 
-from bot.jobs import writer
-from bot.store import audit, jobs
-from bot.store.corrections import get_bot_labels, get_label_corrections
+from bot.jobs.writing import writer
+from bot.store.decisions import audit
+from bot.store.decisions.corrections import get_bot_labels, get_label_corrections
+from bot.store.queue import jobs
 from tests.fake_github import BOT
 from tests.fake_github.model import Comment
 from tests.installed_app import OLD_PYTHON, REPO, VAGUE

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from alembic import command, config
 
-from bot.store import database
+from bot.store import core, database
+from bot.store import schema as schemas
 
 
 @contextmanager
 def released_database(url, schema="0004"):
-    with database.Database(database._engine(url)) as db:
+    with core.Database(database._engine(url)) as db:
         if db.path:
-            database._create_file(db.path)
+            schemas._create_file(db.path)
         with db.begin() as connection:
             settings = config.Config(attributes={"connection": connection})
             scripts = Path(database.__file__).with_name("migrations")

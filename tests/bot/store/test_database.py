@@ -5,7 +5,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bot.store.database import StoreError, metadata, open_database, tables_with
+from bot.store.core import StoreError, metadata, tables_with
+from bot.store.database import open_database
 
 
 def is_declared(name, *_):

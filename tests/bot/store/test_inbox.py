@@ -2,10 +2,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bot.store import actions, corrections, holds, inbox, issues, repositories, search, triages
 from bot.store.database import open_database
-from bot.store.inbox import Filters
-from bot.store.replies import save_reply
+from bot.store.decisions import actions, corrections, holds
+from bot.store.decisions.replies import save_reply
+from bot.store.results import triages
+from bot.store.tracker import inbox, issues, repositories, search
+from bot.store.tracker.inbox import Filters
 from classifiers.thread import Comment, Thread
 
 REPO = "acme/widgets"

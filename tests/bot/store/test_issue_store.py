@@ -4,10 +4,13 @@ from dataclasses import replace
 import pytest
 
 from bot.errors import ReprobotError
-from bot.store import audit, corrections, inbox, issues, repositories, search, triages
-from bot.store.database import open_database, tables_with
-from bot.store.inbox import Filters
-from bot.store.issues import Saved
+from bot.store.core import tables_with
+from bot.store.database import open_database
+from bot.store.decisions import audit, corrections
+from bot.store.results import triages
+from bot.store.tracker import inbox, issues, repositories, search
+from bot.store.tracker.inbox import Filters
+from bot.store.tracker.issues import Saved
 from classifiers.issue_format import thread_from_json, thread_to_json
 from classifiers.thread import Comment, Thread
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.turns import QueuedTurn, next_turn
+from bot.store.queue import jobs
+from bot.store.queue.turns import QueuedTurn, next_turn
 
 REPO = "acme/widgets"
 ODD = 'nul \0, half a pair \ud83d, 100% "quoted"'

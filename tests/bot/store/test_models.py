@@ -1,9 +1,9 @@
 import random
 
-from bot.store import models
 from bot.store.database import open_database
-from bot.store.issues import save_threads
-from bot.store.repositories import delete_repository
+from bot.store.results import models
+from bot.store.tracker.issues import save_threads
+from bot.store.tracker.repositories import delete_repository
 from tests.invented_history import REPO, invented
 from tests.postgres import database_url, postgres_server, postgres_url  # noqa: F401
 

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import sqlalchemy as sa
 
-from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.spool import Spool
+from bot.store.queue import jobs
+from bot.store.queue.spool import Spool
 from tests.bot.store.released import released_database
 
 STATES = ("waiting", "queued", "running", "parked", "done")

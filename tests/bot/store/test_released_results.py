@@ -24,15 +24,17 @@ import sqlalchemy as sa
 from bot.github.issues import signed
 from bot.history.sweep_approval import run_mark, swept_triage
 from bot.history.sweep_outcome import outcome_of
-from bot.jobs.drafts import load_draft
-from bot.jobs.reproduction import evidence_of
+from bot.jobs.deciding.drafts import load_draft
 from bot.jobs.requests import start_action
-from bot.store import actions, jobs, sweeps, trials
-from bot.store.holds import get_hold
-from bot.store.listings import listings
-from bot.store.reproductions import get_reproduction
-from bot.store.triages import triages
-from bot.store.verifications import verifications
+from bot.jobs.running.reproduction import evidence_of
+from bot.store.decisions import actions
+from bot.store.decisions.holds import get_hold
+from bot.store.queue import jobs
+from bot.store.results import sweeps, trials
+from bot.store.results.reproductions import get_reproduction
+from bot.store.results.triages import triages
+from bot.store.results.verifications import verifications
+from bot.store.tracker.listings import listings
 from bot.triage.causes import cause_of, stored_causes
 from bot.triage.holds import _findings, check_triage
 from bot.triage.records import from_document, load_triage, summarise

@@ -7,10 +7,10 @@ import pytest
 from bot.config import Config, Run, Stages
 from bot.repro.lab import Lab
 from bot.repro.reproduce import reproduce
-from bot.store.corrections import correct_duplicate
 from bot.store.database import open_database
-from bot.store.holds import place_hold
-from bot.store.issues import save_threads
+from bot.store.decisions.corrections import correct_duplicate
+from bot.store.decisions.holds import place_hold
+from bot.store.tracker.issues import save_threads
 from bot.triage.assess import assess
 from bot.triage.causes import Cause, compare
 from bot.triage.compose import compose

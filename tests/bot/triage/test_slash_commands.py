@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.jobs.verbs import VERBS
+from bot.jobs.deciding.verbs import VERBS
 from bot.triage.slash_commands import Command, read_commands
 
 

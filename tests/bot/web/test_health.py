@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.store import jobs
 from bot.store.database import open_database
-from bot.store.spool import Spool
+from bot.store.queue import jobs
+from bot.store.queue.spool import Spool
 from bot.web import health
 from bot.web.app import MOST_PAGES, create_app
 from tests import faults

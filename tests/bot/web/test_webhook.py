@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.github.events import Event, PayloadError, is_signed, read_event
-from bot.store import jobs
-from bot.store.spool import Spool
+from bot.store.queue import jobs
+from bot.store.queue.spool import Spool
 from bot.web.app import create_app
 from tests.fake_github.model import signed_headers
 from tests.installed_app import REPO

@@ -3,9 +3,10 @@
 from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
-from bot.jobs.undo import retry, undo
-from bot.store import actions, inbox
-from bot.store.actions import OPEN, Action
+from bot.jobs.deciding.undo import retry, undo
+from bot.store.decisions import actions
+from bot.store.decisions.actions import OPEN, Action
+from bot.store.tracker import inbox
 from bot.triage.wording import counted
 from bot.web.dashboard.access import require_triage_role, viewer
 from bot.web.dashboard.paging import PAGE_SIZE

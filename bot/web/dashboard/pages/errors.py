@@ -19,7 +19,7 @@ from bot.history.recurring import (
 )
 from bot.history.rule_drafts import DraftError, draft_rule
 from bot.history.trends import by_series
-from bot.store import inbox
+from bot.store.tracker import inbox
 from bot.triage.rulebook import RULES_PATH
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.pages.quality import Column

@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
-from bot.store.inbox import open_counts
+from bot.store.tracker.inbox import open_counts
 from bot.web.dashboard.access import viewer, visible_repositories
 from bot.web.dashboard.paging import requested_page
 from bot.web.dashboard.site import site, to

@@ -11,12 +11,12 @@ from flask.typing import ResponseReturnValue
 from numpy.typing import NDArray
 from werkzeug import Response as BaseResponse
 
-from bot.jobs import decisions
+from bot.jobs.deciding import decisions
 from bot.jobs.requests import can_post, request_triage
 from bot.masking import masked
-from bot.store import inbox, search
-from bot.store.actions import count_actions
-from bot.store.inbox import Filters, Row
+from bot.store.decisions.actions import count_actions
+from bot.store.tracker import inbox, search
+from bot.store.tracker.inbox import Filters, Row
 from bot.triage.records import stored_project
 from bot.web.dashboard import words
 from bot.web.dashboard.access import viewer

@@ -5,12 +5,13 @@ from io import BytesIO
 from flask import Blueprint, Response, abort, render_template, request, send_file
 
 from bot.history.sweep_approval import swept_triage
-from bot.jobs.drafts import load_draft
-from bot.jobs.label_plan import folded
+from bot.jobs.deciding.drafts import load_draft
 from bot.jobs.requests import can_post
+from bot.jobs.writing.label_plan import folded
 from bot.masking import masked
-from bot.store import actions, audit, corrections, jobs
-from bot.store.actions import APPROVALS, COMMENT
+from bot.store.decisions import actions, audit, corrections
+from bot.store.decisions.actions import APPROVALS, COMMENT
+from bot.store.queue import jobs
 from bot.triage.holds import unheld
 from bot.triage.memory_faults import public
 from bot.triage.records import stored_project

@@ -3,13 +3,13 @@
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
-from bot.jobs import decisions
-from bot.jobs.decisions import DecisionError
-from bot.jobs.drafts import Draft, load_draft
-from bot.jobs.label_decisions import decide_label, undo_label
-from bot.jobs.label_plan import folded
+from bot.jobs.deciding import decisions
+from bot.jobs.deciding.decisions import DecisionError
+from bot.jobs.deciding.drafts import Draft, load_draft
+from bot.jobs.deciding.label_decisions import decide_label, undo_label
 from bot.jobs.requests import can_post, request_triage, request_write
-from bot.store import corrections
+from bot.jobs.writing.label_plan import folded
+from bot.store.decisions import corrections
 from bot.triage.slash_commands import VERSION
 from bot.web.dashboard.access import viewer
 from bot.web.dashboard.site import ISSUE, done, site, to

@@ -11,10 +11,13 @@ from werkzeug import Response
 
 from bot.jobs.requests import retry_job
 from bot.repro.lab import Health
-from bot.store import audit, inbox, jobs, sweeps
-from bot.store.rate_limits import rate_limits
-from bot.store.repositories import Repository
-from bot.store.workers import live_workers
+from bot.store.decisions import audit
+from bot.store.queue import jobs
+from bot.store.queue.rate_limits import rate_limits
+from bot.store.queue.workers import live_workers
+from bot.store.results import sweeps
+from bot.store.tracker import inbox
+from bot.store.tracker.repositories import Repository
 from bot.triage.records import stored_project
 from bot.triage.rulebook import load_rulebook
 from bot.web.dashboard.access import viewer, visible_repositories

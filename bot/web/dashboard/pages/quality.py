@@ -12,8 +12,9 @@ from flask import Blueprint, render_template
 from bot.history.backtest import latest_backtest
 from bot.history.backtest_result import Backtest, SampleComment
 from bot.jobs.requests import can_post
-from bot.store import corrections, inbox
-from bot.store.holds import held_numbers
+from bot.store.decisions import corrections
+from bot.store.decisions.holds import held_numbers
+from bot.store.tracker import inbox
 from bot.triage.records import load_triage, stored_project
 from bot.web.dashboard import words
 from bot.web.dashboard.access import viewer

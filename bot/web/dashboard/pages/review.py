@@ -3,10 +3,10 @@
 from flask import Blueprint, redirect, render_template, request
 from werkzeug import Response
 
-from bot.jobs.decisions import DecisionError, approve
-from bot.jobs.drafts import load_draft
+from bot.jobs.deciding.decisions import DecisionError, approve
+from bot.jobs.deciding.drafts import load_draft
 from bot.jobs.requests import can_post, request_write
-from bot.store import inbox
+from bot.store.tracker import inbox
 from bot.web.dashboard.access import require_triage_role, viewer
 from bot.web.dashboard.site import REPO, chosen_numbers, done, local_path, notify, site, to
 

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template
 
-from bot.jobs.reminders import due_at
-from bot.store.questions import count_silent, silent_reporters
+from bot.jobs.writing.reminders import due_at
+from bot.store.decisions.questions import count_silent, silent_reporters
 from bot.triage.records import stored_project
 from bot.web.dashboard.paging import requested_page
 from bot.web.dashboard.site import REPO, site

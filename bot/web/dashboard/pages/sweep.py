@@ -10,8 +10,11 @@ from werkzeug import Response
 
 from bot.history.sweep import RunsOffError
 from bot.jobs.requests import can_post
-from bot.jobs.sweep import request_sweep
-from bot.store import actions, audit, issues, jobs, sweeps
+from bot.jobs.running.sweep import request_sweep
+from bot.store.decisions import actions, audit
+from bot.store.queue import jobs
+from bot.store.results import sweeps
+from bot.store.tracker import issues
 from bot.triage.records import stored_project
 from bot.triage.wording import counted
 from bot.web.dashboard import words

@@ -7,10 +7,11 @@ from dataclasses import replace
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from bot.jobs.trial import request_trial
+from bot.jobs.running.trial import request_trial
 from bot.repro.environments.allow_list import is_allowed
-from bot.store import jobs, trials
-from bot.store.trials import Trial
+from bot.store.queue import jobs
+from bot.store.results import trials
+from bot.store.results.trials import Trial
 from bot.triage.records import from_document, stored_project
 from bot.web.dashboard.access import require_triage_role, viewer, visible_repositories
 from bot.web.dashboard.progress import Progress, progress_of

@@ -6,7 +6,7 @@ import pytest
 
 from bot.config import Config
 from bot.history.train import train_repository
-from bot.store.issues import save_threads
+from bot.store.tracker.issues import save_threads
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge, model_cache
 from bot.triage.knowledge.embedding import VARIABLE, embedding_problem

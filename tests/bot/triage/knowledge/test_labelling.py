@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from bot.config import Config, Labels
 from bot.history.train import train_repository
-from bot.store.issues import save_threads
-from bot.store.models import save_model
+from bot.store.results.models import save_model
+from bot.store.tracker.issues import save_threads
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge
 from bot.triage.values import Project

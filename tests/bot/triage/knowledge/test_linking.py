@@ -6,10 +6,10 @@ from numpy.lib.recfunctions import repack_fields
 
 from bot.config import Config
 from bot.history.train import train_repository
-from bot.store.corrections import correct_duplicate
-from bot.store.issues import delete_issue, save_threads
-from bot.store.models import load_model, save_model
-from bot.store.repositories import delete_repository, rename_repository, save_repository
+from bot.store.decisions.corrections import correct_duplicate
+from bot.store.results.models import load_model, save_model
+from bot.store.tracker.issues import delete_issue, save_threads
+from bot.store.tracker.repositories import delete_repository, rename_repository, save_repository
 from bot.triage.assess import assess
 from bot.triage.knowledge import Knowledge, catalogue
 from bot.triage.values import Project

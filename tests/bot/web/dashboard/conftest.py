@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from bot.jobs.context import Context
-from bot.jobs.execution import run_due_jobs
+from bot.jobs.queue.execution import run_due_jobs
 from bot.settings import Settings
 from bot.store.database import open_database
 from bot.web.app import create_app

@@ -1,8 +1,10 @@
 import pytest
 
 from bot.history.recurring import recurring_errors
-from bot.jobs.trial import request_trial
-from bot.store import actions, audit, jobs, sessions
+from bot.jobs.running.trial import request_trial
+from bot.store import sessions
+from bot.store.decisions import actions, audit
+from bot.store.queue import jobs
 from bot.web.dashboard import access, local_sign_in_link
 from classifiers.thread import Thread
 from tests.bot.web.dashboard.conftest import PAGE, REPO

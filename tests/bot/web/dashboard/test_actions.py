@@ -6,9 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli.main import main
-from bot.jobs import action_jobs, decisions, retries
-from bot.jobs.execution import execute, run_due_jobs
-from bot.store import actions, corrections, inbox, issues, jobs
+from bot.jobs.deciding import action_jobs, decisions
+from bot.jobs.queue import retries
+from bot.jobs.queue.execution import execute, run_due_jobs
+from bot.store.decisions import actions, corrections
+from bot.store.queue import jobs
+from bot.store.tracker import inbox, issues
 from bot.triage.records import load_triage
 from classifiers.issue_format import thread_to_json
 from classifiers.thread import Thread

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from bot.store import corrections
+from bot.store.decisions import corrections
 from bot.web.dashboard import local_sign_in_link
 from tests.bot.web.dashboard.conftest import HOSTILE, PAGE, REPO, REPORT
 

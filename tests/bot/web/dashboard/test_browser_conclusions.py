@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from bot.history.sweep_outcome import result_of
-from bot.store import sweeps, trials
-from bot.store.copies import copy_tables
-from bot.store.issues import save_threads
+from bot.store.backup.copies import copy_tables
+from bot.store.results import sweeps, trials
+from bot.store.tracker.issues import save_threads
 from bot.triage.records import record_triage, to_document
 from bot.web.dashboard import local_sign_in_link
 from bot.web.dashboard.access import OPERATOR

@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from bot.store.holds import get_hold
+from bot.store.decisions.holds import get_hold
 from bot.triage.records import load_triage
 from tests.bot.web.dashboard.conftest import PAGE, REPO, REPORT
 from tests.bot.web.dashboard.test_sweep_approval import sweep

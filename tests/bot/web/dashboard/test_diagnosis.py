@@ -1,6 +1,6 @@
 """The diagnosis on an issue's page."""
 
-from bot.jobs import decisions
+from bot.jobs.deciding import decisions
 from bot.repro.evidence import Condition, Diagnosis, Suspect
 from tests.bot.web.dashboard.conftest import HOSTILE, REPO
 from tests.bot.web.dashboard.test_minimal import page_with

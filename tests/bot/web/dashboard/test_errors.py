@@ -4,10 +4,10 @@ from html import unescape
 import pytest
 
 from bot.history.recurring import recurring_errors
-from bot.store.actions import latest_actions
-from bot.store.holds import place_hold
-from bot.store.issues import save_threads
-from bot.store.repositories import save_repository
+from bot.store.decisions.actions import latest_actions
+from bot.store.decisions.holds import place_hold
+from bot.store.tracker.issues import save_threads
+from bot.store.tracker.repositories import save_repository
 from bot.triage.rulebook import load_rulebook
 from classifiers.reading.report import read_report
 from classifiers.thread import Thread

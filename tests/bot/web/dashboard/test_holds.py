@@ -1,10 +1,11 @@
 import pytest
 
-from bot.jobs.execution import run_due_jobs
+from bot.jobs.queue.execution import run_due_jobs
 from bot.repro.evidence import Evidence
 from bot.repro.findings import Change, RunRecord
-from bot.store import actions, jobs
-from bot.store.holds import get_hold
+from bot.store.decisions import actions
+from bot.store.decisions.holds import get_hold
+from bot.store.queue import jobs
 from bot.triage.compose import compose
 from bot.triage.records import load_triage, record_triage
 from tests.bot.web.dashboard.conftest import PAGE, REPO, REPORT

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.jobs import decisions
+from bot.jobs.deciding import decisions
 from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.evidence import Evidence, Minimal, Minimised, RegressionTest, Reproduction
 from bot.repro.findings import RunRecord

@@ -1,7 +1,8 @@
 import pytest
 
-from bot.jobs.execution import run_due_jobs
-from bot.store import audit, jobs
+from bot.jobs.queue.execution import run_due_jobs
+from bot.store.decisions import audit
+from bot.store.queue import jobs
 from tests.bot.web.dashboard.conftest import HOSTILE, REPO
 
 

@@ -13,8 +13,10 @@ from bot.history.backtest import run_backtest
 from bot.history.recurring import recurring_errors
 from bot.repro.evidence import Evidence, Fix
 from bot.repro.findings import Change, RunRecord
-from bot.store import corrections, issues, jobs, search
-from bot.store.repositories import save_repository
+from bot.store.decisions import corrections
+from bot.store.queue import jobs
+from bot.store.tracker import issues, search
+from bot.store.tracker.repositories import save_repository
 from bot.triage.records import load_triage, record_triage, stored_project
 from bot.web.dashboard import background
 from bot.web.dashboard.markdown import render

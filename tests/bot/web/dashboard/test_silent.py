@@ -1,4 +1,4 @@
-from bot.jobs import reminders
+from bot.jobs.writing import reminders
 from tests.bot.jobs.test_reminders import let_pass
 from tests.bot.web.dashboard.conftest import HOSTILE, PAGE, REPO
 

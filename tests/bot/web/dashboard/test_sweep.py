@@ -8,9 +8,11 @@ from click.testing import CliRunner
 
 from bot.cli.main import main
 from bot.history import sweep as sweeping
-from bot.jobs import sweep as sweep_job
-from bot.store import issues, jobs, sweeps
-from bot.store.repositories import save_repository
+from bot.jobs.running import sweep as sweep_job
+from bot.store.queue import jobs
+from bot.store.results import sweeps
+from bot.store.tracker import issues
+from bot.store.tracker.repositories import save_repository
 from classifiers.thread import Thread
 from tests.bot.web.dashboard.conftest import PAGE, REPO
 

@@ -11,9 +11,9 @@ from bot.history.sweep import start_sweep
 from bot.history.sweep_approval import run_mark
 from bot.history.sweep_outcome import result_of
 from bot.repro.evidence import Evidence
-from bot.store import sweeps
-from bot.store.issues import get_thread
-from bot.store.repositories import save_repository
+from bot.store.results import sweeps
+from bot.store.tracker.issues import get_thread
+from bot.store.tracker.repositories import save_repository
 from bot.triage.assess import assess
 from bot.triage.compose import compose
 from bot.triage.records import load_triage, record_triage, stored_project, to_document

@@ -1,0 +1,1 @@
+"""What people ask for, on the dashboard or by a command."""

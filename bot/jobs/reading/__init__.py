@@ -1,0 +1,1 @@
+"""Reads an issue from GitHub, and stores what it shows."""

@@ -1,0 +1,1 @@
+"""The jobs that run code, and those that fetch what they need."""

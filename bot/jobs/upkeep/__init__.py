@@ -1,0 +1,1 @@
+"""Keeps each repository's history and models up to date."""

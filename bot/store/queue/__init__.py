@@ -1,0 +1,1 @@
+"""Jobs, the workers that take them, and the limits that they share."""

@@ -1,0 +1,1 @@
+"""What is copied from GitHub, and its lists and search."""
