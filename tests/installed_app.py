@@ -30,7 +30,7 @@ VAGUE = """The loader crashes with an error on start-up.
 ```
 Traceback (most recent call last):
   File "start.py", line 3, in <module>
-    settings = yaml.safe_load(text)
+    main()
   File "/opt/venv/site-packages/yaml/parser.py", line 98, in check_event
     self.current_event = self.state()
 TypeError: 'NoneType' object is not callable

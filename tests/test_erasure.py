@@ -41,7 +41,7 @@ TITLE, BODY, FIX, LOGIN = "qwzcanary", "xkvcanary", "jzqcanary", "vxqcanary"
 CANARIES = (TITLE, BODY, FIX, LOGIN)
 ERROR = """Traceback (most recent call last):
   File "start.py", line 3, in <module>
-    settings = yaml.safe_load(text)
+    main()
   File "/opt/venv/site-packages/yaml/parser.py", line 98, in check_event
     self.current_event = self.state()
 ValueError: the stream of events ended before its mapping named '{}' was closed"""

@@ -150,7 +150,7 @@ def _request(
         report=replace(report, snippet=snippet, suggestions=(), cited_issues=()),
         text=f"{thread.title}\n{thread.body}"[:_REQUEST_TEXT],
         known_error=known,
-        allow=(*config.run.allow, *filter(None, vouched)),
+        allow=tuple(dict.fromkeys((*config.run.allow, *filter(None, vouched)))),
         trust_packaging=config.run.packaging,
         limits=Limits(config.run.seconds, config.run.memory_mb),
         bisect=config.stages.bisect,

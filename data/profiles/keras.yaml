@@ -3,7 +3,7 @@ slow_import: true
 backends:
   variable: KERAS_BACKEND
   versions: ">=3"
-  choices: {tensorflow: tensorflow|tf, jax: jax, torch: (?:py)?torch}
+  choices: {tensorflow: tensorflow|tf, jax: jax, torch: "(?:py)?torch"}
 
 imports:
   K: from keras import backend as K

@@ -52,8 +52,10 @@ def evidence_of(reproduction: Reproduction) -> Evidence | None:
 
 
 def is_run_of(reproduction: Reproduction, request: Request) -> bool:
-    digest = reproduction.digest or _REQUEST.validate_python(reproduction.request).digest
-    return digest == request.digest
+    if reproduction.digest == request.digest:
+        return True
+    # An earlier release's digest was of fewer fields.
+    return _REQUEST.validate_python(reproduction.request).digest == request.digest
 
 
 def save_evidence(

@@ -67,8 +67,7 @@ def workflow(github, tmp_path, home, empty_database, monkeypatch):
             return datetime.now(UTC) - timedelta(hours=3) + timedelta(seconds=next(ticks))
 
     def reproduce(request, *_, **__):
-        if request.report.snippet:
-            workflow.ran.append(request.report.snippet.code)
+        workflow.ran.append(request.report.snippet.code)
         return Evidence("no_code", "it was only noted")
 
     monkeypatch.setattr("bot.jobs.context.Lab", yaml_lab)

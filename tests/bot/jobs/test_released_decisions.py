@@ -6,6 +6,7 @@ and a maintainer let the code of 8 run.
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,11 @@ def test_its_pending_post_and_decisions_on_labels_are_carried_out(app):
 def test_code_that_a_maintainer_let_run_still_may_and_no_other(app, github):
     request, approved = app.triage(8).assessment.request, get_reply(app.db, REPO, 8).approved
     assert request.suggestions
-    assert permitted(request, get_thread(app.db, REPO, 8), lambda _: False, approved) == request
+    only_the_script = replace(request, reads_posts=False)
+    assert (
+        permitted(request, get_thread(app.db, REPO, 8), lambda _: False, approved)
+        == only_the_script
+    )
 
     app.configure("shadow: true\nrun: {who: write}")
     github.edit_issue(REPO, 8, body=f"Good morning. {RUNNABLE}")

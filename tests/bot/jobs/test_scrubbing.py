@@ -197,6 +197,8 @@ def test_decisions_stand_and_undo_does_not_bring_the_text_back(app, github):
     post(app, number)
     app.settle()
     decide_label(app.db, REPO, number, "question", True, "maya")
+    app.github.remove_label(REPO, number, "bug", "maya")  # so that the second post is another
+    app.settle()
     decisions.dismiss(app.db, REPO, number, True, "maya")
     second = post(app, number)
     app.settle()
