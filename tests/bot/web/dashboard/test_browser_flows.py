@@ -123,3 +123,22 @@ def test_post_in_bulk_and_approve_a_sweep(desk, page, worker):
     press(page, "Retry #1")
     expect(main).to_contain_text("Approved by maya")
     assert "2.0" in github.replies(REPO, 1)[0]
+
+
+def test_the_export_takes_a_search_that_was_only_typed(desk, page):
+    desk.open_issue(), desk.open_issue("A dark theme", "Would be nice.")
+    sign_in(desk, page, PAGE)
+    page.get_by_role("searchbox").fill("dark")
+    with page.expect_download() as export:
+        page.get_by_role("link", name="CSV").click()
+    text = export.value.path().read_text()
+    assert ("dark theme" in text, "gear turns" in text) == (True, False)
+
+
+def test_an_accepted_duplicate_can_be_read_on_a_phone(desk, page):
+    desk.open_issue(), desk.open_issue()
+    desk.sign_in("maya").post(f"{PAGE}/issues/2/duplicate", link=f"{REPO}#1", decision="accept")
+    desk.settle()
+    page.set_viewport_size({"width": 360, "height": 700})
+    sign_in(desk, page, f"{PAGE}/issues/2")
+    assert page.locator("#related .grow").first.bounding_box()["width"] > 250
