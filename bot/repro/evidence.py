@@ -84,6 +84,7 @@ class Review:
     partial: tuple[str, ...] = ()  # each completes "It still fails ..."
     tests: SuiteResult | None = None
     no_tests: str = ""  # why none could be run
+    cured: int = 0  # neighbouring inputs that no longer fail
 
 
 @dataclass(frozen=True)

@@ -71,16 +71,18 @@ class Judge:
         return review
 
     def _with_neighbours(self, review: Review, before: Attempt, after: Attempt) -> Review:
-        left = []
+        left, cured = [], 0
         for variant, attempt in self._neighbours if review.state == "passes" else ():
             with suppress(*NO_RUN):
                 there = self._on(after, attempt)
+                cured += there.status == "fixed"
                 is_left = (
                     there.verdict == "reproduced"
                     and self._on(before, attempt).verdict == there.verdict
                 )
                 if is_left and confirmed(self.bench.runner, there)[0].verdict == "reproduced":
                     left.append(variant.says)
+        review = replace(review, cured=cured)
         if not left:
             return review
         reason = f"it is partial: the reported input passes, but it still fails {left[0]}"

@@ -25,7 +25,7 @@ def unreviewed(evidence: Evidence) -> list[Fix]:
 
 
 def with_reviews(judge: Judge, evidence: Evidence) -> Evidence:
-    """One that the judge does not pass is no longer verified."""
+    """Adds each review, and withdraws the claim of a patch that it shows to be unsound."""
     wanted = unreviewed(evidence)
     fixes = (reviewed(judge, fix) if fix in wanted else fix for fix in evidence.fixes)
     return replace(evidence, fixes=tuple(fixes))
@@ -44,7 +44,10 @@ def reviewed(judge: Judge, fix: Fix) -> Fix:
 
 
 def _under(fix: Fix, review: Review) -> Fix:
-    if review.state == "passes":
+    # A reporter is helped by a patch that mends their kind of input and misses another kind.
+    helps = fix.suggestion.source == "thread" and review.code == "partial" and review.cured
+    is_sound = not review.tests or not (review.tests.broken or review.tests.failing)
+    if review.state == "passes" or (helps and is_sound):
         return replace(fix, review=review, gave=review.after or "")
     is_open = review.state == "unknown"
     return replace(fix, review=review, verified=False, failure=review.reason, inconclusive=is_open)

@@ -110,3 +110,16 @@ def test_a_diff_in_the_thread_that_cures_only_the_reported_input_is_not_verified
     [fix] = (fix for fix in result.evidence.fixes if fix.is_patch)
     assert (fix.verified, fix.review.code) == (False, "partial")
     assert "made it pass" not in result.comment and "it is partial" in result.comment
+
+
+def test_a_diff_that_cures_the_reported_kind_of_input_stays_verified_and_says_what_is_left():
+    source = "def half(number, exact=False):\n    if exact:\n"
+    source += "        return number / (number - number)\n"
+    source += "    return number / (number * 0)\n"
+    diff = "--- a/shop.py\n+++ b/shop.py\n@@\n-        return number / (number - number)\n"
+    diff += "+        return number / 2"
+    body = post("print(shop.half(4, exact=True))", "ZeroDivisionError: division by zero")
+    result = triage({"1.0": source}, body, f"This fixes it:\n```diff\n{diff}\n```", diagnosing=True)
+    [fix] = (fix for fix in result.evidence.fixes if fix.is_patch)
+    assert (fix.verified, fix.review.code) == (True, "partial")
+    assert "made it pass" in result.comment and "It still fails without" in result.comment
