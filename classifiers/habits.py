@@ -1,4 +1,4 @@
-"""Which kinds of issue a repository has, and on which of them its people ask for details."""
+"""How a repository's people work: on which kinds they ask, and which version they label."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -51,6 +51,7 @@ class Counts:
 class Habits:
     overall: Counts = field(default_factory=Counts)
     by_label: dict[str, Counts] = field(default_factory=dict)
+    label_reported_version: list[bool] = field(default_factory=list)  # on each of the newest
 
     def add(self, thread: Thread, labels: Collection[str]) -> None:
         """`labels` are those that people gave."""

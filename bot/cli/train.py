@@ -11,7 +11,7 @@ from bot.store.database import open_database
 from bot.store.tracker.repositories import require_repository
 from bot.triage.records import stored_project
 from classifiers.habits import Habits
-from classifiers.labels.calibration import NEVER
+from classifiers.labels.calibration import NEVER, falls_short
 from classifiers.labels.training import LEAST_EXAMPLES
 
 
@@ -35,6 +35,12 @@ def command(repo: str, force: bool) -> None:
     )
     for line in _about_labels(training, config.labels.precision):
         click.echo(line)
+    if record := training.habits.label_reported_version:
+        only = falls_short(record, config.labels.precision)
+        click.echo(
+            f"Versions: people labelled the reported one on {sum(record)} of {len(record)} issues"
+            + (", too few to be sure of, so it is only suggested." if only else ".")
+        )
     click.echo(_about_habits(training.habits))
 
 

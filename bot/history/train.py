@@ -21,10 +21,12 @@ from classifiers.habits import Habits
 from classifiers.labels.comparison import Comparison, compare_models
 from classifiers.labels.model import FORMAT, LabelModel
 from classifiers.labels.training import MOST_EXAMPLES, Example, fit_label_model
+from classifiers.labels.versions import JUDGED_ON, agrees_with_people
+from classifiers.labels.vocabulary import version_of
 from classifiers.thread import Thread
 
 _LAST_TRAINING = "training"
-_FORMATS = [FORMAT, catalogue.FORMAT, model_cache.HABITS_FORMAT]
+_FORMATS = [FORMAT, catalogue.FORMAT, model_cache.HABITS_FORMAT, "versions"]
 _REST = timedelta(hours=20)
 _GROWTH = 0.1  # of the history, changed, that calls for training however lately it ran
 _LEAST_GROWTH = 25
@@ -60,13 +62,17 @@ def train_repository(
     examples: deque[Example] = deque(maxlen=MOST_EXAMPLES)
     marks: set[tuple[int, int]] = set()
     habits = Habits()
+    versioned: deque[tuple[Thread, set[str]]] = deque(maxlen=JUDGED_ON)
 
     def visit(thread: Thread) -> None:
         nonlocal seen, labelled
         if seen % 500 == 0:
             say(f"Reading issues: {seen:,} of {total:,}")
         seen += 1
-        habits.add(thread, people.divided(thread)[0])
+        given = people.divided(thread)[0]
+        habits.add(thread, given)
+        if any(map(version_of, given)):
+            versioned.append((thread, given))
         if example := people.example(thread):
             examples.append(example)
             labelled += 1
@@ -80,6 +86,9 @@ def train_repository(
 
     say(f"Learning labels from {len(examples):,} issues")
     outcome, model, comparison = _train_labels(db, repo, list(examples), force)
+    names = sorted(people.spellings.values())
+    agreed = (agrees_with_people(*each, names, config.package) for each in versioned)
+    habits.label_reported_version = [each for each in agreed if each is not None]
     model_cache.save_habits(db, repo, habits)
     summary = {"revision": built.revision, "issues": total, "formats": _FORMATS}
     models.save_model(db, repo, _LAST_TRAINING, summary=summary)

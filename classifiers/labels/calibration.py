@@ -1,5 +1,6 @@
 """Finds the score above which a label was right often enough."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,13 @@ class TrackRecord:
                 if len(good := np.flatnonzero(proven)):
                     found[label] = float(self.scores[guesses[good[-1]]])
         return found
+
+
+def falls_short(right: Sequence[bool], precision: float) -> bool:
+    """Whether a rule has a record, and it does not show this precision."""
+    if len(right) < _MIN_GUESSES:
+        return False
+    return bool(_cautious(np.mean([right], axis=1), np.array([len(right)]))[0] < precision)
 
 
 def _cautious(rate: NDArray[np.float64], made: NDArray[np.intp]) -> NDArray[np.float64]:

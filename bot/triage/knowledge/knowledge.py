@@ -67,6 +67,7 @@ class Knowledge:
             self.repository_labels(thread.repo, project),
             project.labels is not None,
             model_cache.label_model(self._db, thread.repo),
+            model_cache.habits(self._db, thread.repo),
         )
         return labeller.guess(thread, report, kind, known_error)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from bot.config import Labels
 from bot.triage.knowledge.embedding import embedder
 from bot.triage.knowledge.starters import kind_starter
+from classifiers.habits import Habits
+from classifiers.labels.calibration import falls_short
 from classifiers.labels.explanation import because_of
 from classifiers.labels.guess import LabelGuess
 from classifiers.labels.model import LabelModel
@@ -34,6 +36,7 @@ class Labeller:
     labels: Sequence[str]  # the repository's
     listed: bool  # by GitHub; else they are those seen on stored issues
     model: LabelModel | None
+    habits: Habits
 
     def guess(
         self, thread: Thread, report: Report, kind: Kind, known_error: KnownError | None
@@ -95,8 +98,15 @@ class Labeller:
     def _versions(self, report: Report, kind: Kind) -> Iterator[LabelGuess]:
         version = report.versions.get(report.package or "")
         if version and (name := version_label(version, report.package, self.labels)):
-            sure = kind == "bug" and self.settings.version == "reported"
-            yield LabelGuess(name, 1.0, sure, f"reported on {report.package} {version}")
+            why = f"reported on {report.package} {version}"
+            is_wanted = kind == "bug" and self.settings.version == "reported"
+            record = self.habits.label_reported_version
+            if is_wanted and falls_short(record, self.settings.precision):
+                share = sum(record) / len(record)
+                why += f", but people label the reported version on only {share:.0%} of issues"
+                yield LabelGuess(name, round(share, 4), False, why)
+            else:
+                yield LabelGuess(name, 1.0, is_wanted, why)
 
     def _deferring(self, guess: LabelGuess, thread: Thread) -> LabelGuess:
         """Not applied beside a rival that the issue already has."""

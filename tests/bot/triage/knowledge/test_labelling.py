@@ -45,6 +45,20 @@ def test_the_version_label_comes_by_rule(db):
     assert labels(db, BUG, have, version="newest_reproducing") == {"kiln 2.4": False}
 
 
+def test_a_version_label_is_only_suggested_where_people_label_another_version(db):
+    def learn(every):
+        named = ((n, "kiln 2.3" if n % every == 0 else "kiln 2.4") for n in range(1, 41))
+        save_threads(db, [replace(BUG, number=n, labels=(label,)) for n, label in named])
+        train_repository(db, REPO, Config(package="kiln"))
+
+    have = ("kiln 2.3", "kiln 2.4")
+    learn(every=40)
+    assert labels(db, BUG, have) == {"kiln 2.4": True}
+    learn(every=4)
+    assert labels(db, BUG, have) == {"kiln 2.4": False}
+    assert labels(db, BUG, have, precision=0.6) == {"kiln 2.4": True}
+
+
 def test_a_rules_label_is_applied_only_by_its_exact_or_mapped_name(db):
     assert labels(db, BUG, ("comp:oven",)) == {"comp:oven": False}
     assert labels(db, BUG, ("comp:oven",), map={"oven": "comp:oven"}) == {"comp:oven": True}
