@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any
@@ -13,17 +14,7 @@ MAX_LINE = 256 * MEGABYTE  # `gh issue list --json` writes everything on one lin
 MAX_EXPANSION = 200  # issue text shrinks by a factor of 3 to 30
 FREE_EXPANSION = 16 * MEGABYTE
 FORMATS = "give JSON, JSON Lines or plain text"
-
-_OTHER_FORMATS = {
-    b"PK\x03\x04": "a zip archive or an Office document",
-    b"BZh91AY": "a bzip2 archive",
-    b"\xfd7zXZ": "an xz archive",
-    b"\x28\xb5\x2f\xfd": "a zstd archive",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "rich text",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")  # a tenth of any packed file's bytes
 
 
 class UnreadableError(Exception):
@@ -70,13 +61,12 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
         source = _Metered(stream)
         if source.head.startswith(b"\x1f\x8b"):
             source = _Metered(gzip.GzipFile(fileobj=io.BufferedReader(source)), packed=source)
-        _refuse_other_formats(source.head)
         encoding = encoding_of(source.head, UNICODE)
+        if len(_CONTROL.findall(source.head.decode(encoding, "replace"))) > len(source.head) / 25:
+            raise UnreadableError(f"this is a binary file; {FORMATS}")
         with io.TextIOWrapper(io.BufferedReader(source), encoding, "surrogateescape") as text:
             while line := text.readline(MAX_LINE + 1):
                 count += 1
-                if count == 1 and line.count("\0") > len(line) / 20:
-                    raise UnreadableError(f"this is a binary file; {FORMATS}")
                 rest = line if len(line) > MAX_LINE else ""
                 while rest and not rest.endswith("\n"):
                     rest = text.readline(MEGABYTE)
@@ -100,11 +90,3 @@ def encoding_fault(text: str) -> tuple[int, str] | None:
         cause = f"byte 0x{ord(text[error.start]) & 0xFF:02x} is not UTF-8; save the file as UTF-8"
         return text.count("\n", 0, error.start), cause
     return None
-
-
-def _refuse_other_formats(head: bytes) -> None:
-    for mark, name in _OTHER_FORMATS.items():
-        if head.startswith(mark):
-            raise UnreadableError(f"this is {name}; {FORMATS}")
-    if head[257:262] == b"ustar":
-        raise UnreadableError("this is a tar archive; unpack it and give the folder")

@@ -30,8 +30,12 @@ MAX_TEXT_DOCUMENT = 16 * MEGABYTE
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown")
-_TABLE_SUFFIXES = (".csv", ".tsv")
-_MARKUP_SUFFIXES = (".html", ".htm", ".mhtml", ".xml", ".yml", ".yaml", ".eml")
+_OTHER_SUFFIX = re.compile(r"\.([ct]sv|m?html?|xml|ya?ml|eml|rtf|pdf)")
+# A page, rich text, `gh api --include`, JSON in a terminal's colours, and `gh issue list`.
+_OTHER_START = re.compile(
+    r"(?i)\s*(<!doctype html|<html|\{\\rtf|%pdf-|http/[\d.]+ 200 ok$"
+    r"|\x1b\[[\d;]*m[\[{]\x1b\[0?m$|#?\d+(\t.*){3})"
+)
 _JSON_START = re.compile(r'\s*(\{\s*(["\']|$)|\[[\s[]*(\{|\]\s*$|$))')
 
 _Found = Iterator[tuple[int | None, object]]  # a line, and an issue's JSON or a Fault
@@ -120,7 +124,9 @@ def _read_stream(stream: IO[bytes], suffix: str) -> _Found:
     second = "".join(islice(lines, 1))
     lines = chain([first, second], lines)
     if suffix not in _JSON_SUFFIXES and not _looks_like_json(first, suffix):
-        _refuse_other_text(first, second, suffix)
+        if _is_other_text(first[:2000], suffix):
+            others = "tables, markup, and output with headers or colours are not read"
+            raise UnreadableError(f"{others}; {FORMATS}, as gh's --json does")
         yield _from_text(_joined(lines, MAX_TEXT_DOCUMENT, "a text file"), start)
     elif _is_json_lines(first, second, suffix):
         for number, line in enumerate(lines, start):
@@ -130,19 +136,11 @@ def _read_stream(stream: IO[bytes], suffix: str) -> _Found:
         yield from _from_json(_joined(lines, MAX_JSON_DOCUMENT, "one JSON document"), start)
 
 
-def _refuse_other_text(first: str, second: str, suffix: str) -> None:
-    """These would pass for one issue, with their first line as its title."""
-    line = first[:2000].strip().lower()
-    cells = [cell.strip('" ') for cell in line.replace(",", "\t").replace(";", "\t").split("\t")]
-    listed = cells[0].lstrip("#").isdecimal() and "\t" in line and len(cells) > 3
-    if suffix in _TABLE_SUFFIXES or listed or ("title" in cells and {"body", "number"} & {*cells}):
-        raise UnreadableError(f"tables are not read; {FORMATS}, as gh's --json does")
-    if suffix in _MARKUP_SUFFIXES or line.startswith(("<!doctype html", "<html")):
-        raise UnreadableError(f"{suffix.strip('.').upper() or 'HTML'} is not read; {FORMATS}")
-    if line.startswith("http/") and second.lower().startswith("access-control-"):
-        raise UnreadableError("it begins with HTTP headers; leave out --include")
-    if line.startswith("\x1b[") and line.endswith(("[\x1b[m", "{\x1b[m", "[\x1b[0m")):
-        raise UnreadableError("this is JSON with a terminal's colours; set NO_COLOR=1")
+def _is_other_text(first: str, suffix: str) -> bool:
+    """Whether it would wrongly pass for one issue, with its first line as the title."""
+    cells = {cell.strip().strip('"') for cell in re.split(r"[,;\t]", first.lower())}
+    is_table = "title" in cells and {"body", "number"} & cells
+    return bool(is_table or _OTHER_SUFFIX.fullmatch(suffix) or _OTHER_START.match(first))
 
 
 def _is_json_lines(first: str, second: str, suffix: str) -> bool:

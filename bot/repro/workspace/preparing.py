@@ -96,10 +96,11 @@ def with_imports(workspace: Workspace, imports: dict[str, str], last: bool = Fal
         return workspace
     names = list(imports)
     listed = ", ".join(f"`{name}`" for name in names[:6]) + " and more" * (len(names) > 6)
+    repair = f"added the import{'s' * (len(names) > 1)} of {listed}"
     return replace(
         workspace,
         code=with_lines_on_top(workspace.code, imports.values(), after_imports=last),
-        repairs=(*workspace.repairs, f"added the import{'s' * (len(names) > 1)} of {listed}"),
+        repairs=tuple(dict.fromkeys((*workspace.repairs, repair))),  # it may replace our own
     )
 
 
