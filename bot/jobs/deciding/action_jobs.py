@@ -35,7 +35,6 @@ def write(context: Context, job: Job) -> None:
     """Carries out all of the issue's due actions, and reports on the one that the job names."""
     assert job.repo is not None and job.number is not None
     db, stored = context.db, context.reachable(job.repo)
-    _revive(db, job)
     repo = job.repo
     if stored is None:
         _end_offline(db, repo, job.number)
@@ -49,9 +48,8 @@ def write(context: Context, job: Job) -> None:
                 _end_offline(db, repo, job.number)
             raise
     _clear_parked(db, repo, job.number)
-    own = actions.get_action(db, repo, job.arguments.get("action", 0))
-    if own and own.state == "failed" and own.reason == "refused":
-        raise RefusedError(own.detail or "")  # so that Operations shows it too
+    if said := actions.refusal_of(db, job.arguments.get("action", 0)):
+        raise RefusedError(said)  # so that Operations shows it too
 
 
 def catch_up(scope: RepoScope, number: int) -> LiveIssue:
@@ -67,7 +65,6 @@ def catch_up(scope: RepoScope, number: int) -> LiveIssue:
 def retriage(context: Context, job: Job) -> None:
     assert job.repo is not None and job.number is not None
     db, stored = context.db, context.reachable(job.repo)
-    _revive(db, job)
     asked = actions.get_action(db, job.repo, job.arguments.get("action", 0))
     if asked and asked.state != "pending":
         return
@@ -116,7 +113,7 @@ def label(context: Context, job: Job) -> None:
 def resume(context: Context) -> None:
     """Starts again any action whose job is gone, as after a crash between storing the two."""
     db = context.db
-    for action in actions.pending_actions(db):
+    for action in actions.open_actions(db, None, "pending"):
         lost = abs(time.time() - action.at) > LOST_AFTER_SECONDS
         if lost and not jobs.open_jobs(db, [action.repo], action.number, jobs.UNFINISHED):
             start_action(db, action)
@@ -124,13 +121,6 @@ def resume(context: Context) -> None:
 
 def _pending(db: Database, repo: str, number: int) -> list[Action]:
     return [a for a in actions.latest_actions(db, repo, number).values() if a.state == "pending"]
-
-
-def _revive(db: Database, job: Job) -> None:
-    """To retry a parked job is to retry its action, unless that has been undone or replaced."""
-    action = actions.get_action(db, job.repo or "", job.arguments.get("action", 0))
-    if action and action.reason in ("refused", "gave_up"):
-        actions.move_action(db, action, "pending", among=["failed"])
 
 
 def _end_offline(db: Database, repo: str, number: int) -> None:

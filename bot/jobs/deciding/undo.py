@@ -9,6 +9,7 @@ from bot.store.core import Database
 from bot.store.decisions import actions, audit
 from bot.store.decisions.actions import APPROVALS, OPEN, Action
 from bot.store.decisions.replies import get_reply, save_reply
+from bot.store.queue.jobs import Job, end_job
 from bot.store.results import sweeps
 
 
@@ -30,10 +31,18 @@ def can_undo(action: Action) -> bool:
 
 
 def retry(db: Database, action: Action, by: str) -> None:
-    if not can_retry(action) or not actions.move_action(db, action, "pending", among=["failed"]):
+    if not can_retry(action) or not actions.move_action(db, action, "pending", among=OPEN):
         raise DecisionError(action.reason if action.reason in NEED_A_LOOK else "superseded")
     audit.record(db, action.repo, action.number, by, "retried", action.kind.replace("_", " "))
     start_action(db, action)
+
+
+def dismiss_job(db: Database, job: Job) -> None:
+    """Drops a parked job. Its actions keep its failure, or they would be taken for lost ones."""
+    for action in actions.actions_on(db, job.repo or "", [job.number or 0]):
+        if action.state == "failed":
+            actions.move_action(db, action, "failed", action.reason, action.detail)
+    end_job(db, job)
 
 
 def undo(db: Database, action: Action, by: str) -> None:

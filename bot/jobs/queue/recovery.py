@@ -17,7 +17,6 @@ from bot.errors import ReprobotError
 from bot.jobs.context import Context
 from bot.jobs.queue.retries import fail
 from bot.repro.sandbox.cache import Cache, default_cache_folder
-from bot.store.decisions.actions import note_failure
 from bot.store.queue import jobs, workers
 from bot.store.queue.workers import Worker
 from bot.store.workflows import DELAYED, IN_FLIGHT, STOPPED
@@ -73,7 +72,6 @@ def follow_stopped(context: Context) -> None:
     for job in jobs.find_jobs(db, status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED", among=[STOPPED]):
         said = "its worker died each time that it ran"
         jobs.park_job(db, job, said, status=None, outage=False)
-        note_failure(db, job, "gave_up", said)
     for job in jobs.find_jobs(db, status == "CANCELLED", among=[STOPPED]):
         fail(context, job, ReprobotError("it ran past its time limit"))
     for job in jobs.find_jobs(db, status == "ERROR", among=[STOPPED]):

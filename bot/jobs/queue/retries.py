@@ -13,7 +13,6 @@ from bot.github.errors import GitHubError, NotFoundError, RefusedError, Unavaila
 from bot.jobs.context import Context
 from bot.logs import redact
 from bot.repro.environments.spec import TemporaryFailure
-from bot.store.decisions.actions import note_failure
 from bot.store.queue import jobs
 from bot.store.queue.jobs import Job
 
@@ -54,16 +53,14 @@ def fail(context: Context, job: Job, error: Exception) -> str:
     if will_retry(job, error):
         log.warning("failed, and will be tried again: %s", said, exc_info=trace)
         jobs.postpone_job(context.db, job, RETRY_SECONDS[job.failures], error=said, **facts)
-        note_failure(context.db, job, "retrying", said)
         return "failed"
     log.error("parked: %s", said, exc_info=trace)
     jobs.park_job(context.db, job, said, **facts)
-    note_failure(context.db, job, "refused" if isinstance(error, RefusedError) else "gave_up", said)
     return "parked"
 
 
 def retry_after_outages(context: Context) -> None:
     """Retries once more each job that was parked by a temporary failure."""
-    for job in jobs.open_jobs(context.db, states=["parked"], limit=100_000):
+    for job in jobs.open_jobs(context.db, states=["parked"], limit=None):
         if job.outage:
             jobs.postpone_job(context.db, job, 0)

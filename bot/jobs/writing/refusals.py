@@ -29,5 +29,5 @@ def resume_refused(db: Database, repos: Collection[str]) -> None:
 
 
 def _parked(db: Database, repos: Collection[str], number: int | None = None) -> list[Job]:
-    found = jobs.open_jobs(db, repos, number, ["parked"], limit=100_000)
+    found = jobs.open_jobs(db, repos, number, ["parked"], limit=None)
     return [job for job in found if (job.key or "").startswith(_KEY)]

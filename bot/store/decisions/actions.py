@@ -1,17 +1,20 @@
 """What people decided about each issue, and what became of it.
 
 Actions on one subject replace each other, so at most one of them is ever left to carry out.
+A row holds the writer's last result. Whether the action is being tried, or its tries ran out, is
+read from its job.
 """
 
 import time
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from bot.store.core import Database, JsonText, SafeText, metadata
-from bot.store.queue.jobs import Job
+from bot.store.queue.jobs import Job, open_jobs
 from bot.store.tracker.listings import listings, lock_issue, update_listing
 
 Kind = Literal[
@@ -39,6 +42,9 @@ OPEN: tuple[State, ...] = ("pending", "deferred", "failed")
 APPROVALS: tuple[Kind, ...] = ("post", "release", "approve")
 BY_TRIAGE: tuple[Kind, ...] = ("triage", "duplicate")  # a triage completes these, not the writer
 COMMENT = "comment"  # the subject of approvals and take-downs
+
+_TRIAGE_JOBS = ("triage", "checkout", "reproduce")
+_UNTIL_RETRIED = ("refused", "gave_up")  # failures that end when the job is run again
 
 actions = sa.Table(
     "actions",
@@ -96,16 +102,13 @@ def add_action(
         lock_issue(connection, repo, number)
         _supersede(connection, repo, number, actions.c.subject == subject)
         added = actions.insert().values(**row, **fresh, at=time.time()).returning(actions)
-        action = Action(**connection.execute(added).mappings().one())
-        _summarise(connection, repo, number)
-    return action
+        return Action(**connection.execute(added).mappings().one())
 
 
 def supersede(db: Database, repo: str, number: int, kinds: Collection[Kind]) -> None:
     with db.begin() as connection:
         lock_issue(connection, repo, number)
         _supersede(connection, repo, number, actions.c.kind.in_(kinds))
-        _summarise(connection, repo, number)
 
 
 def move_action(
@@ -132,15 +135,10 @@ def make_public(db: Database, action: Action) -> None:
     _change(db, action, ("pending", "deferred"), state="pending", content=content)
 
 
-def note_failure(db: Database, job: Job, reason: str, said: str) -> None:
-    """Shows a job's failure on the actions that wait for it. If "retrying", they stay pending."""
-    if job.repo is None or job.number is None or job.kind == "delivery":
-        return
-    for action in latest_actions(db, job.repo, job.number).values():
-        own = action.id == job.arguments.get("action")
-        if own or (action.kind in BY_TRIAGE and job.kind != "write"):
-            state: State = "pending" if reason == "retrying" else "failed"
-            move_action(db, action, state, reason, said, among=["pending"])
+def refusal_of(db: Database, action_id: int) -> str | None:
+    """What GitHub said, if it refused the last try."""
+    query = sa.select(actions.c.detail).filter_by(id=action_id, state="failed", reason="refused")
+    return db.scalar(query)
 
 
 def get_action(db: Database, repo: str, action_id: int) -> Action | None:
@@ -158,23 +156,15 @@ def actions_on(db: Database, repo: str, numbers: Collection[int]) -> list[Action
     return _select(db, actions.c.repo == repo, actions.c.number.in_(list(numbers)))
 
 
-def list_actions(
-    db: Database, repo: str, state: State | None, offset: int, limit: int
-) -> list[Action]:
+def list_actions(db: Database, repo: str, offset: int, limit: int) -> list[Action]:
     """A page of the repository's actions, newest first."""
-    wanted = actions.c.state == state if state else sa.true()
-    return _select(db, actions.c.repo == repo, wanted, offset=offset, limit=limit)
+    return _select(db, actions.c.repo == repo, offset=offset, limit=limit)
 
 
-def count_actions(db: Database, repo: str, states: Collection[State]) -> dict[str, int]:
-    query = sa.select(actions.c.state, sa.func.count()).group_by(actions.c.state)
-    query = query.where(actions.c.state.in_(states), actions.c.repo == repo)
-    return {row[0]: row[1] for row in db.rows(query)}
-
-
-def pending_actions(db: Database) -> list[Action]:
-    """The pending actions of every repository."""
-    return _select(db, actions.c.state == "pending")
+def open_actions(db: Database, repo: str | None, state: State | None = None) -> list[Action]:
+    """Those that are not over, or in one such state, newest first. None is every repository."""
+    found = _select(db, actions.c.state.in_(OPEN), actions.c.repo == repo if repo else sa.true())
+    return [action for action in found if state in (None, action.state)]
 
 
 def is_dismissed(db: Database, repo: str, number: int) -> bool:
@@ -190,16 +180,46 @@ def _select(
     db: Database, *conditions: sa.ColumnElement[bool], offset: int = 0, limit: int | None = None
 ) -> list[Action]:
     query = actions.select().where(*conditions).order_by(actions.c.id.desc())
-    return [Action(*row) for row in db.rows(query.offset(offset).limit(limit))]
+    found = [Action(*row) for row in db.rows(query.offset(offset).limit(limit))]
+    waiting = {(action.repo, action.number) for action in found if _follows_its_job(action)}
+    if not waiting or not db.workflows.exists:
+        return found
+    repos, numbers = map(set, zip(*waiting, strict=True))
+    its: dict[tuple[str | None, int | None], dict[int, Job]] = defaultdict(dict)
+    every = open_jobs(db, repos, numbers.pop() if len(numbers) == 1 else None, limit=None)
+    for job in sorted(every, key=lambda job: job.attempt):  # two attempts overlap for a moment
+        its[job.repo, job.number][job.id] = job
+    return [_as_it_stands(action, [*its[action.repo, action.number].values()]) for action in found]
+
+
+def _follows_its_job(action: Action) -> bool:
+    is_failed = action.state == "failed"
+    return action.reason in _UNTIL_RETRIED if is_failed else action.state == "pending"
+
+
+def _as_it_stands(action: Action, of_issue: Sequence[Job]) -> Action:
+    if not _follows_its_job(action):
+        return action
+    kinds = _TRIAGE_JOBS if action.kind in BY_TRIAGE else ()
+    own = [job for job in of_issue if job.arguments.get("action") == action.id or job.kind in kinds]
+    if going := [job for job in own if job.state != "parked"]:
+        said = next((job.error for job in going if job.failures), None)
+        return replace(action, state="pending", reason=said and "retrying", detail=said)
+    parked = next((job for job in own if job.not_before >= action.at), None)
+    if parked is None or action.state == "failed":
+        return action
+    reason = "refused" if parked.status and not parked.outage else "gave_up"
+    return replace(action, state="failed", reason=reason, detail=parked.error)
 
 
 def _change(db: Database, action: Action, among: Collection[State], **values: Any) -> Action | None:
-    own = actions.c.id == action.id, actions.c.latest, actions.c.state.in_(among)
+    retried = (actions.c.state == "failed") & actions.c.reason.in_(_UNTIL_RETRIED)
+    fits = actions.c.state.in_(among) | (retried if "pending" in among else sa.false())
+    own = actions.c.id == action.id, actions.c.latest, fits
     with db.begin() as connection:
         lock_issue(connection, action.repo, action.number)
         changed = actions.update().where(*own).values(values).returning(actions)
         row = connection.execute(changed).mappings().first()
-        _summarise(connection, action.repo, action.number)
     return Action(**row) if row else None
 
 
@@ -209,9 +229,3 @@ def _supersede(
     state = sa.case((actions.c.state.in_(OPEN), "superseded"), else_=actions.c.state)
     earlier = actions.update().filter_by(repo=repo, number=number).where(which, actions.c.latest)
     connection.execute(earlier.values(latest=False, state=state))
-
-
-def _summarise(connection: sa.Connection, repo: str, number: int) -> None:
-    states = set(connection.scalars(sa.select(actions.c.state).filter_by(repo=repo, number=number)))
-    unfinished = next((state for state in ("failed", "pending") if state in states), None)
-    update_listing(connection, repo, number, unfinished=unfinished)

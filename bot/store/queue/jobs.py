@@ -160,7 +160,7 @@ def open_jobs(
     repos: Collection[str] | None = None,
     number: int | None = None,
     states: Collection[State] = OPEN,
-    limit: int = 1000,
+    limit: int | None = 1000,
 ) -> list[Job]:
     """The jobs in these states, oldest first."""
     conditions = [_state(db).in_(list(states)), _within(db, repos)]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from bot.store.core import Database
-from bot.store.decisions.actions import actions
+from bot.store.decisions.actions import actions, open_actions
 from bot.store.decisions.replies import replies
 from bot.store.results.triages import triages
 from bot.store.tracker import search
@@ -25,12 +25,6 @@ _APPROVED = sa.exists().where(
 )
 # A Post of labels alone counts too.
 _POSTED = listings.c.posted | (~listings.c.held & _APPROVED & ~_COMMENTED_ONCE)
-_POSTING = {
-    "posted": _POSTED,
-    "unposted": ~_POSTED,
-    "pending": listings.c.unfinished == "pending",
-    "failed": listings.c.unfinished == "failed",
-}
 
 
 @dataclass(frozen=True)
@@ -60,7 +54,7 @@ class Row:
     error: str | None
     suggested_labels: list[str]
     posted: bool
-    unfinished: str | None
+    unfinished: str | None  # "failed" or "pending", if any of its actions is
 
 
 def numbers_by_action(
@@ -70,7 +64,9 @@ def numbers_by_action(
     # Joined into one text a group, since a row for each issue costs several times the query.
     joined = sa.func.aggregate_strings(sa.cast(listings.c.number, sa.Text), ",")
     query = sa.select(*_GROUP, joined).group_by(*_GROUP)
-    query = query.where(listings.c.repo == repo, visible(with_held), *_conditions(db, filters))
+    query = query.where(
+        listings.c.repo == repo, visible(with_held), *_conditions(db, repo, filters)
+    )
     texts = defaultdict(list)
     for held, action, text in db.rows(query):
         texts[HELD if held else action].append(text)
@@ -84,18 +80,20 @@ def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
     """The inbox rows of these issues, in the order given."""
     query = sa.select(
         *issues.c["number", "title", "author", "state", "labels", "created_at"],
-        *listings.c["next_action", "kind", "verdict", "unfinished", "held", "rejected"],
+        *listings.c["next_action", "kind", "verdict", "held", "rejected"],
         _POSTED.label("posted"),
         *triages.c["finding", "version", "error"],
         triages.c.labels.label("suggested_labels"),
     )
     query = query.join_from(issues, listings, listing_of(issues))
     query = query.outerjoin(triages, listing_of(triages))
+    unfinished = _unfinished(db, repo)
     for start in range(0, len(numbers), 500):
         batch = numbers[start : start + 500]
         chosen = query.where(issues.c.repo == repo, issues.c.number.in_(batch))
         with db.begin() as connection:
-            by_number = {row.number: _row(row) for row in connection.execute(chosen).mappings()}
+            found = connection.execute(chosen).mappings()
+            by_number = {row.number: _row(row, unfinished.get(row.number)) for row in found}
         yield from (by_number[number] for number in batch if number in by_number)
 
 
@@ -145,8 +143,14 @@ def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
     return [(opened, answered) for opened, answered in latest]
 
 
-def _row(stored: sa.RowMapping) -> Row:
-    row = dict(stored)
+def _unfinished(db: Database, repo: str) -> dict[int, str]:
+    """For each issue with an action that has "failed", or else with one that is "pending"."""
+    found = sorted(open_actions(db, repo), key=lambda action: action.state == "failed")
+    return {action.number: action.state for action in found if action.state != "deferred"}
+
+
+def _row(stored: sa.RowMapping, unfinished: str | None) -> Row:
+    row = dict(stored, unfinished=unfinished)
     held, rejected = row.pop("held"), row.pop("rejected") or ""
     suggested = row["suggested_labels"] or ()
     row["suggested_labels"] = [name for name in suggested if label_text([name]) not in rejected]
@@ -154,7 +158,7 @@ def _row(stored: sa.RowMapping) -> Row:
     return Row(**row)
 
 
-def _conditions(db: Database, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
+def _conditions(db: Database, repo: str, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
     state = listings.c.state
     yield state == filters.state if filters.state in ("open", "closed") else state.is_not(None)
     if filters.state in ("open", "done"):
@@ -163,8 +167,11 @@ def _conditions(db: Database, filters: Filters) -> Iterator[sa.ColumnElement[boo
         yield listings.c.kind == filters.kind
     if filters.verdict:
         yield listings.c.verdict == filters.verdict
-    if filters.posting in _POSTING:
-        yield _POSTING[filters.posting]
+    if filters.posting in ("posted", "unposted"):
+        yield _POSTED if filters.posting == "posted" else ~_POSTED
+    elif filters.posting in ("pending", "failed"):
+        found = _unfinished(db, repo)
+        yield listings.c.number.in_([n for n in found if found[n] == filters.posting])
     if filters.owner:
         yield listings.c.owners.contains(label_text([filters.owner]), autoescape=True)
     if filters.label:

@@ -39,13 +39,12 @@ listings = sa.Table(
     sa.Column("dismissed", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("rejected", SafeText),
     sa.Column("posted", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("unfinished", SafeText),  # "failed" or "pending", if any of its actions is
     sa.Index("ix_listings_issue", "repo", "number", unique=True),
     # Each of these answers a page's count by itself, in the order in which that is grouped.
     sa.Index(
         "ix_listings_inbox",
         *("repo", "held", "next_action", "state", "dismissed", "number"),
-        *("kind", "verdict", "posted", "unfinished"),
+        *("kind", "verdict", "posted"),
     ),
     sa.Index("ix_listings_verdicts", "repo", "swept", "verdict", "obstacle", "held"),
     sa.Index(

@@ -7,10 +7,10 @@ from bot.store.decisions import actions
 from tests.installed_app import REPO
 
 
-def post(app, number, seen=None):
+def post(app, number, seen=None, by="maya"):
     """Presses Post on a page that showed the draft `seen`, or else the present one."""
     draft = load_draft(app.db, REPO, number)
-    action = decisions.approve(app.db, draft, (seen or draft).digest, "maya", release=True)
+    action = decisions.approve(app.db, draft, (seen or draft).digest, by, release=True)
     request_write(app.db, action)
     return action
 

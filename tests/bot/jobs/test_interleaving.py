@@ -1,4 +1,4 @@
-"""Edits, decisions, holds, retries, repeated deliveries and failures, in any order.
+"""Edits, two people's decisions, undoing, repeated deliveries and refusals, in any order.
 
 Each write is judged as it reaches the fake GitHub, against what people have seen and decided.
 """
@@ -27,6 +27,7 @@ from bot.store.decisions import actions
 from bot.store.decisions.holds import get_hold
 from bot.store.decisions.replies import get_reply
 from bot.store.queue import jobs
+from bot.store.tracker import inbox
 from tests.bot.jobs.deciding import post, stored
 from tests.installed_app import REPO, VAGUE
 
@@ -46,6 +47,7 @@ REQUESTS = st.sampled_from(
     ]
 )
 FAULTS = st.sampled_from([{"status": 502}, {"status": 502, "applied": True}, {"status": 403}])
+WHO = st.sampled_from(["maya", "theo"])
 SOME = st.integers(0, 7)
 THEN = st.integers(0, 3)  # how many jobs run before the next thing happens
 
@@ -137,6 +139,24 @@ class Maintainers(RuleBasedStateMachine):
         assert held or not self.held, "a hold ended that nobody released"
         self.held = held
         assert self.breaches == []
+        self.check_what_is_shown()
+
+    def check_what_is_shown(self):
+        """Nothing is shown as done that GitHub lacks, nor as pending with no job to do it."""
+        waiting = jobs.open_jobs(self.db, [REPO], self.number)
+        if self.github.unsent() or any(job.state != "parked" for job in waiting):
+            return
+        latest = actions.latest_actions(self.db, REPO, self.number).values()
+        assert [action for action in latest if action.state == "pending"] == []
+        [row] = inbox.rows(self.db, REPO, [self.number])
+        assert (row.unfinished == "failed") == any(action.state == "failed" for action in latest)
+        if row.unfinished or waiting:
+            return
+        public = self.app.replies(self.number)
+        assert get_reply(self.db, REPO, self.number).posted == bool(public)
+        for action in latest:
+            if (action.kind, action.state) == ("label", "done") and action.content["accepted"]:
+                assert action.content["label"] in self.issue.labels
 
     # On GitHub
 
@@ -181,16 +201,32 @@ class Maintainers(RuleBasedStateMachine):
     def look(self):
         self.pages.append(load_draft(self.db, REPO, self.number))
 
-    @rule(reload=st.booleans(), then=THEN)
-    def press_post(self, reload, then):
+    @rule(reload=st.booleans(), who=WHO, then=THEN)
+    def press_post(self, reload, who, then):
         if reload:
             self.look()
         seen = self.pages[-1]
         said = (c.body for c in seen.thread.comments if not c.by_bot)
         with suppress(DecisionError):
-            action = post(self.app, self.number, seen)
+            action = post(self.app, self.number, seen, who)
             self.approval = action, seen, "\n".join([seen.thread.body, *said])
         self.run(then, then)
+
+    @rule(between=THEN)
+    def both_post_and_one_undoes(self, between):
+        """From the same page. The two posts are one step, so what stood before comes back."""
+        self.run(20)
+        is_well = len(self.github.faults) == 1 and not (self.interruption or self.held)
+        if not (self.shadow and is_well) or self.app.replies(self.number):
+            return
+        self.press_post(True, "maya", between)
+        self.press_post(False, "theo", 20)
+        last = actions.latest_actions(self.db, REPO, self.number).get(actions.COMMENT)
+        if last and (last.kind, last.state) == ("post", "done"):
+            undo.undo(self.db, last, "maya")
+            self.approval, self.withdrawn = None, get_reply(self.db, REPO, self.number).withdrawn
+            self.run(20)
+            assert self.app.replies(self.number) == []
 
     @rule(during_a_job=st.booleans(), then=THEN)
     def press_hold(self, during_a_job, then):
@@ -207,9 +243,9 @@ class Maintainers(RuleBasedStateMachine):
         self.withdrawn, self.approval = True, None
         self.run(then, then)
 
-    @rule(label=LABELS, accepted=st.booleans(), then=THEN)
-    def decide(self, label, accepted, then):
-        decide_label(self.db, REPO, self.number, label, accepted, "maya")
+    @rule(label=LABELS, accepted=st.booleans(), who=WHO, then=THEN)
+    def decide(self, label, accepted, who, then):
+        decide_label(self.db, REPO, self.number, label, accepted, who)
         self.wanted[label] = accepted
         self.run(then, then)
 

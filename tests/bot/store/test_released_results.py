@@ -161,7 +161,7 @@ def app(github, app_settings, schema, tmp_path):
         github.issue(REPO, reply["number"]).comments.append(comment)
     github.deliveries.clear()
     with opened(tmp_path, schema, rows) as db:
-        for action in actions.pending_actions(db):  # the dump has no jobs of DBOS's
+        for action in actions.open_actions(db, None, "pending"):  # the dump has no jobs of DBOS's
             start_action(db, action)
         yield InstalledApp(github, app_settings, db)
 

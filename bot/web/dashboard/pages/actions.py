@@ -1,5 +1,7 @@
 """Every action that people took in a repository, with its outcome; Retry and Undo."""
 
+from collections import Counter
+
 from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
@@ -23,13 +25,17 @@ def show(repo: str) -> str:
     db, working = site().db, progress(repo)
     state = next((state for state in OPEN if state == request.args.get("state")), None)
     page = min(max(request.args.get("page", 1, type=int), 1), MAX_NUMBER // PAGE_SIZE)
-    found = actions.list_actions(db, repo, state, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1)
+    unfinished, first = actions.open_actions(db, repo), (page - 1) * PAGE_SIZE
+    if state:
+        found = [action for action in unfinished if action.state == state][first:][: PAGE_SIZE + 1]
+    else:
+        found = actions.list_actions(db, repo, first, PAGE_SIZE + 1)
     numbers = sorted({action.number for action in found})
     return render_template(
         "actions.html",
         actions=found[:PAGE_SIZE],
         titles={row.number: row.title for row in inbox.rows(db, repo, numbers)},
-        counts=actions.count_actions(db, repo, OPEN),
+        counts=Counter(action.state for action in unfinished),
         state=state,
         page=page,
         more=len(found) > PAGE_SIZE,
@@ -40,14 +46,13 @@ def show(repo: str) -> str:
 @blueprint.get(f"{REPO}/actions/progress")
 def progress(repo: str) -> Progress:
     require_triage_role(repo)
-    db = site().db
-    counts = actions.count_actions(db, repo, ["pending", "failed"])
-    pending = counts.get("pending", 0)
-    if not pending:
+    found = actions.open_actions(site().db, repo)
+    counts = Counter(action.state for action in found)
+    if not (pending := counts["pending"]):
         return {"busy": False, "text": ""}
     text = f"{counted(pending, 'action')} pending" if has_worker("fast") else NO_WORKER
-    troubled = sum(bool(a.reason) for a in actions.list_actions(db, repo, "pending", 0, PAGE_SIZE))
-    return {"busy": True, "text": text, "stage": f"{pending} {troubled} {counts.get('failed')}"}
+    troubled = sum(bool(action.reason) for action in found)
+    return {"busy": True, "text": text, "stage": f"{pending} {troubled} {counts['failed']}"}
 
 
 @blueprint.post(f"{ACTION}/retry")

@@ -14,7 +14,7 @@ from werkzeug import Response as BaseResponse
 from bot.jobs.deciding import decisions
 from bot.jobs.requests import can_post, request_triage
 from bot.masking import masked
-from bot.store.decisions.actions import count_actions
+from bot.store.decisions.actions import open_actions
 from bot.store.tracker import inbox, search
 from bot.store.tracker.inbox import Filters, Row
 from bot.triage.records import stored_project
@@ -66,7 +66,7 @@ def show(repo: str) -> BaseResponse:
         stored=bool(groups) or inbox.has_issues(db, repo),
         indexing=None if indexed else {**search_progress(repo), "busy": True},
         progress=working,
-        failed=count_actions(db, repo, ["failed"]).get("failed", 0) if may_act else 0,
+        failed=len(open_actions(db, repo, "failed")) if may_act else 0,
         shadow=project.config.shadow,
         can_post=can_post(site().settings, db, repo),
     )

@@ -9,6 +9,7 @@ from dataclasses import replace
 from flask import Blueprint, abort, render_template
 from werkzeug import Response
 
+from bot.jobs.deciding.undo import dismiss_job
 from bot.jobs.requests import retry_job
 from bot.repro.lab import Health
 from bot.store.decisions import audit
@@ -76,7 +77,7 @@ def dismiss(job_id: int) -> Response:
     db, job = site().db, _own_job(job_id)
     if job.state != "parked":
         abort(409, "That job is no longer parked: someone has retried it.")
-    jobs.end_job(db, job)
+    dismiss_job(db, job)
     if job.repo:
         audit.record(db, job.repo, job.number, viewer().login, "dismissed a parked job", job.kind)
     return done("job_dismissed", to("operations.show"))

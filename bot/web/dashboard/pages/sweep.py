@@ -72,7 +72,7 @@ def show(repo: str) -> str:
 @blueprint.get(f"{REPO}/sweep/progress")
 def progress(repo: str) -> Progress:
     db, may_act, found = site().db, viewer().can_act(repo), _sweeping(repo)
-    waiting = actions.list_actions(db, repo, "pending", 0, 500) if may_act else []
+    waiting = actions.open_actions(db, repo, "pending") if may_act else []
     posting = [(action.id, action.reason) for action in waiting if action.kind == "approve"]
     if posting and not found["busy"]:
         found = {"busy": True, "text": f"Posting on {counted(len(posting), 'issue')}"}

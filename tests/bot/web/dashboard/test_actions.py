@@ -248,9 +248,24 @@ def test_an_action_whose_job_gives_up_has_failed(desk, shadow, maya, monkeypatch
     assert last(desk).state == "pending" and "Trying again: " in maya.read(f"{PAGE}/actions")
     hurry(desk)
     assert (last(desk).state, last(desk).reason) == ("failed", "gave_up")
+    assert listed(maya.read(f"{PAGE}?posting=failed")) == [1]
     maya.post(f"/operations/jobs/{jobs.open_jobs(desk.db)[0].id}/retry")
+    assert last(desk).state == "pending" and listed(maya.read(f"{PAGE}?posting=pending")) == [1]
     desk.settle()
     assert last(desk).state == "done"
+
+
+def test_an_action_whose_job_was_dismissed_waits_for_a_retry(desk, shadow, maya, monkeypatch):
+    monkeypatch.setattr(retries, "RETRY_SECONDS", ())
+    monkeypatch.setattr(action_jobs, "LOST_AFTER_SECONDS", 0)
+    desk.github.fail("GET", "/issues/1$", status=502, times=1)
+    maya.post(f"{ISSUE}/post", **maya.seen(ISSUE))
+    desk.settle()
+    maya.post(f"/operations/jobs/{jobs.open_jobs(desk.db)[0].id}/dismiss")
+    action_jobs.resume(desk.context)
+    assert (last(desk).state, jobs.open_jobs(desk.db)) == ("failed", [])
+    press(desk, maya, "retry", last(desk))
+    assert len(desk.github.replies(REPO, 1)) == 1
 
 
 def test_an_action_that_lost_its_job_is_started_again(desk, shadow, maya, monkeypatch):
