@@ -1,7 +1,6 @@
 """Asks the installed library for the modules, classes and functions that a snippet leaves out."""
 
 import ast
-import difflib
 import json
 import re
 from contextlib import suppress
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.repository_code import module_name, sources_under
 from bot.repro.runner import Attempt, Runner
 from bot.repro.runs import Program
@@ -68,10 +66,6 @@ for name in [name for name in usual if name not in found]:
         statements += ["import %s as %s" % (place, name) for place in likely]
     found[name] = next((each for each in statements if fits(each, name)), None)
 print("\\n" + json.dumps(found))
-"""
-_ATTRIBUTES = """
-import importlib, sys
-print("\\n" + " ".join(dir(importlib.import_module(sys.argv[1]))))
 """
 
 
@@ -143,11 +137,3 @@ def _modules_defining(names: list[str], site_packages: Path, roots: list[str]) -
             if "test" not in path and defines.search(text):
                 found |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
     return sorted(found, key=lambda module: (module.count("."), module))[:_MOST_PLACES]
-
-
-def nearest_attribute(runner: Runner, spec: EnvironmentSpec, module: str, name: str) -> str | None:
-    """The one attribute of a module that a name could be a slip of the keyboard for."""
-    _, run = runner.run(spec, Program(_ATTRIBUTES, (module,)), fresh=not runner.is_slow(spec))
-    known = run.stdout.strip().rpartition("\n")[2].split() if run.outcome == "passed" else []
-    close = difflib.get_close_matches(name, known, cutoff=0.85)
-    return close[0] if len(close) == 1 and close[0].isidentifier() else None

@@ -10,20 +10,16 @@ from bot.repro.environments.spec import EnvironmentSpec
 from bot.repro.runner import Attempt, Runner
 from bot.repro.verdicts.errors import is_missing_api
 from bot.repro.verdicts.failures import failures_in
-from bot.repro.workspace.name_search import imports_from_library, nearest_attribute
+from bot.repro.workspace.name_search import imports_from_library
 from bot.repro.workspace.preparing import lacking_names, with_imports
 from bot.repro.workspace.usage import usage_in
 from classifiers.reading.code import Posts
-from classifiers.reading.code.imports import with_lines_on_top
 from classifiers.reading.code.launching import as_launched
-from classifiers.reading.code.missing_files import shapes_in, with_missing_file
-from classifiers.reading.code.stand_ins import with_arrays
-from classifiers.reading.code.syntax import defined_names, undefined_names
+from classifiers.reading.code.missing_files import with_missing_file
 from classifiers.reading.code.variants import variants
 from classifiers.reading.workspace import Workspace
 
 _NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute '(\w+)'")
-_HOLDS_DATA = re.compile(r"\(.*(\b\d|[\[{])|load|make_|rand")
 
 
 @dataclass(frozen=True)
@@ -51,42 +47,6 @@ def _with_names_found(runner: Runner, attempt: Attempt) -> Iterator[Reading]:
         unusual = (" as " in s and s not in usage.usual_imports(n) for n, s in found.items())
         workspace = replace(workspace, code=code, guessed=workspace.guessed or any(unusual))
         yield Reading(attempt.spec, with_imports(workspace, found, last=True), mends=True)
-
-
-def _respelt(runner: Runner, attempt: Attempt) -> Iterator[Reading]:
-    """Code that was retyped into the issue, with a slip that the real code can't have had."""
-    error, workspace = attempt.judgement.error, attempt.claim.workspace
-    slip = _NO_ATTRIBUTE.match(error.message) if error and runner.request.report.error else None
-    if attempt.verdict != "different_error" or not slip or f".{slip[2]}" not in workspace.code:
-        return
-    if meant := nearest_attribute(runner, attempt.spec, slip[1], slip[2]):
-        code = re.sub(rf"\.{slip[2]}\b", f".{meant}", workspace.code)
-        corrected = workspace.guess(f"corrected `{slip[2]}` to `{meant}`", code)
-        yield Reading(attempt.spec, corrected, mends=True)
-
-
-def _with_usual_objects(runner: Runner, attempt: Attempt) -> Iterator[Reading]:
-    """Makes what is still undefined as the library's examples do, or as the error describes it."""
-    workspace, error = attempt.claim.workspace, runner.request.report.error
-    names = undefined_names(workspace.code) if attempt.judgement.why.code == "undefined" else ()
-    if not 0 < len(names) <= 4:
-        return
-    for shape in shapes_in(error.message)[:1] if error else ():
-        if shaped := with_arrays(workspace, shape):
-            yield Reading(attempt.spec, shaped)
-    usage = usage_in(attempt.environment)
-    for choice in range(2):
-        lines: list[str] = []
-        for name in names:
-            if name not in defined_names("\n".join(lines)):
-                lines += usage.usual_objects(name)[choice:][:1] or usage.usual_objects(name)[:1]
-        if not set(names) <= defined_names("\n".join(lines)):
-            return
-        code = with_lines_on_top(workspace.code, lines, after_imports=True)
-        listed = ", ".join(f"`{name}`" for name in names)
-        made = workspace.guess(f"made {listed} as the library's examples do", code, bold=True)
-        is_data = any(map(_HOLDS_DATA.search, lines))
-        yield Reading(attempt.spec, replace(made, stand_in="stand-in data") if is_data else made)
 
 
 def _with_files(runner: Runner, attempt: Attempt) -> Iterator[Reading]:
@@ -129,10 +89,8 @@ def _on_release_with_api(runner: Runner, attempt: Attempt) -> Iterator[Reading]:
 # Each with what its first proposal costs. The search runs the cheapest reading next.
 PROPOSERS: tuple[tuple[Proposer, float], ...] = (
     (_with_names_found, 0.1),
-    (_respelt, 0.2),
     (_as_failing, 0.9),
     (_with_files, 0.9),
     (_as_launched, 1.2),
-    (_with_usual_objects, 1.4),
     (_on_release_with_api, 1.6),
 )

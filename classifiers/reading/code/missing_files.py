@@ -86,7 +86,7 @@ def _made_up(workspace: Workspace, name: str, suffix: str, posts: Posts) -> Work
     if suffix in _IMAGES:
         lines = _WRITE_IMAGES.format(paths=[name])
     elif suffix == ".npy":
-        shape = next(iter(shapes_in(posts.error.message if posts.error else "")), (_ROWS, 4))
+        shape = next(iter(_shapes_in(posts.error.message if posts.error else "")), (_ROWS, 4))
         lines = f"import numpy; numpy.save({name!r}, numpy.random.RandomState(0).rand{shape})"
     elif suffix in (".csv", ".tsv"):
         return _with_file(
@@ -104,7 +104,7 @@ def _table(code: str, separator: str) -> str:
     return "".join(separator.join(row) + "\n" for row in (names, *rows))
 
 
-def shapes_in(message: str) -> list[tuple[int, ...]]:
+def _shapes_in(message: str) -> list[tuple[int, ...]]:
     """The small shapes that an error names, the last first: what was found follows what was due."""
     found = re.findall(r"[(\[]((?:None|\?|\d{1,5})(?:, ?\d{1,4}){1,3})[)\]]", message)
     sizes = (re.sub(r"None|\?", str(_ROWS), each).split(",") for each in reversed(found))

@@ -66,19 +66,6 @@ def with_stand_ins(workspace: Workspace, text: str, profiles: Sequence[Profile])
     )
 
 
-def with_arrays(workspace: Workspace, shape: tuple[int, ...]) -> Workspace | None:
-    """Makes up undefined inputs in this shape, and targets to go with them, if that is all."""
-    names = undefined_names(workspace.code)
-    if not all(_INPUTS.fullmatch(name) or _TARGETS.fullmatch(name) for name in names):
-        return None
-    lines = [
-        f"{n} = {_array(shape) if _INPUTS.fullmatch(n) else _array(shape[:1], 2)}" for n in names
-    ]
-    code = with_lines_on_top(workspace.code, ["import numpy", *lines], after_imports=True)
-    repair = "made up arrays in the shape that the error gives"
-    return replace(workspace, stand_in="stand-in data").guess(repair, code, bold=True)
-
-
 def _value(name: str, code: str, text: str, arrays: Arrays | None) -> str | None:
     if _SHAPE.fullmatch(name) and re.search(_USED_AS_TUPLE.format(name), code):
         return "(8, 8)"

@@ -45,7 +45,6 @@ def evidence_of(body, *comments, history=None, **options):
     [
         (fence("till.Cart().pay()") + fence(UNPAID), "added the import of `till`"),
         (fence("sp.Cart().pay()") + fence(UNPAID), "added the import of `sp`"),
-        (fence("import shop\nbasket.pay()") + fence(UNPAID), "as the library's examples do"),
         ("When I call `shop.total([1, None])` I get\n" + fence(MISSING), "from a sentence"),
         (fence(f">> import shop\n>> shop.total([None])\n{MISSING}"), "removed the prompts"),
         (
