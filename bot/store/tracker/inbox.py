@@ -150,12 +150,12 @@ def _unfinished(db: Database, repo: str) -> dict[int, str]:
 
 
 def _row(stored: sa.RowMapping, unfinished: str | None) -> Row:
-    row = dict(stored, unfinished=unfinished)
+    row = dict(stored)
     held, rejected = row.pop("held"), row.pop("rejected") or ""
     suggested = row["suggested_labels"] or ()
     row["suggested_labels"] = [name for name in suggested if label_text([name]) not in rejected]
     row["next_action"] = HELD if held else row["next_action"]
-    return Row(**row)
+    return Row(**row, unfinished=unfinished)
 
 
 def _conditions(db: Database, repo: str, filters: Filters) -> Iterator[sa.ColumnElement[bool]]:
