@@ -10,6 +10,7 @@ from classifiers.duplicates.search import Candidates
 from classifiers.logistic import sigmoid
 
 _SAME_ERROR_BONUS = 3.0  # on the scale of the scores
+_SERIES_LENGTH, _SERIES_SIMILARITY = 5, 0.4
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,13 @@ class Ranker:
         return sigmoid(self.chance_signals(candidates) @ np.array(self.chance_weights))
 
     def best_new_chance(self, candidates: Candidates) -> float:
-        """Of the issues that the author does not cite, as a link to one of those tells nothing."""
+        """Of the issues that the author does not cite, as a link to one of those tells nothing.
+
+        Nor does likeness to a series: several close issues that people have kept apart.
+        """
+        apart = candidates.similarity[candidates.records["original"] == 0]
+        if np.count_nonzero(apart > _SERIES_SIMILARITY) >= _SERIES_LENGTH:
+            return 0
         return float(self.chances(candidates)[~candidates.cited].max(initial=0))
 
     def to_json(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from classifiers.logistic import fit_logistic, softmax
 from classifiers.reading.links import cited_issues
 from classifiers.thread import Thread
 
-LINKED_SHARE = 0.15  # of issues may get a link from their text alone
+LINKED_SHARE = 0.17  # of issues may get a link from their text alone
 _MOST_MARKED = 400
 _NEWEST = 400
 _LEAST_TO_CALIBRATE = 100

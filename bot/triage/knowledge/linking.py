@@ -93,7 +93,7 @@ class Linker:
     ) -> NDArray[np.bool_]:
         """The candidates whose text alone is reason enough for a link."""
         index = self.catalogue.index
-        passed = chances[~found.cited].max(initial=0) >= ranker.threshold
+        passed = ranker.best_new_chance(found) >= ranker.threshold
         # Chances were calibrated on large trackers, where few issues stand out.
         least = np.interp(len(index.records), *_LEAST_SIMILARITY)
         alike = passed & (chances >= ranker.threshold * _COMPANION) & (found.similarity >= least)

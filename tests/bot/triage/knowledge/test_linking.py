@@ -88,6 +88,25 @@ def test_text_alone_relates_and_only_a_copy_is_a_duplicate(db):
     assert shown(db, Thread(REPO, 3, "The window has no icon", "It is blank when I open it.")) == {}
 
 
+@pytest.mark.parametrize(("marked", "linked"), [(False, False), (True, True)])
+def test_likeness_to_a_series_that_people_keep_apart_is_no_link(db, marked, linked):
+    panes = ("preview", "log", "layer", "colour", "history", "font")
+    series = [
+        Thread(
+            REPO,
+            number,
+            f"Progress bar freezes when the {pane} pane is resized",
+            STORY.replace("preview", pane),
+            duplicate_of=1 if marked and number > 1 else None,
+        )
+        for number, pane in enumerate(panes, 1)
+    ]
+    save_threads(db, series)
+    retold = f"{STORY[:110]} and cancel is dead. I saw it with the font pane, on two monitors."
+    new = Thread(REPO, 9, "Progress bar freezes after resizing the font pane", retold)
+    assert bool(shown(db, new)) == linked
+
+
 def test_only_earlier_issues_are_linked_and_three_at_most(db):
     save_threads(db, map(failing, range(1, 20)))
     links = related(db, failing(15))
