@@ -26,7 +26,7 @@ from classifiers.labels.vocabulary import version_of
 from classifiers.thread import Thread
 
 _LAST_TRAINING = "training"
-_FORMATS = [FORMAT, catalogue.FORMAT, model_cache.HABITS_FORMAT, "versions"]
+_FORMATS = [FORMAT, catalogue.FORMAT, model_cache.HABITS_FORMAT]
 _REST = timedelta(hours=20)
 _GROWTH = 0.1  # of the history, changed, that calls for training however lately it ran
 _LEAST_GROWTH = 25

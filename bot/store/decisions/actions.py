@@ -43,6 +43,7 @@ APPROVALS: tuple[Kind, ...] = ("post", "release", "approve")
 BY_TRIAGE: tuple[Kind, ...] = ("triage", "duplicate")  # a triage completes these, not the writer
 COMMENT = "comment"  # the subject of approvals and take-downs
 
+_UNFINISHED: tuple[State, ...] = ("pending", "failed")  # its job turns one into the other
 _TRIAGE_JOBS = ("triage", "checkout", "reproduce")
 _UNTIL_RETRIED = ("refused", "gave_up")  # failures that end when the job is run again
 
@@ -161,10 +162,24 @@ def list_actions(db: Database, repo: str, offset: int, limit: int) -> list[Actio
     return _select(db, actions.c.repo == repo, offset=offset, limit=limit)
 
 
-def open_actions(db: Database, repo: str | None, state: State | None = None) -> list[Action]:
-    """Those that are not over, or in one such state, newest first. None is every repository."""
-    found = _select(db, actions.c.state.in_(OPEN), actions.c.repo == repo if repo else sa.true())
-    return [action for action in found if state in (None, action.state)]
+def open_actions(db: Database, repo: str | None, state: State) -> list[Action]:
+    """Those in one of the OPEN states, newest first. None is every repository."""
+    stored = _UNFINISHED if state in _UNFINISHED else (state,)
+    found = _select(db, actions.c.state.in_(stored), actions.c.repo == repo if repo else sa.true())
+    return [action for action in found if action.state == state]
+
+
+def unfinished_actions(
+    db: Database, repo: str, numbers: Collection[int] | None = None
+) -> list[Action]:
+    """Those that are pending or have failed, on these issues or on any."""
+    chosen = sa.true() if numbers is None else actions.c.number.in_(list(numbers))
+    return _select(db, actions.c.state.in_(_UNFINISHED), actions.c.repo == repo, chosen)
+
+
+def count_deferred(db: Database, repo: str) -> int:
+    query = sa.select(sa.func.count()).select_from(actions).filter_by(repo=repo, state="deferred")
+    return int(db.scalar(query))
 
 
 def is_dismissed(db: Database, repo: str, number: int) -> bool:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from bot.store.core import Database
-from bot.store.decisions.actions import actions, open_actions
+from bot.store.decisions.actions import actions, unfinished_actions
 from bot.store.decisions.replies import replies
 from bot.store.results.triages import triages
 from bot.store.tracker import search
@@ -87,9 +87,9 @@ def rows(db: Database, repo: str, numbers: Sequence[int]) -> Iterator[Row]:
     )
     query = query.join_from(issues, listings, listing_of(issues))
     query = query.outerjoin(triages, listing_of(triages))
-    unfinished = _unfinished(db, repo)
     for start in range(0, len(numbers), 500):
         batch = numbers[start : start + 500]
+        unfinished = _unfinished(db, repo, batch)
         chosen = query.where(issues.c.repo == repo, issues.c.number.in_(batch))
         with db.begin() as connection:
             found = connection.execute(chosen).mappings()
@@ -143,10 +143,12 @@ def reply_times(db: Database, repo: str, limit: int) -> list[tuple[str, float]]:
     return [(opened, answered) for opened, answered in latest]
 
 
-def _unfinished(db: Database, repo: str) -> dict[int, str]:
+def _unfinished(db: Database, repo: str, numbers: Sequence[int] | None = None) -> dict[int, str]:
     """For each issue with an action that has "failed", or else with one that is "pending"."""
-    found = sorted(open_actions(db, repo), key=lambda action: action.state == "failed")
-    return {action.number: action.state for action in found if action.state != "deferred"}
+    found = sorted(
+        unfinished_actions(db, repo, numbers), key=lambda action: action.state == "failed"
+    )
+    return {action.number: action.state for action in found}
 
 
 def _row(stored: sa.RowMapping, unfinished: str | None) -> Row:

@@ -18,7 +18,7 @@ from classifiers.labels.model import LabelModel
 from classifiers.packing import UnreadableModelError
 
 LABEL_MODEL = "labels"
-HABITS_FORMAT = 1
+HABITS_FORMAT = 2
 _HABITS = "habits"
 _HABITS_JSON = TypeAdapter(Habits)
 _MOST_REPOSITORIES = 32
@@ -34,6 +34,7 @@ class _RepoModels:
     stamps: dict[str, str | None] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     label_model: LabelModel | None = None
+    habits: Habits = field(default_factory=Habits)
     catalogue: Catalogue | None = None
     used_labels: tuple[int, tuple[str, ...]] = (0, ())
 
@@ -58,10 +59,14 @@ def label_model(db: Database, repo: str) -> LabelModel | None:
 
 def habits(db: Database, repo: str) -> Habits:
     """Empty until the repository has been trained."""
-    stored = models.load_summary(db, repo, _HABITS)
-    if stored is None or stored.facts["format"] != HABITS_FORMAT:
-        return Habits()
-    return _HABITS_JSON.validate_python(stored.facts["habits"])
+    cached, stamp = _cached(db, repo), models.freshness(db, repo).stamps.get(_HABITS)
+    with cached.label_lock:
+        if stamp != cached.stamps.get(_HABITS):
+            stored = models.load_summary(db, repo, _HABITS)
+            known = stored.facts if stored and stored.facts["format"] <= HABITS_FORMAT else {}
+            cached.habits = _HABITS_JSON.validate_python(known.get("habits", {}))
+            cached.stamps[_HABITS] = stamp
+        return cached.habits
 
 
 def save_habits(db: Database, repo: str, learned: Habits) -> None:

@@ -86,7 +86,7 @@ def _made_up(workspace: Workspace, name: str, suffix: str, posts: Posts) -> Work
     if suffix in _IMAGES:
         lines = _WRITE_IMAGES.format(paths=[name])
     elif suffix == ".npy":
-        shape = next(iter(_shapes_in(posts.error.message if posts.error else "")), (_ROWS, 4))
+        shape = _shape_in(posts.error.message if posts.error else "")
         lines = f"import numpy; numpy.save({name!r}, numpy.random.RandomState(0).rand{shape})"
     elif suffix in (".csv", ".tsv"):
         return _with_file(
@@ -104,9 +104,9 @@ def _table(code: str, separator: str) -> str:
     return "".join(separator.join(row) + "\n" for row in (names, *rows))
 
 
-def _shapes_in(message: str) -> list[tuple[int, ...]]:
-    """The small shapes that an error names, the last first: what was found follows what was due."""
+def _shape_in(message: str) -> tuple[int, ...]:
+    """The last small shape that an error names, since what was found follows what was due."""
     found = re.findall(r"[(\[]((?:None|\?|\d{1,5})(?:, ?\d{1,4}){1,3})[)\]]", message)
     sizes = (re.sub(r"None|\?", str(_ROWS), each).split(",") for each in reversed(found))
     shapes = (tuple(map(int, each)) for each in sizes)
-    return [shape for shape in shapes if prod(shape) <= 5_000_000]
+    return next((shape for shape in shapes if prod(shape) <= 5_000_000), (_ROWS, 4))

@@ -22,12 +22,13 @@ blueprint = Blueprint("actions", __name__)
 
 @blueprint.get(f"{REPO}/actions")
 def show(repo: str) -> str:
-    db, working = site().db, progress(repo)
+    require_triage_role(repo)
+    db = site().db
     state = next((state for state in OPEN if state == request.args.get("state")), None)
     page = min(max(request.args.get("page", 1, type=int), 1), MAX_NUMBER // PAGE_SIZE)
-    unfinished, first = actions.open_actions(db, repo), (page - 1) * PAGE_SIZE
+    unfinished, first = actions.unfinished_actions(db, repo), (page - 1) * PAGE_SIZE
     if state:
-        found = [action for action in unfinished if action.state == state][first:][: PAGE_SIZE + 1]
+        found = actions.open_actions(db, repo, state)[first:][: PAGE_SIZE + 1]
     else:
         found = actions.list_actions(db, repo, first, PAGE_SIZE + 1)
     numbers = sorted({action.number for action in found})
@@ -35,18 +36,21 @@ def show(repo: str) -> str:
         "actions.html",
         actions=found[:PAGE_SIZE],
         titles={row.number: row.title for row in inbox.rows(db, repo, numbers)},
-        counts=Counter(action.state for action in unfinished),
+        counts=Counter((a.state for a in unfinished), deferred=actions.count_deferred(db, repo)),
         state=state,
         page=page,
         more=len(found) > PAGE_SIZE,
-        progress=working,
+        progress=_progress(unfinished),
     )
 
 
 @blueprint.get(f"{REPO}/actions/progress")
 def progress(repo: str) -> Progress:
     require_triage_role(repo)
-    found = actions.open_actions(site().db, repo)
+    return _progress(actions.unfinished_actions(site().db, repo))
+
+
+def _progress(found: list[Action]) -> Progress:
     counts = Counter(action.state for action in found)
     if not (pending := counts["pending"]):
         return {"busy": False, "text": ""}
