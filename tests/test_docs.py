@@ -43,3 +43,13 @@ def test_links_and_paths_lead_somewhere(page):
     links = [page.parent / target for target in re.findall(r"\]\((?!http)([^)#]+)", text)]
     paths = re.findall(r"`((?:bot|classifiers|benchmarks|tests)/[\w./]*)[` ]", text)
     assert [path for path in (*links, *(ROOT / p for p in paths)) if not path.exists()] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_to_sections_find_them(page):
+    def anchors(path):
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+        return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+    links = re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text())
+    assert [x for x in links if x[1] not in anchors(page.parent / (x[0] or page.name))] == []
