@@ -104,6 +104,10 @@ def _doubt(assessment: Assessment, evidence: Evidence | None) -> str:
         return "Not run"
     if evidence.changes and evidence.verdict != "reproduced":
         return f"A result differs between {evidence.version} and {evidence.latest_version}"
+    if (drawn := evidence.pictures) and drawn.differ and evidence.verdict != "reproduced":
+        return f"The picture differs between {evidence.version} and {drawn.newest_version}"
+    if evidence.obstacle == "inconclusive":
+        return f"Can't tell: {evidence.reason}"
     if evidence.status == "changed":
         return f"Fails on {evidence.version}; does something else on {evidence.latest_version}"
     if evidence.code == "other_result":

@@ -1,5 +1,6 @@
 """One issue: the thread beside what the bot read, ran and said."""
 
+from dataclasses import replace
 from io import BytesIO
 
 from flask import Blueprint, Response, abort, render_template, request, send_file
@@ -40,9 +41,12 @@ def show(repo: str, number: int) -> str:
     own_labels = [name for name in draft.thread.labels if name.casefold() in own]
     labels = corrections.get_label_corrections(db, repo, number)
     duplicates = corrections.get_duplicate_corrections(db, repo, number)
+    # The bot's own comment has its own card. The stored thread does not follow edits to it.
+    others = (c for c in draft.thread.comments if c.id is None or c.id != draft.reply.comment_id)
+    thread = replace(draft.thread, comments=tuple(others))
     return render_template(
         "issue.html",
-        **triage_view(draft.thread, unheld(swept) if swept else draft.triage, held=draft.hold.held),
+        **triage_view(thread, unheld(swept) if swept else draft.triage, held=draft.hold.held),
         from_sweep=swept is not None,
         draft=None if hidden else draft,
         own_labels=own_labels,
