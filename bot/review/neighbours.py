@@ -1,16 +1,19 @@
 """Finds inputs near the reported one that fail in the same way."""
 
+import ast
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from bot.diagnosis.bench import Bench, Variant
+from bot.diagnosis.functions import Sources
 from bot.diagnosis.right_value import agrees
 from bot.diagnosis.sites import calls_in, needed_statements, observe
 from bot.diagnosis.variations import variations
 from bot.repro.probe import look
 from bot.repro.runner import NO_RUN, Attempt
 from bot.repro.workspace.claims import claim_for
+from classifiers.reading.code.syntax import statement_at
 
 _MOST_TRIED = 30
 _MOST_FAILING = 8
@@ -44,7 +47,17 @@ def _quickest(bench: Bench) -> Bench:
 def _is_wrong(bench: Bench, attempt: Attempt, right: Attempt | None) -> bool:
     """For other input, the same result may be right, and so may an error that was always raised."""
     if right is None:
-        return bench.symptom.kind != "result"
+        return bench.symptom.kind != "result" and not _is_refusal(attempt)
     there = look(bench.runner, attempt.program, right.spec, attempt.claim, fresh=False)
     is_other = bench.symptom.kind != "result" or not agrees(bench, attempt, there)
     return there.verdict == "not_reproduced" and is_other
+
+
+def _is_refusal(attempt: Attempt) -> bool:
+    """Whether a `raise` made the error. That is a check, which other input may rightly fail."""
+    raised = attempt.run.raised
+    if raised is None or not raised.frames:
+        return False
+    sources = Sources(*filter(None, (attempt.environment.site_packages, attempt.program.checkout)))
+    last = raised.frames[-1]
+    return isinstance(statement_at(sources.text(last.path), last.line), ast.Raise)

@@ -96,6 +96,21 @@ def test_a_patch_for_the_reported_input_alone_is_partial(history, released, veri
     assert "partial" in verify().output
 
 
+def test_other_input_may_still_be_refused_on_purpose(history, stub, verify):
+    check = """def half(number):
+    if number < {}:
+        raise ZeroDivisionError(
+            "division by zero"
+        )
+    return number / 2
+"""
+    history.commit("Refuse small numbers", {MODULE: check.format(5)})
+    history.release("1.0", stub)
+    history.write({MODULE: check.format(4)})
+    status, found = judged(verify)
+    assert (status, found["partial"]) == (0, [])
+
+
 def test_a_clean_tree_is_only_run(history, stub, released, verify):
     history.commit("Mend", {MODULE: RIGHT})
     history.write({"issue.md": "saved here", "scratch.py": "import tally"})
