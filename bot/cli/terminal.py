@@ -138,7 +138,7 @@ def _read(triage: Triage) -> Iterator[tuple[str, str, str]]:
     yield "Missing", ", ".join(assessment.missing), ""
     yield "Asked", ", ".join(triage.asked), "yellow"
     yield "Not asked", why_unasked(triage) or "", "dim"
-    for link in assessment.related[:3]:
+    for link in assessment.links(held=triage.held)[:3]:
         yield link.relation.capitalize(), f"{link.repo}#{link.number} {link.title}"[:120], ""
     for problem in assessment.problems:
         yield "Note", f"{problem.stage}: {problem.reason}", "dim"

@@ -62,6 +62,7 @@ def assess(
     names = stage("labels", lambda: knowledge.repository_labels(thread.repo, project))
     labels = stage("labels", lambda: knowledge.labels(thread, report, kind, known, project))
     related = stage("related", lambda: knowledge.related(thread, report, known, rulebook, project))
+    held_links = stage("related", lambda: knowledge.held_links(thread, report, known, rulebook))
     request = _request(thread, report, linked, kind, known, config) if config.stages.run else None
     if request:
         past = stage("fixes", lambda: knowledge.past_fixes(thread, report, related))
@@ -96,6 +97,7 @@ def assess(
         unasked=_why_not_ask(thread, report, config) or ("habit" if habitual else None),
         needless=needless_details(thread, report, known) if missing else (),
         sure_of_kind=sure,
+        held_links=held_links,
     )
     return with_owner(assessment, None, project.codeowners)
 

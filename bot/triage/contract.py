@@ -20,7 +20,7 @@ def triage_to_json(triage: Triage) -> Json:
         "number": assessment.number,
         "kind": assessment.kind,
         "labels": [asdict(label) for label in triage.labels],
-        "related": [asdict(link) for link in assessment.related],
+        "related": [asdict(link) for link in assessment.links(held=triage.held)],
         "owner": asdict(assessment.ownership) if assessment.ownership else None,
         "error": _error(assessment.report.error),
         "versions": assessment.report.versions,

@@ -6,7 +6,7 @@ from typing import Literal
 from bot.config import Config
 from bot.repro.evidence import Evidence
 from bot.repro.request import Request
-from classifiers.duplicates.link import Link
+from classifiers.duplicates.link import Link, best_links
 from classifiers.labels.guess import LabelGuess
 from classifiers.reading.findings import Detail, Kind
 from classifiers.reading.report import Report
@@ -71,6 +71,11 @@ class Assessment:
     needless: tuple[Detail, ...] = ()  # lacking, but made up for in another way
     ownership: Ownership | None = None
     sure_of_kind: bool = False  # as sure as `labels.precision` asks
+    held_links: tuple[Link, ...] = ()  # to held issues. Shown to maintainers, never posted
+
+    def links(self, *, held: bool) -> tuple[Link, ...]:
+        """What a maintainer sees. Those to held issues count only while this one is held too."""
+        return best_links((*self.related, *self.held_links)) if held else self.related
 
 
 @dataclass(frozen=True)

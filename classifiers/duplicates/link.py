@@ -1,6 +1,7 @@
 """A link to an earlier issue."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Relation = Literal["duplicate", "related", "candidate"]
@@ -20,6 +21,7 @@ Basis = Literal[
     "marked",
 ]
 
+KEPT, SHOWN = 10, 3
 SIMILAR, SAME_WORDS, MARKED = "Similar to", "Same error message as", "Marked as the same as"
 
 
@@ -43,3 +45,17 @@ class Link:
     def rests_on_evidence(self) -> bool:
         """As opposed to likeness of text."""
         return self.relation != "candidate" and not self.why.startswith((SIMILAR, SAME_WORDS))
+
+
+def best_links(links: Iterable[Link]) -> tuple[Link, ...]:
+    """Each issue once, best first, and no more shown than a reader will follow."""
+    best: dict[tuple[str, int], Link] = {}
+    shown = 0
+    for link in sorted(links, key=lambda link: (link.relation == "candidate", -link.score)):
+        if (link.repo, link.number) not in best:
+            shown += link.relation != "candidate"
+            relation = link.relation if shown <= SHOWN else "candidate"
+            best[link.repo, link.number] = replace(
+                link, relation=relation, score=round(link.score, 4)
+            )
+    return tuple(sorted(best.values(), key=lambda link: -link.score)[:KEPT])

@@ -179,7 +179,7 @@ def unfinished_actions(
 
 def count_deferred(db: Database, repo: str) -> int:
     query = sa.select(sa.func.count()).select_from(actions).filter_by(repo=repo, state="deferred")
-    return int(db.scalar(query))
+    return db.scalar(query) or 0
 
 
 def is_dismissed(db: Database, repo: str, number: int) -> bool:

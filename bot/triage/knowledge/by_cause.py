@@ -8,8 +8,7 @@ from bot.store.core import Database
 from bot.store.results import causes
 from bot.store.results.models import headlines
 from bot.triage.causes import Cause, compare, read_causes
-from bot.triage.knowledge.linking import best_links
-from classifiers.duplicates.link import Link
+from classifiers.duplicates.link import Link, best_links
 from classifiers.reading.report import Report
 from classifiers.reading.suggestion import Suggestion
 from classifiers.signatures.places import call_of

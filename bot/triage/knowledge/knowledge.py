@@ -1,5 +1,6 @@
 """The one object that triage asks for kinds, labels, links and past fixes."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 
@@ -15,7 +16,7 @@ from bot.triage.causes import cause_of
 from bot.triage.knowledge import by_cause, model_cache
 from bot.triage.knowledge.embedding import VARIABLE, embedder, embedding_problem
 from bot.triage.knowledge.labelling import Labeller
-from bot.triage.knowledge.linking import Linker, best_links
+from bot.triage.knowledge.linking import Linker
 from bot.triage.knowledge.starters import kind_starter
 from bot.triage.knowledge.upstreams import cited_in, usable_upstreams
 from bot.triage.owners import with_owner
@@ -23,7 +24,7 @@ from bot.triage.records import stored_project
 from bot.triage.rulebook import Rulebook
 from bot.triage.values import Assessment, Problem, Project
 from classifiers.duplicates.evidence import is_distinctive
-from classifiers.duplicates.link import MARKED, Link
+from classifiers.duplicates.link import MARKED, Link, best_links
 from classifiers.duplicates.records import confirmed_fixes, day_of, key_of
 from classifiers.duplicates.search import Query
 from classifiers.labels.guess import LabelGuess
@@ -96,29 +97,49 @@ class Knowledge:
         rulebook: Rulebook,
         project: Project,
     ) -> tuple[Link, ...]:
-        db, links = self._db, []
-        signature = report.error.signature if report.error else None
-        query = Query(thread, signature, report.cited_issues, kind_starter().chances(thread)["bug"])
-        said = get_duplicate_corrections(db, thread.repo, thread.number or 0)
+        """Those that a comment may name, so none that is held."""
+        db, links, query = self._db, [], _query(thread, report)
         for repo in (thread.repo, *usable_upstreams(db, thread.repo, project)[0]):
             if repo != thread.repo:
                 query = replace(query, cited=cited_in(thread, repo), abroad=True)
-            verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
-            if (catalogue := model_cache.current_catalogue(db, repo)) is None:
-                continue
-            linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
-            rejected = {n for n, accepted in verdicts.items() if not accepted}
-            if self._last_day:
-                records = catalogue.index.records
-                later = records["created"] >= day_of(str(self._last_day)) + 1
-                rejected |= set(records["number"][later].tolist())
-            links += linker.links(rejected | held_numbers(db, repo))  # a link would speak of them
-            links += [
-                Link(repo, number, 1, "duplicate", MARKED, other.title, other.state, basis="marked")
-                for number, accepted in verdicts.items()
-                if accepted and (other := self._thread(repo, number))
-            ]
+            links += self._links(repo, query, report, known_error, rulebook, held_numbers(db, repo))
         return tuple(map(self._as_it_was, best_links(links)))
+
+    def held_links(
+        self, thread: Thread, report: Report, known_error: KnownError | None, rulebook: Rulebook
+    ) -> tuple[Link, ...]:
+        """From one possible vulnerability to others, since these are often reported twice."""
+        held = held_numbers(self._db, thread.repo)
+        if not held or not (thread.number in held or "vulnerability" in report.topics):
+            return ()
+        links = self._links(thread.repo, _query(thread, report), report, known_error, rulebook, ())
+        return tuple(self._as_it_was(link) for link in best_links(links) if link.number in held)
+
+    def _links(
+        self,
+        repo: str,
+        query: Query,
+        report: Report,
+        known_error: KnownError | None,
+        rulebook: Rulebook,
+        left_out: Collection[int],
+    ) -> list[Link]:
+        db, thread = self._db, query.thread
+        if (catalogue := model_cache.current_catalogue(db, repo)) is None:
+            return []
+        said = get_duplicate_corrections(db, thread.repo, thread.number or 0)
+        verdicts = {c.other_number: c.accepted for c in said if c.other_repo == repo}
+        rejected = {*left_out, *(n for n, accepted in verdicts.items() if not accepted)}
+        if self._last_day:
+            records = catalogue.index.records
+            later = records["created"] >= day_of(str(self._last_day)) + 1
+            rejected |= set(records["number"][later].tolist())
+        linker = Linker(db, repo, catalogue, query, report, known_error, rulebook)
+        return linker.links(rejected) + [
+            Link(repo, number, 1, "duplicate", MARKED, other.title, other.state, basis="marked")
+            for number, accepted in verdicts.items()
+            if accepted and (other := self._thread(repo, number))
+        ]
 
     def worth_trying(
         self, thread: Thread, report: Report, related: tuple[Link, ...]
@@ -220,3 +241,8 @@ class Knowledge:
         same = same[(same["fix_support"] > 0) & (same["number"] < (thread.number or np.inf))]
         best = np.argsort(same["fix_support"])[::-1][:_MOST_FROM_THE_GROUP]
         return [int(number) for number in same["number"][best]]
+
+
+def _query(thread: Thread, report: Report) -> Query:
+    signature = report.error.signature if report.error else None
+    return Query(thread, signature, report.cited_issues, kind_starter().chances(thread)["bug"])

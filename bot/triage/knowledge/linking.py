@@ -21,7 +21,7 @@ from classifiers.duplicates.evidence import (
     is_near_identical,
     is_specific,
 )
-from classifiers.duplicates.link import SAME_WORDS, SIMILAR, Basis, Link, Relation
+from classifiers.duplicates.link import KEPT, SAME_WORDS, SHOWN, SIMILAR, Basis, Link, Relation
 from classifiers.duplicates.ranker import Ranker
 from classifiers.duplicates.records import ErrorKeys, day_of
 from classifiers.duplicates.regression import may_be_regression
@@ -35,8 +35,6 @@ from classifiers.signatures.places import call_of
 from classifiers.terms import words_of
 from classifiers.thread import Thread
 
-KEPT = 10
-SHOWN = 3
 _LONGEST_CHAIN = 10
 _LEAST_SIMILARITY = (10, 300), (0.25, 0.1)  # for so many stored issues
 _COPY = 0.8  # the similarity from which two texts are compared word by word
@@ -252,17 +250,3 @@ def _rule_of(thread: Thread, rulebook: Rulebook) -> str | None:
     """By its error and text alone, which spares reading the whole report."""
     known = rulebook.match(thread, Report(error=reported_failure(thread)))
     return known.id if known else None
-
-
-def best_links(links: list[Link]) -> tuple[Link, ...]:
-    """Each issue once, best first, and no more shown than a reader will follow."""
-    best: dict[tuple[str, int], Link] = {}
-    shown = 0
-    for link in sorted(links, key=lambda link: (link.relation == "candidate", -link.score)):
-        if (link.repo, link.number) not in best:
-            shown += link.relation != "candidate"
-            relation = link.relation if shown <= SHOWN else "candidate"
-            best[link.repo, link.number] = replace(
-                link, relation=relation, score=round(link.score, 4)
-            )
-    return tuple(sorted(best.values(), key=lambda link: -link.score)[:KEPT])

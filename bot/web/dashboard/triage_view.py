@@ -44,7 +44,8 @@ def triage_view(thread: Thread, triage: Triage | None, *, held: bool = False) ->
         return view | {"action": "unsure", "finding": "Its triage is shown to maintainers only"}
     if not viewer().can_act(thread.repo):
         triage = replace(triage, evidence=public(triage.evidence))
-    related = tuple(link for link in triage.assessment.related if viewer().can_see(link.repo))
+    links = triage.assessment.links(held=held)
+    related = tuple(link for link in links if viewer().can_see(link.repo))
     return view | {
         "triage": replace(triage, assessment=replace(triage.assessment, related=related)),
         "unasked": why_unasked(triage),

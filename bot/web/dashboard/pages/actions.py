@@ -31,12 +31,14 @@ def show(repo: str) -> str:
         found = actions.open_actions(db, repo, state)[first:][: PAGE_SIZE + 1]
     else:
         found = actions.list_actions(db, repo, first, PAGE_SIZE + 1)
+    counts = Counter(action.state for action in unfinished)
+    counts["deferred"] = actions.count_deferred(db, repo)
     numbers = sorted({action.number for action in found})
     return render_template(
         "actions.html",
         actions=found[:PAGE_SIZE],
         titles={row.number: row.title for row in inbox.rows(db, repo, numbers)},
-        counts=Counter((a.state for a in unfinished), deferred=actions.count_deferred(db, repo)),
+        counts=counts,
         state=state,
         page=page,
         more=len(found) > PAGE_SIZE,

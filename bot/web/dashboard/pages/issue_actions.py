@@ -38,9 +38,10 @@ def correct_label(repo: str, number: int) -> Response:
 def correct_duplicate(repo: str, number: int) -> Response:
     db, closing = site().db, request.form.get("decision") == "close"
     accepted = True if closing else _decision()
-    triage = _draft(repo, number).triage or abort(404)
+    draft = _draft(repo, number)
+    links = (draft.triage or abort(404)).assessment.links(held=draft.hold.held)
     decided = corrections.get_duplicate_corrections(db, repo, number)
-    others = [(link.repo, link.number) for link in triage.assessment.related]
+    others = [(link.repo, link.number) for link in links]
     others += [(c.other_repo, c.other_number) for c in decided]
     other = next((o for o in others if f"{o[0]}#{o[1]}" == request.form.get("link")), None)
     if other is None or not viewer().can_see(other[0]):

@@ -7,6 +7,7 @@ from bot.store.decisions import actions
 from bot.store.decisions.holds import get_hold
 from bot.store.queue import jobs
 from bot.triage.compose import compose
+from bot.triage.contract import triage_to_json
 from bot.triage.records import load_triage, record_triage
 from tests.bot.web.dashboard.conftest import PAGE, REPO, REPORT
 
@@ -70,6 +71,29 @@ def test_no_comment_links_to_a_held_issue(desk, maya):
     desk.open_issue(), desk.open_issue()
     [comment] = desk.github.replies(REPO, 3)
     assert "#2" in comment and "#1" not in comment
+
+
+def test_only_maintainers_see_that_two_held_reports_are_alike(desk, maya):
+    desk.open_issue(body=f"{DANGER}\n\n{REPORT}")
+    second, link, rita = f"{PAGE}/issues/2", f'href="{ISSUE}"', desk.sign_in("rita")
+    assert (link in maya.read(second), link in rita.read(second)) == (True, False)
+    assert [
+        each["number"] for each in triage_to_json(load_triage(desk.db, REPO, 2))["related"]
+    ] == [1]
+
+    maya.post(f"{second}/post", **maya.seen(second))
+    desk.settle()
+    [comment] = desk.github.replies(REPO, 2)
+    assert "#1" not in comment and link not in rita.read(second)
+    assert "as #1" not in rita.read(PAGE)
+
+
+def test_a_held_report_can_be_marked_as_a_duplicate_of_another(desk, maya):
+    desk.open_issue(body=f"{DANGER}\n\n{REPORT}")
+    maya.post(f"{PAGE}/issues/2/duplicate", link=f"{REPO}#1", decision="accept")
+    desk.settle()
+    assert "Accepted by maya" in maya.read(f"{PAGE}/issues/2")
+    assert desk.github.replies(REPO, 2) == []
 
 
 def test_a_strangers_alarm_does_not_silence_the_bot(desk):
