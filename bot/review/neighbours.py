@@ -46,6 +46,8 @@ def _quickest(bench: Bench) -> Bench:
 
 def _is_wrong(bench: Bench, attempt: Attempt, right: Attempt | None) -> bool:
     """For other input, the same result may be right, and so may an error that was always raised."""
+    if _errors_in(attempt) > _errors_in(bench.start):  # the change broke the script elsewhere
+        return False
     if right is None:
         return bench.symptom.kind != "result" and not _is_refusal(attempt)
     there = look(bench.runner, attempt.program, right.spec, attempt.claim, fresh=False)
@@ -55,9 +57,13 @@ def _is_wrong(bench: Bench, attempt: Attempt, right: Attempt | None) -> bool:
 
 def _is_refusal(attempt: Attempt) -> bool:
     """Whether a `raise` made the error. That is a check, which other input may rightly fail."""
-    raised = attempt.run.raised
-    if raised is None or not raised.frames:
+    error = attempt.judgement.error
+    if error is None or not error.frames:
         return False
     sources = Sources(*filter(None, (attempt.environment.site_packages, attempt.program.checkout)))
-    last = raised.frames[-1]
-    return isinstance(statement_at(sources.text(last.path), last.line), ast.Raise)
+    last = error.frames[-1]
+    return isinstance(statement_at(sources.text(last.path), last.line or 0), ast.Raise)
+
+
+def _errors_in(attempt: Attempt) -> int:
+    return sum(seen.raised is not None for seen in attempt.run.trace)

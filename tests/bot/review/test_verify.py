@@ -111,6 +111,20 @@ def test_other_input_may_still_be_refused_on_purpose(history, stub, verify):
     assert (status, found["partial"]) == (0, [])
 
 
+def test_a_variant_that_breaks_an_earlier_line_is_no_neighbour(history, stub, verify):
+    code = """SIZES = [0]
+def add(size, spare):
+    SIZES.append(size)
+def half(number):
+    return number / SIZES[-1]{}
+"""
+    history.commit("Keep sizes", {MODULE: code.format(" / (len(SIZES) == 1)")})
+    history.release("1.0", stub)
+    history.write({MODULE: code.format("")})
+    body = report("1.0").replace("print(", "tally.add(2, spare=True)\nprint(", 1)
+    assert not [each for each in judged(verify, body=body)[1]["partial"] if "`spare" in each]
+
+
 def test_a_clean_tree_is_only_run(history, stub, released, verify):
     history.commit("Mend", {MODULE: RIGHT})
     history.write({"issue.md": "saved here", "scratch.py": "import tally"})
