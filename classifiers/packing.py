@@ -22,7 +22,7 @@ def pack(
     header = json.dumps({"format": format, **facts}).encode()
     stream = io.BytesIO()
     save = np.savez_compressed if compress else np.savez
-    save(stream, allow_pickle=False, header=np.frombuffer(header, np.uint8), **arrays)
+    save(stream, header=np.frombuffer(header, np.uint8), **arrays)
     return stream.getvalue()
 
 
