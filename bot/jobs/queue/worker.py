@@ -36,6 +36,7 @@ STOP_SECONDS = 15  # that running jobs get to finish; the rest are run again
 _AT_ONCE = {"fast": 4, "downloads": 2, "history": 1}
 # One small query finds work. DBOS's own polling, at several for each queue, is only a backstop.
 _WAKE_SECONDS, _POLL_SECONDS = 0.25, 10
+_IDLE_AFTER_SECONDS, _IDLE_WAKE_SECONDS = 20, 1
 _LOOK_SECONDS = HEARTBEAT_SECONDS + 2  # so that a live worker reports between any two looks
 
 
@@ -53,6 +54,7 @@ class WorkerProcess:
         self._running: list[str] = []
         self._tally: dict[tuple[str, str], tuple[int, float]] = {}
         self._counting = threading.Lock()
+        self._last_work = time.monotonic()
 
         @DBOS.step(name="handle")
         def handle(workflow_id: str) -> None:
@@ -154,6 +156,9 @@ class WorkerProcess:
             self._spool.drain()
         for queue in set(self._me.queues).intersection(self._db.workflows.waiting_queues()):
             DBOS.wake_queue(queue)
+            self._last_work = time.monotonic()
+        if not self._running and time.monotonic() - self._last_work > _IDLE_AFTER_SECONDS:
+            self._context.stopping.wait(_IDLE_WAKE_SECONDS - _WAKE_SECONDS)
 
     def _recover(self) -> None:
         registered = {queue.name for queue in DBOS.list_queues()}  # none in a file made anew
